@@ -1,0 +1,20 @@
+"""Turn classifiers' result files into a scorecard."""
+
+from typing import TYPE_CHECKING, Any
+
+from reportgen.errors import InputError
+
+if TYPE_CHECKING:
+    from reportgen.api import Scorecard, evaluate
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "Scorecard", "evaluate"]
+
+
+def __getattr__(name: str) -> Any:
+    """Load numpy and the rest on first use, so that `--help` answers at once."""
+    if name not in __all__:
+        raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
+    from reportgen import api
+
+    return getattr(api, name)

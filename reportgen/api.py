@@ -1,0 +1,146 @@
+"""The only wiring: options in, files read, numbers worked out, outputs written."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from reportgen import ledger
+from reportgen.config import read_config
+from reportgen.core.evaluation import Evaluation, evaluate_study
+from reportgen.core.gate import parse_gate
+from reportgen.core.metrics import find_metric
+from reportgen.core.settings import Settings
+from reportgen.core.thresholds import parse_threshold
+from reportgen.errors import InputError
+from reportgen.inputs.arguments import Arguments, Source, result_sources, truth_sources
+from reportgen.inputs.names import normal
+from reportgen.inputs.study import read_study
+from reportgen.options import Options, make_options
+from reportgen.scorecard import Scorecard, check_outputs
+from reportgen.wording import suggestion
+from reportgen.workers import open_workers
+
+__all__ = ["Scorecard", "evaluate"]
+PathLike = str | os.PathLike[str]
+
+
+def evaluate(
+    results: Any = None,
+    *,
+    truth: Any = None,
+    classes: PathLike | Sequence[Any] | Mapping[Any, Any] | None = None,
+    column: Mapping[str, str | Sequence[str]] | Sequence[str] | None = None,
+    task: Literal["auto", "binary", "multiclass", "multilabel", "exact-match"] | None = None,
+    scores: Literal["auto", "probabilities", "logits", "raw"] | None = None,
+    positive: str | int | bool | None = None,
+    ignore_label: str | int | Sequence[str | int] | None = None,
+    threshold: float | str | Sequence[float] | None = None,
+    top_k: int | str | Sequence[int] | None = None,
+    ece_bins: int | None = None,
+    confidence: float | None = None,
+    rank_by: str | None = None,
+    metrics: Sequence[str] | None = None,
+    baseline: str | None = None,
+    require: Sequence[str] | None = None,
+    fail_on: Sequence[str] | None = None,
+    gate: Literal["value", "strict", "lenient"] | None = None,
+    slice: Sequence[str] | None = None,
+    split: str | None = None,
+    intersect: bool | None = None,
+    hierarchy: PathLike | None = None,
+    history: Mapping[str, PathLike] | Sequence[str] | None = None,
+    ledger: PathLike | None = None,
+    title: str | None = None,
+    test_set: str | None = None,
+    paper: Literal["a4", "letter"] | None = None,
+    anonymous: bool | None = None,
+    facts: Mapping[str, Mapping[str, str | float]] | None = None,
+    config: PathLike | None = None,
+    encoding: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    quiet: bool | None = None,
+    output: PathLike | Sequence[PathLike] | None = None,
+    figures: PathLike | None = None,
+) -> Scorecard:
+    """Score models against the truth.
+
+    `results` is a path, a list of paths, or a dict from `NAME` or `NAME@SPLIT` to a path, an array, a tensor or a data
+    frame. `truth` is one of those, or a dict of them by split. The other keywords are the command's flags, and None
+    leaves one at its default. No report is written unless `output` or `figures` asks for it.
+
+    Raises `InputError` on bad input.
+    """
+    return run(dict(locals()))
+
+
+def run(given: Mapping[str, Any], command: str | None = None) -> Scorecard:
+    """`command` is the command line, if the call came from one."""
+    values = {name: value for name, value in given.items() if value is not None}
+    config = Path(values.pop("config")) if "config" in values else None
+    stored = read_config(config) if config else {}
+    for name in ("results", "truth"):
+        if isinstance(own := (values if name in values else stored).get(name), list | tuple):
+            are_paths = (
+                command is not None
+                or name not in values
+                or (name == "results" and all(isinstance(v, str) for v in own))
+            )
+            values[name] = Arguments(own) if are_paths else own
+    values = stored | values
+    results = values.pop("results", ())
+    options = make_options(values)
+    if command is not None and not options.output and not options.figures:
+        options = replace(options, output=(Path("scorecard.html"),))
+    settings = _settings(options)
+    sources, truths = result_sources(results), truth_sources(options.truth)
+    inputs = [*_input_paths([*sources, *truths], options), *filter(None, [config])]
+    check_outputs(options, inputs)
+
+    with open_workers(options.jobs, options.scheduler, command is not None and not options.quiet) as workers:
+        with tempfile.TemporaryDirectory(prefix="reportgen-") as scratch:
+            study = read_study(sources, truths, options, Path(scratch), workers)
+            names = list(dict.fromkeys(run.model for run in study.splits[0].runs))
+            for name in options.facts.keys() - set(names):
+                raise InputError(f"facts: there is no model {name!r}. {suggestion(name, names)}")
+            earlier = options.ledger and ledger.read_looks(options.ledger, study.splits[0].identity.fingerprint)
+            result = evaluate_study(study, settings, workers, earlier)
+        del study
+        scorecard = Scorecard(_anonymous(result) if options.anonymous else result, options, command, inputs)
+        scorecard._write_all(options.output, options.figures, workers)
+    if options.ledger and result.looks:
+        ledger.record_looks(options.ledger, result.fingerprint, result.looks.new)
+    return scorecard
+
+
+def _settings(options: Options) -> Settings:
+    baseline = options.baseline and normal(options.baseline)
+    return Settings(
+        top_k=options.top_k,
+        ece_bins=options.ece_bins,
+        confidence=options.confidence,
+        rank_by=find_metric(options.rank_by, "--rank-by") if options.rank_by else None,
+        metrics=tuple(find_metric(key, "--metrics") for key in options.metrics),
+        threshold=None if options.threshold is None else parse_threshold(options.threshold),
+        baseline=baseline,
+        gate=parse_gate([normal(rule) for rule in options.require], options.fail_on, options.gate, baseline),
+    )
+
+
+def _input_paths(sources: Sequence[Source], options: Options) -> Iterator[Path]:
+    named = [options.classes, options.hierarchy, *(path for _, path in options.history)]
+    yield from (
+        Path(path) for path in (*named, *(source.data for source in sources)) if isinstance(path, str | os.PathLike)
+    )
+
+
+def _anonymous(result: Evaluation) -> Evaluation:
+    """The readers already name items by their rows."""
+    return replace(
+        result,
+        findings=[replace(finding, examples=()) for finding in result.findings],
+        readings=[replace(reading, source="") for reading in result.readings],
+    )

@@ -1,0 +1,1 @@
+"""What the report says, as blocks that hold no markup and know no format."""

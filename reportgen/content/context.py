@@ -1,0 +1,133 @@
+"""What every section is given, and the cells and charts that several of them use."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from reportgen.content.blocks import Axis, Cell, Chart, Column, Dots, Span
+from reportgen.content.numbers import TWO_DECIMALS_FROM, axis_over, fixed, named_axis, percent
+from reportgen.core.evaluation import Evaluation
+from reportgen.core.metrics import Metric
+from reportgen.core.standing import Standing
+from reportgen.core.statistics.differences import Difference
+from reportgen.core.statistics.estimates import Estimate
+from reportgen.wording import listed
+
+LEADERS = 5  # How many models a chart opens on.
+
+
+@dataclass(frozen=True)
+class Context:
+    result: Evaluation
+    title: str | None
+    facts: Mapping[str, Mapping[str, Any]]
+    command: str | None
+
+    @property
+    def leader(self) -> Standing:
+        return self.result.models[0]
+
+    @property
+    def level(self) -> str:
+        return f"{100 * self.result.settings.confidence:g}%"
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """Classes that share a name are told apart by their index."""
+        counts = Counter(self.result.classes)
+        return [name if counts[name] == 1 else f"{name} ({k})" for k, name in enumerate(self.result.classes)]
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {model.name: at for at, model in enumerate(self.result.models)}
+
+    def number(self, metric: Metric, value: float) -> str:
+        if metric.is_share:
+            return percent(value, self.result.items)
+        return fixed(round(value, 12), 4 if self.result.items >= TWO_DECIMALS_FROM else 3, (0, 1))
+
+    def amount(self, metric: Metric, value: float) -> str:
+        """For a sentence."""
+        return self.number(metric, value) + "%" * metric.is_share
+
+    def gap(self, metric: Metric, value: float) -> str:
+        return ("+" if value > 1e-12 else "") + self.number(metric, value if abs(value) > 1e-12 else 0)
+
+    def points(self, metric: Metric, value: float) -> str:
+        """The size of a gap, for a sentence."""
+        return self.number(metric, abs(value)) + " points" * metric.is_share
+
+    def column(self, metric: Metric) -> Column:
+        direction = "" if metric.higher_is_better else " Lower is better."
+        return Column(metric.title + ", %" * metric.is_share, hint=metric.meaning + direction)
+
+    def axis(self, metric: Metric, estimates: Sequence[Estimate], title: str | None = None) -> Axis:
+        ends = [end for e in estimates for end in (e.value, e.low, e.high) if end is not None] or [0, 1]
+        name = self.column(metric).title if title is None else title
+        return axis_over(name, min(ends), max(ends), 100 if metric.is_share else 1, metric.limits)
+
+    def cell(self, metric: Metric, estimate: Estimate, strong: bool = False) -> Cell:
+        if estimate.value is None:
+            return Cell("–", hint=f"Undefined: {estimate.reason}.")
+        if estimate.low is None or estimate.high is None:
+            return Cell(self.number(metric, estimate.value), strong=strong, hint=f"No interval: {estimate.reason}.")
+        interval = f"{self.number(metric, estimate.low)}{' to ' if estimate.low < 0 else '–'}{self.number(metric, estimate.high)}"
+        return Cell(self.number(metric, estimate.value), interval, strong=strong)
+
+    def own_cell(self, metric: Metric, model: Standing) -> Cell:
+        """A model's cell on the headline split: the best is strong, and ECE stands beside its noise floor."""
+        estimate = model.metrics[metric.key]
+        is_best = (
+            len(self.result.models) > 1 and estimate.value is not None and estimate.value == self._best[metric.key]
+        )
+        if metric.key == "ece" and model.noise_floor is not None:
+            return self.cell(metric, estimate)._replace(interval=f"noise {self.number(metric, model.noise_floor)}")
+        return self.cell(metric, estimate, is_best)
+
+    @cached_property
+    def _best(self) -> dict[str, float]:
+        values = {
+            m: [v for model in self.result.models if (v := model.metrics[m.key].value) is not None]
+            for m in self.result.metrics
+        }
+        return {m.key: (max if m.higher_is_better else min)(own) for m, own in values.items() if own}
+
+    def gap_cell(self, metric: Metric, gap: Difference | None) -> Cell:
+        if gap is None:
+            return Cell("–")
+        return Cell(self.gap(metric, gap.value), f"{self.gap(metric, gap.low)} to {self.gap(metric, gap.high)}")
+
+    def name_cell(self, name: str, aside: str = "") -> Cell:
+        return Cell(name, aside=aside, strong=True, model=self.index[name])
+
+    def dot_chart(
+        self, name: str, title: str, metric: Metric, rows: list[str], by_model: Mapping[str, Sequence[Estimate]]
+    ) -> Chart:
+        """A row for each category, and in it a dot with its interval for each model."""
+        marks = []
+        for at, (model, estimates) in enumerate(by_model.items()):
+            shift = (at - (len(by_model) - 1) / 2) * min(0.26, 0.75 / len(by_model))
+            known = [(row, e.value, e) for row, e in enumerate(estimates) if e.value is not None]
+            spans = [(value if e.low is None else e.low, value if e.high is None else e.high) for _, value, e in known]
+            x, y = [value for _, value, _ in known], [row + shift for row, _, _ in known]
+            marks.append(Dots(x, y, self.index[model], spans, [rows[row] for row, _, _ in known]))
+        every = [estimate for estimates in by_model.values() for estimate in estimates]
+        return Chart(name, title, self.axis(metric, every), named_axis(rows), marks)
+
+
+def span_cell(estimate: Estimate, model: int) -> Cell:
+    return (
+        Cell() if estimate.value is None else Cell(span=Span(estimate.value, estimate.low, estimate.high), model=model)
+    )
+
+
+def lacking(context: Context, has: Sequence[Standing], advice: str) -> str:
+    """One sentence on the models that a chart leaves out."""
+    names = [model.name for model in context.result.models if all(model is not other for other in has)]
+    return f"Not shown: {listed(names)}. {advice}" if names else ""
+
+
+def first_run_note(models: Sequence[Standing], what: str) -> str:
+    return f"For a model with several runs, {what} its first run's." if any(model.runs > 1 for model in models) else ""

@@ -1,0 +1,143 @@
+"""Who beats whom, a chosen pair item by item, and the items that every model gets wrong."""
+
+from itertools import combinations
+
+from reportgen.content.blocks import (
+    Beside,
+    Block,
+    Cell,
+    Column,
+    Figure,
+    Heatmap,
+    Row,
+    Section,
+    Table,
+    Text,
+    Tile,
+    Views,
+)
+from reportgen.content.context import Context, first_run_note
+from reportgen.content.numbers import p_value, percent
+from reportgen.core.head_to_head import Duel, Suspects
+from reportgen.core.leaderboard import Comparison
+from reportgen.wording import counted, shortened
+
+GRID_MODELS = 30
+
+
+def section(context: Context) -> Section | None:
+    result = context.result
+    on_rank = result.comparisons_on(result.rank_by)
+    if len(result.models) < 2:
+        return None
+    by_pair: dict[tuple[str, str], list[Comparison]] = {}
+    for comparison in result.comparisons:
+        by_pair.setdefault((comparison.a, comparison.b), []).append(comparison)
+    duels = {(duel.a, duel.b): duel for duel in result.duels}
+    pairs = list(duels) or [pair for pair in combinations(context.index, 2) if pair in by_pair][:45]
+    views = {f"{a} against {b}": _pair(context, a, b, by_pair.get((a, b), []), duels.get((a, b))) for a, b in pairs}
+    blocks: list[Block] = [_grid(context, on_rank)] if len(on_rank) > 1 else []
+    blocks += [Views("Pair", views)] if views else []
+    blocks += _suspects(context, result.suspects) if result.suspects and result.suspects.count else []
+    apart = sum(comparison.separated for comparison in on_rank.values())
+    lead = f"On {result.rank_by.phrase}, this test set separates {apart:,} of the {len(on_rank):,} pairs of models."
+    if len(on_rank) < 2:
+        lead = f"On {result.rank_by.phrase}, this test set {'separates' if apart else 'cannot separate'} the {'two ' * (len(result.models) == 2)}models."
+    return Section("Head to head", lead, blocks)
+
+
+def _grid(context: Context, comparisons: dict[tuple[str, str], Comparison]) -> Figure:
+    names, metric, tiles = list(context.index)[:GRID_MODELS], context.result.rank_by, []
+    for (a, b), comparison in comparisons.items():
+        if context.index[b] < len(names):
+            for row, column, side in ((a, b, 1), (b, a, -1)):
+                gap = context.gap(metric, side * comparison.difference.value)
+                word = "cannot be separated from" if not comparison.separated else "beats" if side > 0 else "loses to"
+                hover = f"{row} {word} {column}: {gap}, adjusted p {p_value(comparison.p_adjusted)}"
+                text = gap if comparison.separated else "≈"
+                tiles.append(
+                    Tile(
+                        context.index[row],
+                        context.index[column],
+                        -side * (0.6 if side > 0 else 0.25) * comparison.separated,
+                        text,
+                        hover,
+                    )
+                )
+    ranks = [str(rank) for rank in range(1, len(names) + 1)]
+    rows = [f"{name}  {rank}" for rank, name in zip(ranks, names, strict=True)]
+    caption = (
+        f"Row minus column in {metric.phrase}. Blue: the row wins. Orange: it loses. Unshaded: the two cannot be "
+        f"separated, after allowing for {len(comparisons):,} comparisons."
+    )
+    return Figure(caption, [Heatmap("who-beats-whom", "Who beats whom", "Opponent, by rank", "", ranks, rows, tiles)])
+
+
+def _pair(context: Context, a: str, b: str, comparisons: list[Comparison], duel: Duel | None) -> list[Block]:
+    columns = [
+        Column("Metric", "name"),
+        Column("Difference", hint=f"The first model minus the second, with its {context.level} interval."),
+        Column("p", hint="How often a gap this large would arise between equal models."),
+        Column("Adjusted p", hint="The same, allowing for every pair compared on this metric (Holm)."),
+        Column("Better", "text"),
+    ]
+    rows = []
+    for c in comparisons:
+        winner = a if c.difference.value * c.metric.sign > 0 else b
+        better = context.name_cell(winner)._replace(strong=False) if c.separated else Cell(aside="cannot be separated")
+        numbers = [
+            context.gap_cell(c.metric, c.difference),
+            Cell(p_value(c.difference.p_value)),
+            Cell(p_value(c.p_adjusted)),
+        ]
+        rows.append(Row([Cell(context.column(c.metric).title, hint=c.metric.meaning), *numbers, better]))
+    blocks: list[Block] = [Table(f"{a} minus {b}.", columns, rows)] if rows else []
+    return [*blocks, _items(context, duel)] if duel else blocks
+
+
+def _items(context: Context, duel: Duel) -> Block:
+    items = context.result.items
+    counts = {"Both": duel.both, f"Only {duel.a}": duel.only_a, f"Only {duel.b}": duel.only_b, "Neither": duel.neither}
+    rows = [Row([Cell(who), Cell(f"{count:,}"), Cell(percent(count / items, items))]) for who, count in counts.items()]
+    note = first_run_note([context.result.models[context.index[name]] for name in (duel.a, duel.b)], "items are")
+    table = Table(
+        "Who gets each item right.", [Column("Right", "name"), Column("Items"), Column("Share, %")], rows, note
+    )
+    if not duel.gains:
+        return table
+    most = max(abs(change) for _, change in duel.gains)
+    gains = [
+        Row(
+            [
+                Cell(context.classes[k]),
+                Cell(f"{change:+,}".replace("-", "−")),
+                Cell(bar=abs(change) / most, tone="good" if change > 0 else "bad"),
+            ]
+        )
+        for k, change in duel.gains
+    ]
+    columns = [Column("Class", "name"), Column("Items right"), Column("", "drawing")]
+    return Beside([table], [Table(f"Where {shortened(duel.a, 40)} gains and loses most.", columns, gains)])
+
+
+def _suspects(context: Context, suspects: Suspects) -> list[Block]:
+    stated = suspects.listed[0].confidence is not None
+    columns = [Column("Item", "name"), Column("Labelled", "text"), Column("Every model says", "text")]
+    rows = [
+        Row(
+            [
+                Cell(one.item),
+                Cell(shortened(one.truth, 80)),
+                Cell(shortened(one.answer, 80)),
+                *[Cell(percent(one.confidence or 0))] * stated,
+            ]
+        )
+        for one in suspects.listed
+    ]
+    which = "most confident" if stated else "first"
+    caption = f"Every model gets {counted(suspects.count, 'item')} wrong in the same way, so some of these labels may be errors."
+    note = f"The {which} {len(rows):,} are listed." if len(rows) < suspects.count else ""
+    return [
+        Text("Likely label errors", "heading"),
+        Table(caption, columns + [Column("Mean confidence, %")] * stated, rows, note, 6),
+    ]

@@ -1,0 +1,102 @@
+"""How the numbers were made: a paragraph to paste, how each file was read, and the command."""
+
+from reportgen import __version__
+from reportgen.content.blocks import Block, Cell, Column, Row, Section, Table, Text
+from reportgen.content.context import Context
+from reportgen.content.sections.all_metrics import SIDE_BY_SIDE
+from reportgen.core.study import Reading
+from reportgen.wording import counted, listed, shortened
+
+INTERVALS = {
+    "Clopper-Pearson intervals": (
+        "accuracy",
+        "error_rate",
+        "top_",
+        "precision",
+        "recall",
+        "specificity",
+        "f1",
+        "micro_",
+        "hamming",
+        "hierarchical",
+    ),
+    "delta-method intervals on padded counts": ("balanced", "macro_", "weighted_", "mcc", "kappa"),
+    "DeLong-type intervals on the logit scale": ("roc_auc", "average_precision"),
+    "intervals from the per-item losses": ("log_loss", "brier"),
+}
+
+
+def section(context: Context) -> Section:
+    result = context.result
+    blocks: list[Block] = [Text(_paragraph(context), "quote"), _readings(context)]
+    if len(result.models) > SIDE_BY_SIDE:
+        rows = [
+            Row([Cell(m.title), Cell(aside=context.column(m).hint)])
+            for m in result.metrics
+            if any(model.metrics[m.key].value is not None for model in result.models)
+        ]
+        blocks.append(Table("What each metric means.", [Column("Metric", "name"), Column("Meaning", "text")], rows))
+    if context.command:
+        blocks.append(Text(shortened(context.command, 4000), "code"))
+    return Section("Methods", "This paragraph can be pasted into a paper.", blocks)
+
+
+def _paragraph(context: Context) -> str:
+    result, models = context.result, context.result.models
+    kinds = ("label", "labels") if result.task == "multilabel" else ("class", "classes")
+    size = counted(result.items, "item") + (f", {counted(len(result.classes), *kinds)}" if result.classes else "")
+    sentences = [
+        f"We evaluated {counted(len(models), 'model')} on {result.name} ({size}; fingerprint {result.fingerprint}) "
+        f"with reportgen {__version__}{f', ranking by {result.rank_by.phrase}' * (len(models) > 1)}."
+    ]
+    bounded = [m for m in result.headline if any(model.metrics[m.key].low is not None for model in models)]
+    uses = {method: [m.phrase for m in bounded if m.key.startswith(keys)] for method, keys in INTERVALS.items()}
+    if methods := "; ".join(f"{method} for {listed(names, 9)}" for method, names in uses.items() if names):
+        sentences.append(f"Uncertainty is given at {context.level}: {methods}.")
+    if result.groups:
+        sentences.append(f"Items come in {counted(result.groups, 'group')}, so variances are cluster-robust.")
+    if result.comparisons:
+        tests = (
+            "paired tests on each item's influence on the metric (DeLong's test for ROC AUC)"
+            if any(m.key == "roc_auc" for m in bounded)
+            else "paired tests on each item's influence on the metric"
+        )
+        if not result.groups and any(c.only_right for c in result.comparisons):
+            tests = f"McNemar's test with Tango's interval for accuracies of single runs, and otherwise {tests}"
+        sentences.append(f"Models were compared by {tests}, with Holm's adjustment over the pairs on each metric.")
+    if any(finding.code == "unpaired" for finding in result.findings):
+        sentences.append(
+            "Files whose items could not be matched were compared unpaired, from their separate intervals."
+        )
+    if any(model.runs > 1 for model in models):
+        sentences.append(
+            "Figures over several runs are means, and their intervals and tests include the variance between runs (Satterthwaite's t)."
+        )
+    if any(model.runs == 1 for model in models):
+        sentences.append("Figures from a single run describe that trained model, not its training recipe.")
+    rule = result.settings.threshold
+    sources = listed(dict.fromkeys(t.chosen_on for model in models for t in model.thresholds if t.chosen_on))
+    if rule:
+        sentences.append(
+            f"Thresholds were chosen on {sources} by {rule.text}."
+            if sources
+            else f"Scores above {rule.text} were flagged."
+        )
+    return " ".join(sentences)
+
+
+def _readings(context: Context) -> Table:
+    """Files that were read alike share a row."""
+    alike: dict[tuple[str, ...], list[Reading]] = {}
+    for reading in context.result.readings:
+        alike.setdefault((reading.split, *reading.notes), []).append(reading)
+    rows = []
+    for (split, *notes), readings in alike.items():
+        owners = listed(dict.fromkeys(reading.model or "The truth" for reading in readings), 3)
+        files = listed(dict.fromkeys(shortened(reading.source, 60) for reading in readings if reading.source), 2)
+        rows.append(Row([Cell(owners), Cell(split), Cell(files or "withheld"), Cell("; ".join(notes))]))
+    return Table(
+        "How each file was read.",
+        [Column("Of", "name"), Column("Split", "text"), Column("File", "text"), Column("Read as", "text")],
+        rows,
+    )

@@ -1,0 +1,76 @@
+"""Grading free text by exact match."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Array, distinct
+from reportgen.core.study import Coded, parts
+
+PAIRS = {'"': '"', "'": "'", "“": "”", "‘": "’", "«": "»", "`": "`", "(": ")", "[": "]", "{": "}"}
+
+
+def tidy(answer: str) -> str:
+    """Drop what cannot change an answer's meaning. `(1, 2)` and `[1, 2]` differ, so they keep their brackets."""
+    text = " ".join(unicodedata.normalize("NFKC", answer).casefold().split())
+    bare = text.removesuffix(".").rstrip()
+    stopped = bare != text
+    while _is_wrapped(bare):
+        bare = bare[1:-1].strip()
+    return (bare if stopped else bare.removesuffix(".").rstrip()) or text
+
+
+def _is_wrapped(text: str) -> bool:
+    """Whether the first character is closed by the last, unlike in `(a)(b)`."""
+    if len(text) < 3 or PAIRS.get(text[0]) != text[-1]:
+        return False
+    inner = text[1:-1]
+    if text[0] not in "([{":
+        return text[-1] not in inner or text[-1] in "'’"
+    depth = 0
+    for character in inner:
+        depth += (character == text[0]) - (character == text[-1])
+        if depth < 0 or character == ",":
+            return False
+    return True
+
+
+def matches(truth: Coded, answers: Coded, prepare: Callable[[str], str] = tidy) -> Array:
+    """For each item, whether its answer is an acceptable one. No answer is wrong."""
+    accepted = [{prepare(answer) for answer in parts(name)} for name in truth.names]
+    given = [prepare(name) for name in answers.names]
+    keys, index, _ = distinct(truth.codes * np.int64(len(given)) + answers.codes, len(accepted) * len(given))
+    pairs = (divmod(key, len(given)) for key in keys.tolist())
+    right: Array = np.array([bool(given[said]) and given[said] in accepted[true] for true, said in pairs])[index]
+    return right
+
+
+def commonest_answer(truth: Coded) -> str:
+    """The one answer that would be right most often."""
+    votes: Counter[str] = Counter()
+    spelling: dict[str, str] = {}
+    for name, count in sorted(zip(truth.names, truth.counts().tolist(), strict=True)):
+        forms = {tidy(answer): answer for answer in parts(name)}
+        votes.update(dict.fromkeys(forms, count))
+        for form, answer in forms.items():
+            spelling.setdefault(form, answer)
+    return spelling[votes.most_common(1)[0][0]] if votes else ""
+
+
+@dataclass(frozen=True)
+class AnswerSummary:
+    missing: int
+    rescued: int | None  # Right only after tidying. None where a harness gave the grades.
+    wrong: list[tuple[str, int]]  # The commonest wrong answers, tidied.
+
+
+def summarise_answers(truth: Coded, answers: Coded, right: Array, graded: bool) -> AnswerSummary:
+    wrong: Counter[str] = Counter()
+    for name, count in sorted(zip(answers.names, answers.take(~right).counts().tolist(), strict=True)):
+        wrong[tidy(name)] += count
+    missing = wrong.pop("", 0)
+    rescued = None if graded else int((right & ~matches(truth, answers, str)).sum())
+    return AnswerSummary(missing, rescued, (+wrong).most_common(10))

@@ -1,0 +1,38 @@
+"""Array types, and the few array operations that numpy lacks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+
+def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Array:
+    """`top / bottom`, and `otherwise` where the bottom is zero."""
+    top, bottom = np.broadcast_arrays(top, bottom)
+    quotient: Array = np.divide(top, bottom, out=np.full(top.shape, otherwise, float), where=bottom != 0)
+    return quotient
+
+
+def sum_of_squares(values: Array) -> float:
+    """Summed in float64 and in one order, where BLAS's result would depend on its threads."""
+    return float(np.einsum("i,i->", values, values, dtype=np.float64))
+
+
+def distinct(keys: Array, bound: int) -> tuple[Array, Array, Array]:
+    """The distinct keys in `range(bound)`, each item's index into them, and their counts."""
+    if bound > 4 * len(keys):
+        found, index, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        return found, index.astype(np.min_scalar_type(len(found))), counts
+    counts = np.bincount(keys, minlength=bound)
+    found = np.flatnonzero(counts)
+    index = np.zeros(bound, np.min_scalar_type(len(found)))
+    index[found] = np.arange(len(found))
+    return found, index[keys], counts[found]
+
+
+def members(codes: Array, size: int) -> list[Array]:
+    """For each code in `range(size)`, the positions that hold it, in order."""
+    order = np.argsort(codes.astype(np.min_scalar_type(size), copy=False), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(codes, minlength=size))[:-1])

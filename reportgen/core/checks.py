@@ -1,0 +1,96 @@
+"""Findings that the scores themselves raise."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from reportgen.core.arrays import Array
+from reportgen.core.findings import Finding
+from reportgen.core.formulas import PRECISION
+from reportgen.core.leaderboard import Comparison, is_imbalanced
+from reportgen.core.metrics import METRICS
+from reportgen.core.model import Model
+from reportgen.core.outcome import Setup
+from reportgen.core.scoring import Majority
+from reportgen.core.study import VALIDATION, Items, Study
+from reportgen.core.thresholds import ThresholdRule
+from reportgen.wording import counted, listed
+
+SMALL_CLASS, FEW_POSITIVES, FEW_GROUPS, FEW_ITEMS = 5, 15, 30, 30
+SATURATED = 0.99
+
+
+def test_set_findings(
+    items: Items, classes: Sequence[str], sizes: Array, setup: Setup, scored: bool
+) -> Iterator[Finding]:
+    if is_imbalanced(sizes, setup):
+        message = f"{classes[sizes.argmax()]} holds {sizes.max() / len(items):.1%} of the items"
+        yield Finding("class-imbalance", f"{message}, so accuracy alone flatters a model that ignores the rest.")
+    if absent := [classes[k] for k in np.flatnonzero(sizes == 0)]:
+        yield Finding(
+            "class-absent", f"No test item is {listed(absent, last='or')}. Macro means leave such classes out."
+        )
+    if reasons := list(smallness(items, classes, sizes, setup, scored)):
+        yield Finding("small-sample", f"Read the figures with care: {'; '.join(reasons)}.")
+
+
+def smallness(items: Items, classes: Sequence[str], sizes: Array, setup: Setup, scored: bool) -> Iterator[str]:
+    """The ways in which a sample is too small for its intervals to be trusted."""
+    if len(items) < FEW_ITEMS:
+        yield f"the test set has {counted(len(items), 'item')}"
+    if small := [classes[k] for k in np.flatnonzero((sizes > 0) & (sizes < SMALL_CLASS))]:
+        yield f"{listed(small, 3)} {'has' if len(small) == 1 else 'have'} under {SMALL_CLASS} items"
+    elif setup.positive is not None and sizes[setup.positive] < FEW_POSITIVES:
+        yield f"{counted(sizes[setup.positive], 'positive item')} is too few for precision and average precision"
+    elif scored and setup.positive is None and (few := int(((sizes > 0) & (sizes < FEW_POSITIVES)).sum())):
+        yield f"average precision runs high for the {counted(few, 'class', 'classes')} with under {FEW_POSITIVES} items"
+    if items.groups and (groups := len(items.groups.used())) < FEW_GROUPS:
+        yield f"the items come from {counted(groups, 'group')}"
+
+
+def model_findings(model: Model, study: Study, sizes: Array, majority: Majority | None) -> Iterator[Finding]:
+    name, accuracy = model.name, model.value(METRICS["accuracy"])
+    floor = majority and majority.model.value(METRICS["accuracy"])
+    if majority and accuracy is not None and floor is not None and accuracy <= floor:
+        message = f"{name} is right on {accuracy:.1%} of the items. Always answering {majority.label or 'no label'}"
+        yield Finding("no-better-than-majority", f"{message} gets {floor:.1%}.", name)
+    if (auc := model.value(METRICS["roc_auc"])) is not None and auc < 0.5 - 1e-12:
+        message = f"{name} has a ROC AUC of {auc:.3f}. Its scores may belong to another class; they were not flipped."
+        yield Finding("auc-below-chance", message, name)
+    called = [PRECISION.trials(run.tally.counts)[:-1] for run in model.runs if run.tally]
+    if called and (never := [study.classes[k] for k in np.flatnonzero((np.min(called, axis=0) == 0) & (sizes > 0))]):
+        message = f"{name} never predicts {listed(never, last='or')}. Precision is undefined there, and 0 in a mean."
+        yield Finding("never-predicted", message, name)
+    if tied := max((int(run.tied.sum()) for run in model.runs if run.tied is not None), default=0):
+        message = f"For {counted(tied, 'item')}, a tie between {name}'s scores went to the earlier class."
+        yield Finding("tied-scores", message, name)
+    if (history := study.histories.get(name)) and history.overfits and history.rise:
+        message = (
+            f"{name}'s validation {'loss' if history.judged_by == 'loss' else 'error'} was lowest at {history.unit} "
+            f"{history.best_epoch:g} ({history.rise[0]:.3g}) and ended at {history.rise[1]:.3g}, while training's fell."
+        )
+        yield Finding("overfitting", message, name)
+
+
+def threshold_findings(model: Model, rule: ThresholdRule, study: Study) -> Iterator[Finding]:
+    name, threshold = model.name, model.runs[0].threshold
+    if threshold is None:
+        yield Finding("threshold-unused", f"{name} has no scores, so its own decisions stand.", name)
+        return
+    if threshold.chosen_on == study.splits[0].name:
+        mend = "" if threshold.chosen_on in VALIDATION else " Give it a validation split to choose on."
+        message = f"{name}'s threshold was chosen by {rule.text} on the items that it is scored on, which flatters it."
+        yield Finding("threshold-tuned-on-test", message + mend, name)
+    if unreached := sorted({k for run in model.runs if run.threshold for k in run.threshold.unreached}):
+        where = "" if study.positive is not None else f" for {listed(study.classes[k] for k in unreached)}"
+        message = f"On {threshold.chosen_on}, {name} cannot reach {rule.text}{where}. The nearest threshold is used."
+        yield Finding("threshold-unreachable", message, name)
+
+
+def saturation(models: Sequence[Model], comparisons: Sequence[Comparison]) -> Iterator[Finding]:
+    """`comparisons` are those on the ranking metric."""
+    top = [model.name for model in models if (model.value(METRICS["accuracy"]) or 0) > SATURATED]
+    apart = {c.b for c in comparisons if c.separated and top and c.a == top[0]}
+    if len(tied := [name for name in top if name not in apart]) > 1:
+        message = f"{listed(tied)} pass {SATURATED:.0%} accuracy and cannot be separated. It takes a harder test set."
+        yield Finding("saturated", message)

@@ -1,0 +1,160 @@
+"""What is mistaken for what."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Array, distinct, members
+from reportgen.core.model import Model
+from reportgen.core.study import Identity
+from reportgen.core.tally import ALARM, MISS, Tally, tally_classes
+
+WINDOW = 20  # Classes in a matrix that can be read at a glance.
+EXPLORED_CELLS = 150_000  # Over all models. The leaders come first.
+EXAMPLES = 36_000  # Over all models.
+SWAP_LABELS = 1_000
+
+
+@dataclass(frozen=True)
+class Example:
+    item: int
+    confidence: float | None
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """One model's matrix. The column past the last class holds the answers that are no class."""
+
+    model: str
+    cells: Array  # (cells, 3): true, predicted and count, summed over runs and sorted.
+    order: list[int]  # Every class, with those that are confused side by side.
+    window: list[int]  # The most confused, in that order.
+    examples: Sequence[Sequence[Example]] = ()  # The first few items of each cell, in the first run.
+
+    @property
+    def mistakes(self) -> Array:
+        """The cells off the diagonal, largest first."""
+        return by_count(self.cells[self.cells[:, 0] != self.cells[:, 1]])
+
+
+@dataclass(frozen=True)
+class Level:
+    """The matrices at one level of the hierarchy, or simply of the classes."""
+
+    depth: int | None
+    classes: Sequence[str]
+    matrices: Sequence[Confusion]
+
+
+@dataclass(frozen=True)
+class ItemNote:
+    name: str
+    right: tuple[bool | None, ...]  # For each model's first run, in rank order.
+
+
+def by_count(cells: Array) -> Array:
+    ordered: Array = cells[np.argsort(-cells[:, 2], kind="stable")]
+    return ordered
+
+
+def summed_cells(tallies: Sequence[Tally]) -> Array | None:
+    """None where an item can have several labels."""
+    cells = [tally.cells for tally in tallies if tally.cells is not None]
+    if not cells:
+        return None
+    size = tallies[0].size
+    keys, index, _ = distinct(np.concatenate(cells) @ [size, 1], size * size)
+    counts = np.bincount(index, np.concatenate([tally.weight for tally in tallies]))
+    return np.column_stack([*np.divmod(keys, size), counts.astype(np.int64)])
+
+
+def level_of(
+    models: Sequence[Model], classes: Sequence[str], depth: int | None, merge: Array | None, levels: int
+) -> Level:
+    """`merge` maps each class to its ancestor at this level."""
+    matrices, spent = [], 0
+    for model in models:
+        tallies = [run.tally for run in model.runs if run.tally]
+        if merge is not None:
+            pairs = ((run.items.truth, run.predicted) for run in model.runs if run.predicted is not None)
+            tallies = [tally_classes(merge[truth], merge[said], len(classes)) for truth, said in pairs]
+        cells = summed_cells(tallies) if len(tallies) == len(model.runs) else None
+        if cells is not None and spent < EXPLORED_CELLS / levels:
+            spent += len(cells)
+            matrices.append((model, cells, tallies[0]))
+    budget = EXAMPLES // levels // max(1, len(matrices))
+    return Level(depth, classes, [
+        Confusion(model.name, cells, *arrange(cells, len(classes)), _examples(model, tally, cells, budget))
+        for model, cells, tally in matrices
+    ])  # fmt: skip
+
+
+def arrange(cells: Array, classes: int) -> tuple[list[int], list[int]]:
+    """An order for all classes, and a window on the most confused. A small matrix keeps its own order."""
+    if classes <= WINDOW:
+        return list(range(classes)), list(range(classes))
+    pairs = by_count(cells[(cells[:, 0] != cells[:, 1]) & (cells[:, 1] < classes)])[:, :2].tolist()
+    chains = [[k] for k in range(classes)]
+    window: set[int] = set()
+    for a, b in pairs:
+        if len(window | {a, b}) <= WINDOW:
+            window |= {a, b}
+        if chains[a] is not chains[b]:  # Single linkage: the most confused pair that is still apart joins next.
+            longer, shorter = sorted((chains[a], chains[b]), key=len, reverse=True)
+            longer.extend(shorter)
+            for k in shorter:
+                chains[k] = longer
+    order = [k for chain in {id(chain): chain for chain in chains}.values() for k in chain]
+    return order, [k for k in order if k in window] or order[:WINDOW]
+
+
+def _examples(model: Model, tally: Tally, cells: Array, budget: int) -> list[list[Example]]:
+    """As many from each cell as the budget allows, with the largest mistakes served first."""
+    assert tally.cells is not None
+    run = model.runs[0]
+    if run.pairing:
+        return []
+    each = next((n for n in (20, 10, 5, 3) if np.minimum(tally.weight, n).sum() <= budget), 3)
+    priority = np.lexsort((-tally.weight, tally.cells[:, 0] == tally.cells[:, 1]))
+    served = priority[np.cumsum(np.minimum(tally.weight, each)[priority]) <= budget]
+    # The first items of a cell are nearly always near the start, which spares a sort of them all.
+    for stop in (100_000, len(tally.pattern)):
+        items = members(tally.pattern[:stop], len(tally.weight))
+        if all(len(items[at]) >= min(each, tally.weight[at]) for at in served):
+            break
+    found: dict[tuple[int, ...], list[Example]] = {}
+    for at in served:
+        confidence = run.confidence(chosen := items[at][:each])
+        stated = [None] * len(chosen) if confidence is None else confidence.tolist()
+        found[tuple(tally.cells[at].tolist())] = [Example(*pair) for pair in zip(chosen.tolist(), stated, strict=True)]
+    return [found.get((true, said), []) for true, said, _ in cells.tolist()]
+
+
+def item_notes(levels: Sequence[Level], models: Sequence[Model], identity: Identity) -> dict[int, ItemNote]:
+    """What the report says of each example."""
+    matrices = (matrix for level in levels for matrix in level.matrices)
+    items = sorted({example.item for matrix in matrices for cell in matrix.examples for example in cell})
+    firsts = [model.runs[0] for model in models]
+    right = [[None] * len(items) if run.right is None or run.pairing else run.right[items].tolist() for run in firsts]
+    return {item: ItemNote(identity.name_of(item), tuple(row)) for item, *row in zip(items, *right, strict=True)}
+
+
+def swaps(model: Model, classes: int) -> Confusion | None:
+    """For several labels per item: how often one label is wrongly added to an item that misses another."""
+    runs = [(run.items.truth, run.predicted[:, :-1], run.tally) for run in model.runs if run.predicted is not None]
+    if len(runs) < len(model.runs):
+        return None
+    errors = sum(tally.counts[[ALARM, MISS], :-1].sum(axis=0) for _, _, tally in runs if tally)
+    labels = np.sort(np.argsort(-np.asarray(errors), kind="stable")[:SWAP_LABELS])
+    counts = np.zeros((len(labels), len(labels)), np.int64)
+    for truth, said, _ in runs:
+        for start in range(0, len(truth), 4096):
+            true, flagged = (flags[start : start + 4096].take(labels, axis=1) for flags in (truth, said))
+            missed, added = true > flagged, flagged > true
+            both = missed.any(axis=1) & added.any(axis=1)
+            counts += (missed[both].T.astype(np.float32) @ added[both].astype(np.float32)).astype(np.int64)
+    rows, columns = np.nonzero(counts)
+    cells = np.column_stack([labels[rows], labels[columns], counts[rows, columns]])
+    worst = by_count(cells)[: 20 * WINDOW]
+    return Confusion(model.name, cells, *arrange(worst, classes))

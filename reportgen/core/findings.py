@@ -1,0 +1,66 @@
+"""What a report can warn of. The codes are stable: `--fail-on` and the JSON use them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.wording import quoted
+
+Level = Literal["note", "warning"]
+
+KINDS: dict[str, tuple[Level, str]] = {
+    "split-overlap": ("warning", "Leakage"),
+    "no-better-than-majority": ("warning", "No better than the majority class"),
+    "auc-below-chance": ("warning", "Worse than chance"),
+    "threshold-tuned-on-test": ("warning", "Threshold tuned on the test set"),
+    "threshold-unreachable": ("warning", "Target out of reach"),
+    "overfitting": ("warning", "Overfitting"),
+    "test-set-reused": ("warning", "Test set reused"),
+    "items-dropped": ("warning", "Items left out"),
+    "unpaired": ("warning", "Unpaired comparison"),
+    "unknown-label": ("warning", "Unknown labels"),
+    "missing-answers": ("warning", "Missing answers"),
+    "possible-header": ("warning", "Possible header"),
+    "possible-repeats": ("warning", "Possible repeats"),
+    "possible-counts": ("warning", "Possible confusion matrix"),
+    "similar-labels": ("warning", "Look-alike classes"),
+    "class-not-in-hierarchy": ("warning", "Missing from the hierarchy"),
+    "slice-reversal": ("warning", "The leader loses on a slice"),
+    "saturated": ("warning", "Saturated test set"),
+    "small-sample": ("warning", "Small sample"),
+    "never-predicted": ("warning", "Never predicted"),
+    "tied-scores": ("warning", "Tied scores"),
+    "duplicates-dropped": ("warning", "Repeats dropped"),
+    "rows-skipped": ("warning", "Rows skipped"),
+    "class-imbalance": ("note", "Imbalanced classes"),
+    "class-absent": ("note", "Absent classes"),
+    "class-mix-shift": ("note", "The class mix differs"),
+    "validation-disagrees": ("note", "Validation picks another winner"),
+    "not-probabilities": ("note", "Not probabilities"),
+    "assumed-logits": ("note", "Read as logits"),
+    "assumed-positive": ("note", "Positive class"),
+    "threshold-unused": ("note", "Threshold not applied"),
+    "labels-tidied": ("note", "Labels tidied"),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The message never holds a path or an id, so that dropping the examples makes it anonymous."""
+
+    code: str
+    message: str
+    model: str | None = None
+    examples: Sequence[str] = ()
+
+    @property
+    def level(self) -> Level:
+        return KINDS[self.code][0]
+
+    @property
+    def title(self) -> str:
+        return KINDS[self.code][1]
+
+    @property
+    def text(self) -> str:
+        return f"{self.message} For example: {quoted(self.examples)}." if self.examples else self.message

@@ -1,0 +1,126 @@
+"""Which metrics lead the report, how the models rank, and which of them can be told apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from reportgen.core.arrays import Array
+from reportgen.core.metrics import METRICS, Metric
+from reportgen.core.model import Model
+from reportgen.core.outcome import Setup
+from reportgen.core.settings import Settings
+from reportgen.core.statistics.differences import Difference
+from reportgen.core.statistics.measures import Share, Undefined
+from reportgen.core.statistics.textbook import holm
+from reportgen.errors import InputError
+
+IMBALANCED = 0.75
+ALL_PAIRS_MODELS = 10
+WANTED = {
+    "binary": ("accuracy", "precision", "recall", "f1", "roc_auc", "mcc", "average_precision"),
+    "multiclass": ("accuracy", "hierarchical_f1", "macro_f1", "mcc", "log_loss"),
+    "multilabel": ("macro_f1", "micro_f1", "accuracy", "hamming_loss", "average_precision"),
+    "exact-match": ("accuracy",),
+}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`a` outranks `b`."""
+
+    a: str
+    b: str
+    metric: Metric
+    difference: Difference
+    p_adjusted: float
+    separated: bool
+    only_right: tuple[int, int] | None  # The items that only a, and only b, got right.
+
+
+def is_imbalanced(sizes: Array, setup: Setup) -> bool:
+    return METRICS["balanced_accuracy"].applies_to(setup) and len(sizes) > 1 and sizes.max() >= IMBALANCED * sizes.sum()
+
+
+def choose_metrics(
+    models: Sequence[Model], available: Sequence[Metric], sizes: Array, settings: Settings
+) -> tuple[Metric, list[Metric]]:
+    """The ranking metric, and the headline metrics with it among them."""
+    setup, by_key = models[0].runs[0].setup, {metric.key: metric for metric in available}
+    for metric in settings.asked:
+        if not metric.applies_to(setup):
+            lack = "needs --hierarchy" if setup.task in metric.tasks else f"does not apply to a {setup.task} task"
+            raise InputError(f"{metric.key} {lack}. Choose from {', '.join(by_key)}.")
+    rank_by = settings.rank_by or _default_rank(models, sizes, setup)
+    if all(model.value(rank_by) is None for model in models) or rank_by.key not in by_key:
+        raise InputError(
+            f"No model can be ranked by {rank_by.key}: {_why(models[0], rank_by)}. Choose another --rank-by."
+        )
+    if settings.metrics:
+        headline = [by_key.get(metric.key, metric) for metric in settings.metrics]
+    else:
+        wanted = [by_key[key] for key in WANTED[setup.task] if key in by_key]
+        wanted = [metric for metric in wanted if any(model.value(metric) is not None for model in models)]
+        tops = [metric for key, metric in by_key.items() if key.startswith("top_")]
+        headline = [*wanted[:1], *tops, *wanted[1 : max(3, 5 - len(tops))]]
+    rank_by = by_key[rank_by.key]
+    return rank_by, list(dict.fromkeys(headline if settings.metrics and rank_by in headline else [rank_by, *headline]))
+
+
+def _default_rank(models: Sequence[Model], sizes: Array, setup: Setup) -> Metric:
+    runs = [run for model in models for run in model.runs]
+    if any(run.right is None for run in runs) and all(run.scores is not None for run in runs):
+        return METRICS["roc_auc"]
+    if setup.task == "multilabel":
+        return METRICS["macro_f1"]
+    return METRICS["balanced_accuracy" if is_imbalanced(sizes, setup) else "accuracy"]
+
+
+def _why(model: Model, metric: Metric) -> str:
+    try:
+        model.measures(metric)
+    except Undefined as why:
+        return str(why)
+    return "k must be below the number of classes"
+
+
+def ranked(models: Sequence[Model], metric: Metric) -> list[Model]:
+    """Best first. Equal values keep the order given, and undefined ones come last."""
+
+    def key(model: Model) -> float:
+        value = model.value(metric)
+        return np.inf if value is None else -metric.sign * round(value, 12)
+
+    return sorted(models, key=key)
+
+
+def compare(
+    models: Sequence[Model], rank_by: Metric, headline: Sequence[Metric], settings: Settings
+) -> list[Comparison]:
+    """Each metric's p-values are adjusted together."""
+    every = list(combinations(models, 2))
+    anchors = models[0].name, settings.baseline
+    anchored = [(a, b) for a, b in every if a.name in anchors or b.name in anchors]
+    workers, comparisons = models[0].runs[0].setup.workers, []
+    for metric in headline:
+        pairs = every if metric == rank_by or len(models) <= ALL_PAIRS_MODELS else anchored
+        tried = workers.track(f"Comparing {metric.phrase}", pairs, len(pairs))
+        found = [(a, b, gap) for a, b in tried if (gap := a.minus(b, metric, settings.confidence))]
+        for (a, b, gap), p in zip(found, holm([gap.p_value for _, _, gap in found]), strict=True):
+            separated = p < 1 - settings.confidence
+            comparisons.append(Comparison(a.name, b.name, metric, gap, p, separated, only_right(a, b, metric)))
+    return comparisons
+
+
+def only_right(a: Model, b: Model, metric: Metric) -> tuple[int, int] | None:
+    """None unless each side is one paired run. For a top-k, right means within k."""
+    if len(a.runs) > 1 or len(b.runs) > 1 or not a.is_paired_with(b):
+        return None
+    judge = metric if metric.key.startswith("top_") else METRICS["accuracy"]
+    try:
+        (first,), (second,) = a.measures(judge), b.measures(judge)
+    except Undefined:
+        return None
+    assert isinstance(first, Share) and isinstance(second, Share)
+    return first.disagreements(second)

@@ -1,0 +1,71 @@
+"""A model is its runs on one set of items. A split, a slice and the majority baseline are all scored this way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from reportgen.core.arrays import Array
+from reportgen.core.metrics import Metric
+from reportgen.core.outcome import Outcome
+from reportgen.core.statistics.differences import Difference, paired, unpaired
+from reportgen.core.statistics.estimates import Estimate, estimate
+from reportgen.core.statistics.measures import Measure, Undefined
+from reportgen.core.study import Items
+
+CHEAP_CELLS = 2_000_000  # Past this, an interval that must search every score is worked out only when asked for.
+KEPT_ITEMS = 1_000_000  # Past this, a measure is worked out again each time rather than held.
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    runs: Sequence[Outcome]
+    _measures: dict[Metric, list[Measure]] = field(default_factory=dict, compare=False)
+
+    @property
+    def items(self) -> Items:
+        return self.runs[0].items
+
+    def take(self, index: Array) -> "Model":
+        return Model(self.name, [run.take(index) for run in self.runs])
+
+    def is_paired_with(self, other: "Model") -> bool:
+        return len({run.pairing for run in (*self.runs, *other.runs)}) == 1
+
+    def measures(self, metric: Metric) -> list[Measure]:
+        """One per run. Raises `Undefined`."""
+        found = self._measures.get(metric) or [metric.measure(run) for run in self.runs]
+        if len(self.items) <= KEPT_ITEMS:
+            self._measures[metric] = found
+        return found
+
+    def value(self, metric: Metric) -> float | None:
+        try:
+            return float(np.mean([measure.value for measure in self.measures(metric)]))
+        except Undefined:
+            return None
+
+    def estimate(self, metric: Metric, level: float, at_any_cost: bool = True) -> Estimate:
+        try:
+            measures = self.measures(metric)
+        except Undefined as why:
+            return Estimate(None, reason=str(why))
+        if not at_any_cost and measures[0].cells > CHEAP_CELLS:
+            per_run = tuple(measure.value for measure in measures) if measures[1:] else ()
+            reason = "it takes a slow pass over every score, which is made when --metrics names it"
+            return Estimate(self.value(metric), reason=reason, per_run=per_run)
+        return estimate(measures, self.items.groups, level, metric.limits, self.is_paired_with(self))
+
+    def minus(self, other: "Model", metric: Metric, level: float) -> Difference | None:
+        """None where the metric is undefined or has no test."""
+        if not self.is_paired_with(other):
+            return unpaired(self.estimate(metric, level), other.estimate(metric, level), level)
+        try:
+            ours, theirs = self.measures(metric), other.measures(metric)
+        except Undefined:
+            return None
+        groups = self.items.groups
+        if any(measure.doubt for measure in (*ours, *theirs)) or (groups and len(groups.used()) < 2):
+            return None
+        return paired(ours, theirs, groups, level)

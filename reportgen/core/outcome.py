@@ -1,0 +1,234 @@
+"""How one run did on each item. Every metric is computed from this, for a whole split or any part of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from reportgen.core.answers import matches
+from reportgen.core.arrays import Array
+from reportgen.core.calibration import Reliability, reliability
+from reportgen.core.hierarchy import Hierarchy
+from reportgen.core.ranking import Ranking, rank_columns
+from reportgen.core.reduction import Facts, reduce_block
+from reportgen.core.scores import InMemory, Scores, Workers
+from reportgen.core.study import Coded, Items, Run, Task
+from reportgen.core.tally import Tally, tally_classes, tally_flags
+from reportgen.core.thresholds import Threshold
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What all the outcomes of a study share."""
+
+    task: Task
+    classes: int
+    positive: int | None = None
+    hierarchy: Hierarchy | None = None
+    top_k: tuple[int, ...] = (1, 5)
+    ece_bins: int = 15
+    curve_points: int = 300
+    workers: Workers = Workers()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Each array has a row per item, and is None where the run lacks what it takes."""
+
+    setup: Setup
+    items: Items
+    pairing: str = ""
+    predicted: Array | None = None  # As in `Run`.
+    grade: Array | None = None  # Right or wrong, where there are no classes to predict.
+    answers: Coded | None = None
+    rank: Array | None = None  # How many guesses came before the true class.
+    guesses: int = 1
+    tied: Array | None = None  # A tie between scores decided the answer, or a top-k.
+    forecast: Array | None = None  # The probability that calibration is judged on,
+    happened: Array | None = None  # and whether it came true.
+    true_probability: Array | None = None
+    squares: Array | None = None  # The sum of the squared probabilities of over two classes.
+    scores: Scores | None = None
+    threshold: Threshold | None = None
+
+    def take(self, index: Array) -> "Outcome":
+        values = ((field.name, getattr(self, field.name)) for field in fields(self))
+        taken: dict[str, Any] = {
+            name: value[index] if isinstance(value, np.ndarray) else value.take(index)
+            for name, value in values
+            if isinstance(value, np.ndarray | Items | Scores | Coded)
+        }
+        return replace(self, **taken)
+
+    def cut_at(self, threshold: Threshold) -> "Outcome":
+        """Flag the scores that exceed their column's threshold."""
+        assert self.scores is not None
+        (predicted,) = self.scores.per_item(
+            self.setup.workers, partial(_flag_block, threshold.values, self.setup.positive)
+        )
+        return replace(self, predicted=predicted, threshold=threshold, tied=None)
+
+    @property
+    def positives(self) -> Array:
+        """The truth in terms of the score columns: (items, columns) flags, or (items,) indices."""
+        truth = self.items.truth
+        return truth if self.setup.positive is None else (truth == self.setup.positive)[:, None]
+
+    def confidence(self, index: Array) -> Array | None:
+        """The probability that some items' answers were given."""
+        if self.forecast is None or self.predicted is None:
+            return None
+        chance: Array = self.forecast[index]
+        if self.setup.positive is None:
+            return chance
+        return np.where(self.predicted[index] == self.setup.positive, chance, 1 - chance)
+
+    @cached_property
+    def right(self) -> Array | None:
+        if self.predicted is None:
+            return self.grade
+        truth, predicted = self.items.truth, self.predicted
+        right: Array = (
+            predicted == truth if truth.ndim == 1 else (predicted[:, :-1] == truth).all(1) & ~predicted[:, -1]
+        )
+        return right
+
+    @cached_property
+    def tally(self) -> Tally | None:
+        if self.predicted is None:
+            return None
+        if self.predicted.ndim == 2:
+            return tally_flags(self.items.truth, self.predicted)
+        return tally_classes(self.items.truth, self.predicted, self.setup.classes)
+
+    @cached_property
+    def tree_tally(self) -> Tally | None:
+        return self.setup.hierarchy.tally(self.tally) if self.setup.hierarchy and self.tally else None
+
+    @cached_property
+    def ranking(self) -> Ranking | None:
+        if self.scores is None:
+            return None
+        chosen = self.threshold.values if self.threshold else None
+        return rank_columns(self.scores, self.positives, self.setup.workers, self.setup.curve_points, chosen)
+
+    @cached_property
+    def reliability(self) -> Reliability | None:
+        if self.forecast is None or self.happened is None:
+            return None
+        return reliability(self.forecast, self.happened, self.setup.ece_bins)
+
+
+def outcome_of(run: Run, items: Items, setup: Setup) -> Outcome:
+    """Score a run by its own decisions, or else by its highest scores."""
+    return SCORERS[setup.task](Outcome(setup, items, run.pairing, run.predicted, run.grade, run.answers), run)
+
+
+def _multiclass(outcome: Outcome, run: Run) -> Outcome:
+    truth = outcome.items.truth
+    if run.scores is not None:
+        outcome = _with_matrix(outcome, run.scores)
+    elif run.ranked is not None:
+        found = run.ranked == truth[:, None]
+        guesses = found.shape[1]
+        outcome = replace(outcome, rank=np.where(found.any(1), found.argmax(1), guesses), guesses=guesses)
+    if outcome.forecast is None and run.confidence is not None:
+        outcome = replace(outcome, forecast=run.confidence, happened=outcome.right)
+    return outcome
+
+
+def _with_matrix(outcome: Outcome, scores: Scores) -> Outcome:
+    facts = Facts(*scores.per_item(outcome.setup.workers, reduce_block, outcome.items.truth))
+    tied = facts.top_is_tied & (outcome.predicted is None)
+    for k in outcome.setup.top_k:
+        if k > 1:
+            tied |= (facts.tie[:, 0] < k) & (facts.tie[:, 1] >= k)
+    outcome = replace(
+        outcome,
+        predicted=facts.top if outcome.predicted is None else outcome.predicted,
+        rank=facts.rank,
+        guesses=scores.width,
+        tied=tied,
+        scores=replace(scores, normalisers=facts.normalisers) if scores.kind == "logits" else scores,
+    )
+    if scores.kind == "raw":
+        return outcome
+    return replace(
+        outcome,
+        forecast=facts.top_probability,
+        happened=facts.rank == 0,
+        true_probability=facts.true_probability,
+        squares=facts.squares,
+    )
+
+
+def _binary(outcome: Outcome, run: Run) -> Outcome:
+    """Every kind of output becomes one score per item, the positive class's."""
+    setup, scores = outcome.setup, run.scores
+    happened = outcome.items.truth == setup.positive
+    if scores is not None:
+        score, other = scores.per_item(setup.workers, partial(_two_sides_block, setup.positive))
+    elif run.confidence is not None and run.predicted is not None:
+        confidence = np.where(run.predicted == setup.classes, 0.5, run.confidence)
+        rest = (1 - confidence).round(15)  # So that the rest of 0.7 ties with 0.3.
+        said_yes = run.predicted == setup.positive
+        score, other = np.where(said_yes, confidence, rest), np.where(said_yes, rest, confidence)
+    else:
+        return outcome
+    raw = scores is not None and scores.kind == "raw"
+    outcome = replace(outcome, scores=Scores(InMemory(score[:, None]), "raw" if raw else "probabilities"))
+    if not raw:
+        np.copyto(true_probability := other if scores and scores.width == 1 else other.copy(), score, where=happened)
+        outcome = replace(outcome, forecast=score, happened=happened, true_probability=true_probability)
+    if run.predicted is not None or scores is None:
+        return outcome
+    halfway = Threshold(np.array([0.5]))
+    if scores.width == 1:
+        return outcome if raw else outcome.cut_at(halfway)
+    later_wins = score > other if setup.positive == 1 else other > score
+    return replace(outcome, predicted=later_wins.view(np.int8), tied=score == other, threshold=None if raw else halfway)
+
+
+def _two_sides_block(positive: int, block: Scores) -> tuple[Array, Array]:
+    """The positive class's score and the other's."""
+    values = block.read()
+    if block.width == 1:
+        score, other = values[:, 0], 0 if block.kind == "logits" else 1 - values[:, 0]
+    else:
+        score, other = values[:, positive], values[:, 1 - positive]
+    if block.kind != "logits":
+        return score, np.asarray(other)
+    margin = np.subtract(score, other, dtype=np.float64)
+    return expit(margin), expit(-margin)
+
+
+def _multilabel(outcome: Outcome, run: Run) -> Outcome:
+    outcome = replace(outcome, scores=run.scores)
+    if run.predicted is not None or run.scores is None or run.scores.kind == "raw":
+        return outcome
+    return outcome.cut_at(Threshold(np.full(outcome.setup.classes, 0.5)))
+
+
+def _flag_block(thresholds: Array, positive: int | None, block: Scores) -> list[Array]:
+    values = block.comparable()
+    flags = values > thresholds.astype(values.dtype)  # In the scores' own precision, 0.3 does not exceed 0.3.
+    if positive is None:
+        return [np.pad(flags, ((0, 0), (0, 1)))]
+    return [(flags[:, 0] == bool(positive)).view(np.int8)]
+
+
+def _exact_match(outcome: Outcome, run: Run) -> Outcome:
+    if run.grade is None and run.answers is not None:
+        return replace(outcome, grade=matches(outcome.items.given, run.answers))
+    return outcome
+
+
+SCORERS: dict[Task, Callable[[Outcome, Run], Outcome]] = {
+    "binary": _binary,
+    "multiclass": _multiclass,
+    "multilabel": _multilabel,
+    "exact-match": _exact_match,
+}

@@ -1,0 +1,54 @@
+"""Boil a block of scores down to a few facts per item, from which nearly every metric follows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.core.arrays import Array
+from reportgen.core.scores import Scores
+
+
+class Facts(NamedTuple):
+    """Each has a row per item. The probabilities mean nothing for raw scores."""
+
+    top: Array  # The class with the highest score; the earliest of them on a tie.
+    rank: Array  # How many classes come before the true one.
+    tie: Array  # (items, 2): the first and last rank that the true class's score could claim.
+    top_is_tied: Array
+    top_probability: Array
+    true_probability: Array
+    squares: Array  # The sum of the squared probabilities.
+    normalisers: Array  # See `Scores.normalisers`.
+
+
+def reduce_block(block: Scores, truth: Array) -> Facts:
+    """Ranks come from counting the scores above the true class's, so nothing is sorted."""
+    values = block.read()
+    items = np.arange(len(values))
+    top = values.argmax(axis=1)
+    peak, own = values[items, top], values[items, truth]
+    above = _count(values > own[:, None])
+    level = _count(values == own[:, None])
+    rank = above.copy()
+    tied = np.flatnonzero(level > 1)
+    rank[tied] += _count((values[tied] == own[tied, None]) & (np.arange(block.width) < truth[tied, None]))
+    top_is_tied = _count(values == peak[:, None]) > 1
+    shift = np.zeros_like(peak)
+    if block.kind == "logits":
+        powers = values - peak[:, None]
+        np.exp(powers, out=powers)
+        powers[items, top] = 0  # Left out of the sum so that log1p keeps the digits of a confident answer.
+        rest = np.einsum("ij->i", powers).astype(np.float64)
+        shift = np.log1p(rest).astype(values.dtype)
+        best, true = 1 / (1 + rest), np.exp(own.astype(np.float64) - peak) / (1 + rest)
+        squares = (1 + np.einsum("ij,ij->i", powers, powers).astype(np.float64)) * best**2
+    else:
+        best, true, squares = peak, own, np.einsum("ij,ij->i", values, values).astype(np.float64)
+    tie = np.column_stack([above, above + level - 1])
+    return Facts(top.astype(np.int32), rank, tie, top_is_tied, best, true, squares, np.column_stack([peak, shift]))
+
+
+def _count(flags: Array) -> Array:
+    """Flags per row. Packing them first is several times faster than summing them."""
+    counts: Array = np.bitwise_count(np.packbits(flags, axis=1)).sum(axis=1, dtype=np.int32)
+    return counts

@@ -1,0 +1,187 @@
+"""Score matrices, which are read a block of rows at a time and never held whole."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Protocol, TypeVar
+
+import numpy as np
+from scipy.special import expit
+
+from reportgen.core.arrays import Array
+
+T = TypeVar("T")
+Kind = Literal["probabilities", "logits", "raw"]
+BLOCK_CELLS = 1 << 20
+
+
+class Matrix(Protocol):
+    """Rows of numbers. A part is cheap to make, and to send to another process when it is on disk."""
+
+    @property
+    def shape(self) -> tuple[int, int]: ...
+    @property
+    def on_disk(self) -> bool: ...
+    def part(self, start: int, stop: int) -> "Matrix": ...
+    def read(self) -> Array: ...
+
+
+@dataclass(frozen=True)
+class InMemory:
+    values: Array
+    on_disk = False
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.values.shape[0], self.values.shape[1]
+
+    def part(self, start: int, stop: int) -> "InMemory":
+        return InMemory(self.values[start:stop])
+
+    def read(self) -> Array:
+        return self.values
+
+
+class Workers:
+    """Who does the work. These do it one step after another, in silence."""
+
+    def map(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]], on_disk: bool = False) -> Iterator[T]:
+        """Each call's result, in order. Calls that read `on_disk` data may go to other machines."""
+        return (function(*call) for call in calls)
+
+    def track(self, label: str, steps: Iterable[T], total: int) -> Iterable[T]:
+        """Pass the steps through, showing progress."""
+        return steps
+
+
+@dataclass(frozen=True)
+class Scores:
+    """A matrix seen as a row per item and a column per class. A lone column is the positive class's."""
+
+    matrix: Matrix
+    kind: Kind
+    rows: Array | None = None  # Each item's row, unless they are all the rows in order.
+    columns: Array | None = None  # Each class's column, or -1 for none, unless they are all in order.
+    scale: float = 1.0  # 100 for percentages.
+    normalisers: Array | None = None  # (items, 2): what a softmax subtracts from each row's logits, in two steps.
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0] if self.rows is None else len(self.rows)
+
+    @property
+    def width(self) -> int:
+        return self.matrix.shape[1] if self.columns is None else len(self.columns)
+
+    def take(self, index: Array) -> "Scores":
+        normalisers = None if self.normalisers is None else self.normalisers[index]
+        return replace(self, rows=index if self.rows is None else self.rows[index], normalisers=normalisers)
+
+    def blocks(self, cells: int = BLOCK_CELLS) -> Iterator[tuple[Array | slice, "Scores"]]:
+        """Cut into runs of the matrix's rows: which items each holds, and their scores."""
+        height, width = self.matrix.shape
+        step = max(1, cells // max(width, self.width))
+        order = None if self.rows is None else np.argsort(self.rows, kind="stable")
+        ascending = None if self.rows is None else self.rows[order]
+        for start in range(0, height, step):
+            items: Array | slice = slice(start, start + step)
+            rows = None
+            if order is not None and ascending is not None:
+                span = slice(*np.searchsorted(ascending, [start, start + step]))
+                items, rows = order[span], ascending[span] - start
+            if rows is None or len(rows):
+                normalisers = None if self.normalisers is None else self.normalisers[items]
+                part = self.matrix.part(start, min(start + step, height))
+                yield items, replace(self, matrix=part, rows=rows, normalisers=normalisers)
+
+    def read(self) -> Array:
+        """The scores as floats of at least 32 bits."""
+        values = self.matrix.read()
+        if self.rows is not None:
+            values = values[self.rows]
+        values = values.astype(np.float32 if values.dtype.char in "ef" else np.float64, copy=False)
+        if self.columns is not None:
+            values = values.take(self.columns, axis=1)
+            values[:, self.columns < 0] = 0 if self.kind == "probabilities" else -np.inf
+        return values if self.scale == 1 else values / self.scale
+
+    def comparable(self, cells: tuple[Array, Array] | None = None) -> Array:
+        """Scores that can be compared down a column: all of them, or those at some (rows, columns).
+
+        A softmax stays in logs, where values near 1 keep their order.
+        """
+        values = self.read() if cells is None else self.read()[cells]
+        if self.normalisers is not None:
+            peak, shift = self.normalisers.T[:, :, None] if cells is None else self.normalisers[cells[0]].T
+            values = values - peak
+            values -= shift
+        elif self.kind == "logits":
+            values = expit(values, dtype=np.float64)
+        return values
+
+    def each_block(
+        self, workers: Workers, function: Callable[..., T], *per_item: Array, cells: int = BLOCK_CELLS
+    ) -> Iterator[tuple[Array | slice, T]]:
+        """Call `function(block, *its share of per_item)` on every block: its items, and the result."""
+        blocks = list(self.blocks(cells))
+        calls = [(block, *(array[items] for array in per_item)) for items, block in blocks]
+        return zip((items for items, _ in blocks), workers.map(function, calls, self.matrix.on_disk), strict=True)
+
+    def per_item(self, workers: Workers, function: Callable[..., Sequence[Array]], *per_item: Array) -> list[Array]:
+        """Like `each_block` for a function that gives arrays with a row per item, which are put together."""
+        whole: list[Array] = []
+        for items, arrays in self.each_block(workers, function, *per_item):
+            whole = whole or [np.empty((len(self), *array.shape[1:]), array.dtype) for array in arrays]
+            for target, array in zip(whole, arrays, strict=True):
+                target[items] = array
+        return whole
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the kind of a matrix is judged by."""
+
+    lowest: float
+    highest: float
+    lowest_sum: float
+    highest_sum: float
+    whole: bool  # Every value is a whole number.
+    log_probabilities: bool
+    rounding: float  # How far rounding may have moved a row's sum.
+    bad_row: int | None  # The first with NaN or +inf, or with nothing above -inf.
+
+
+def survey(scores: Scores, workers: Workers) -> Survey:
+    """One pass over a matrix whose rows are all in use."""
+    found = list(scores.each_block(workers, _survey_block))
+    each = [one for _, one in found]
+    bad = (items.start + one.bad_row for items, one in found if one.bad_row is not None and isinstance(items, slice))
+    return Survey(
+        min(one.lowest for one in each),
+        max(one.highest for one in each),
+        min(one.lowest_sum for one in each),
+        max(one.highest_sum for one in each),
+        all(one.whole for one in each),
+        all(one.log_probabilities for one in each),
+        min(one.rounding for one in each),
+        next(bad, None),
+    )
+
+
+def _survey_block(block: Scores) -> Survey:
+    values = block.read()
+    lowest, highest = float(values.min()), float(values.max())
+    bad_row = None
+    if not np.isfinite([lowest, highest]).all():
+        peaks = values.max(axis=1)
+        bad = ~np.isfinite(peaks) if block.width > 1 else np.isnan(peaks)
+        bad_row = int(bad.argmax()) if bad.any() else None
+    with np.errstate(invalid="ignore", over="ignore"):
+        sums = np.einsum("ij->i", values) if lowest >= -1e-3 else np.zeros(1)
+        logs = highest <= 1e-4 and bool(np.all(np.abs(np.exp(values).sum(axis=1) - 1) < 0.02))
+        # A few rows settle most of these questions, which spares a pass over the rest.
+        decimals = next((d for d in range(5) if _has_decimals(values[:8], d) and _has_decimals(values, d)), None)
+    rounding = 0.0 if decimals is None else block.width * 0.5 * 10.0**-decimals
+    return Survey(lowest, highest, float(sums.min()), float(sums.max()), decimals == 0, logs, rounding, bad_row)
+
+
+def _has_decimals(values: Array, decimals: int) -> bool:
+    return bool(np.all(np.abs(values.round(decimals) - values) <= 2e-7 * np.abs(values) * (decimals > 0)))

@@ -1,0 +1,99 @@
+"""From a study's runs to models: scoring every split, applying thresholds, and building the majority baseline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.answers import commonest_answer
+from reportgen.core.arrays import Array
+from reportgen.core.model import Model
+from reportgen.core.outcome import Outcome, Setup, outcome_of
+from reportgen.core.scores import Scores
+from reportgen.core.study import VALIDATION, Coded, Items, Run, Study, parts
+from reportgen.core.thresholds import Threshold, ThresholdRule
+from reportgen.errors import InputError
+
+Scored = dict[str, dict[str, Model]]  # By split, then by name. The headline split comes first.
+
+
+def score_study(study: Study, setup: Setup, rule: ThresholdRule | None) -> Scored:
+    if rule and study.task not in ("binary", "multilabel"):
+        raise InputError(
+            f"--threshold is for binary and multi-label tasks, and this one is {study.task}. Leave it out."
+        )
+    outcomes: dict[str, dict[str, list[Outcome]]] = {split.name: {} for split in study.splits}
+    work = [(split, run) for split in study.splits for run in split.runs]
+    for split, run in setup.workers.track("Scoring", work, len(work)):
+        outcomes[split.name].setdefault(run.model, []).append(outcome_of(run, split.items, setup))
+    if rule:
+        headline = outcomes[study.splits[0].name]
+        if all(run.scores is None for runs in headline.values() for run in runs):
+            raise InputError("--threshold needs scores, and no model has any. Save each item's score, or leave it out.")
+        for name in headline:
+            _apply(rule, name, {split: models[name] for split, models in outcomes.items() if name in models})
+    return {split: {name: Model(name, runs) for name, runs in models.items()} for split, models in outcomes.items()}
+
+
+def _apply(rule: ThresholdRule, name: str, splits: dict[str, list[Outcome]]) -> None:
+    """Cut each run of one model, on every split, where the rule falls on that run's validation split."""
+    if any(run.scores is None for runs in splits.values() for run in runs):
+        if rule.goal != "fixed" and next(iter(splits.values()))[0].scores is not None:
+            raise InputError(f"--threshold {rule.text} needs scores on every split of {name}, and one has none.")
+        return
+    source = next((split for split in splits if split in VALIDATION), next(iter(splits)))
+    if rule.goal != "fixed" and len({len(runs) for runs in splits.values()}) > 1:
+        sizes = ", ".join(f"{len(runs)} on {split}" for split, runs in splits.items())
+        raise InputError(f"A threshold is chosen for each run, but the runs of {name} do not pair up: {sizes}.")
+    chosen = [_choose(rule, run, source) for run in splits[source]]
+    for runs in splits.values():
+        runs[:] = [run.cut_at(chosen[index % len(chosen)]) for index, run in enumerate(runs)]
+
+
+def _choose(rule: ThresholdRule, outcome: Outcome, split: str) -> Threshold:
+    assert outcome.scores is not None
+    width, probabilities = outcome.scores.width, outcome.scores.kind != "raw"
+    if rule.goal == "fixed":
+        if len(rule.numbers) not in (1, width):
+            raise InputError(
+                f"--threshold has {len(rule.numbers)} numbers. Give one, or one for each of {width} labels."
+            )
+        if probabilities and not all(0 <= number <= 1 for number in rule.numbers):
+            raise InputError(f"--threshold {rule.text} is compared with probabilities, so it must lie between 0 and 1.")
+        return Threshold(np.resize(rule.numbers, width))
+    (scores,) = outcome.scores.per_item(outcome.setup.workers, _comparable_block)
+    solved = [rule.solve(*column, probabilities) for column in zip(scores.T, outcome.positives.T, strict=True)]
+    unreached = tuple(k for k, (_, reached) in enumerate(solved) if not reached)
+    return Threshold(np.array([value for value, _ in solved]), split, unreached)
+
+
+def _comparable_block(block: Scores) -> list[Array]:
+    return [block.comparable()]
+
+
+@dataclass(frozen=True)
+class Majority:
+    """The model that always gives the commonest answer."""
+
+    label: str
+    model: Model
+
+
+def majority(items: Items, classes: Sequence[str], setup: Setup) -> Majority | None:
+    """None where there is no truth to count, as with items that came graded."""
+    count = len(items)
+    if setup.task == "exact-match":
+        label = commonest_answer(items.given)
+        run = Run("", answers=Coded(np.zeros(count, np.int8), [label]))
+        if not label:
+            return None
+    elif items.truth.ndim == 2:
+        counts = items.given.counts()
+        code = min(np.flatnonzero(counts == counts.max()), key=lambda code: sorted(parts(items.given.names[code])))
+        flags = items.truth[(items.given.codes == code).argmax()]
+        label = "|".join(classes[k] for k in np.flatnonzero(flags))
+        run = Run("", np.broadcast_to(np.append(flags, False), (count, len(flags) + 1)))
+    else:
+        commonest = np.bincount(items.truth).argmax()
+        label, run = classes[commonest], Run("", np.broadcast_to(np.int32(commonest), count))
+    return Majority(label, Model("", [outcome_of(run, items, setup)]))

@@ -1,0 +1,24 @@
+"""What the user asked of the arithmetic. All of it can be checked before any file is read."""
+
+from dataclasses import dataclass
+
+from reportgen.core.gate import Gate
+from reportgen.core.metrics import Metric
+from reportgen.core.thresholds import ThresholdRule
+
+
+@dataclass(frozen=True)
+class Settings:
+    top_k: tuple[int, ...] = (1, 5)
+    ece_bins: int = 15
+    confidence: float = 0.95
+    rank_by: Metric | None = None
+    metrics: tuple[Metric, ...] = ()
+    threshold: ThresholdRule | None = None
+    baseline: str | None = None
+    gate: Gate = Gate()
+
+    @property
+    def asked(self) -> list[Metric]:
+        """Every metric that was named."""
+        return [*filter(None, [self.rank_by]), *self.metrics, *(r.metric for r in self.gate.rules if r.label is None)]

@@ -1,0 +1,155 @@
+"""The other splits beside the headline one: their scores, their gaps, and what they share with it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.special import chdtrc
+
+from reportgen.core.arrays import Array
+from reportgen.core.findings import Finding
+from reportgen.core.leaderboard import ranked
+from reportgen.core.metrics import METRICS, Metric
+from reportgen.core.model import Model
+from reportgen.core.statistics.differences import Difference, unpaired
+from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.study import TRAINING, VALIDATION, Items, Split
+from reportgen.wording import counted
+
+MIX_SHIFT = 0.1  # The share of items that would have to change class to even out two splits.
+OVERFIT_GAP = 0.05
+
+
+@dataclass(frozen=True)
+class SplitScores:
+    name: str
+    items: int
+    fingerprint: str
+    metrics: Mapping[str, Mapping[str, Estimate]]  # By model, best first on this split, then by metric.
+    gaps: Mapping[str, Difference | None]  # By model: this split minus the headline one, on the ranking metric.
+
+
+@dataclass(frozen=True)
+class Overlap:
+    first: str
+    second: str
+    by: str  # id or group
+    shared: int  # Distinct ids or groups.
+    items: int  # How many of the first split's items that touches.
+    examples: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Leakage:
+    compared: Sequence[str]  # What there was to compare, in words.
+    overlaps: Sequence[Overlap]
+    clean_items: int
+    clean: Mapping[str, Estimate]  # By model: the ranking metric without the leaked items.
+
+
+def score_split(
+    split: Split, models: Sequence[Model], metrics: Sequence[Metric], rank_by: Metric, level: float,
+    headline: Mapping[str, Mapping[str, Estimate]],
+) -> SplitScores:  # fmt: skip
+    scores = {
+        model.name: {metric.key: model.estimate(metric, level, metric == rank_by) for metric in metrics}
+        for model in ranked(models, rank_by)
+    }
+    gaps = {name: unpaired(own[rank_by.key], headline[name][rank_by.key], level) for name, own in scores.items()}
+    return SplitScores(split.name, len(split.items), split.identity.fingerprint, scores, gaps)
+
+
+def find_leakage(splits: Sequence[Split], models: Sequence[Model], rank_by: Metric, level: float) -> Leakage:
+    overlaps, compared = [], []
+    leaked = np.zeros(len(splits[0].items), bool)
+    for first, second in combinations(splits, 2):
+        for by, touched, shared, examples in _shared(first, second):
+            compared.append(f"{first.name} with {second.name} by {by}")
+            if shared:
+                overlaps.append(Overlap(first.name, second.name, by, shared, int(touched.sum()), examples))
+                leaked |= touched if first is splits[0] else False
+    kept = np.flatnonzero(~leaked)
+    lined_up = [model for model in models if not any(run.pairing for run in model.runs)]
+    clean = {m.name: m.take(kept).estimate(rank_by, level) for m in lined_up if 0 < len(kept) < len(leaked)}
+    return Leakage(compared, overlaps, len(kept), clean)
+
+
+def _shared(first: Split, second: Split) -> Iterator[tuple[str, Array, int, list[str]]]:
+    """For ids and for groups, where both have them: the first's items that are touched, how many, and examples."""
+    ours, theirs = first.identity, second.identity
+    if ours.keys and theirs.keys and not (ours.counts_rows and theirs.counts_rows):
+        touched = np.isin(ours.keys(), theirs.keys())
+        yield "id", touched, int(touched.sum()), [ours.name_of(int(item)) for item in np.flatnonzero(touched)[:5]]
+    if first.items.groups and second.items.groups:
+        names = set(first.items.groups.used()) & set(second.items.groups.used())
+        touched = np.array([name in names for name in first.items.groups.names])[first.items.groups.codes]
+        yield "group", touched, len(names), sorted(names)[:5]
+
+
+def class_sizes(items: Items, classes: int) -> Array:
+    """True items per class. Empty where there are no classes."""
+    sizes: Array = items.truth.sum(axis=0) if items.truth.ndim == 2 else np.bincount(items.truth, minlength=classes)
+    return sizes[:classes]
+
+
+def split_findings(
+    splits: Sequence[Split], scores: Sequence[SplitScores], leakage: Leakage, classes: Sequence[str], rank_by: Metric,
+    level: float,
+) -> Iterator[Finding]:  # fmt: skip
+    headline = scores[0]
+    for overlap in leakage.overlaps:
+        touched = f", which touches {counted(overlap.items, 'item')} of {overlap.first}" * (overlap.by == "group")
+        shared = counted(overlap.shared, overlap.by)
+        yield Finding(
+            "split-overlap", f"{overlap.first} and {overlap.second} share {shared}{touched}.", None, overlap.examples
+        )
+    for split, scored in zip(splits[1:], scores[1:], strict=True):
+        yield from _mix_shift(splits[0], split, classes)
+        leader = next(iter(headline.metrics))
+        winner, own = next(iter(scored.metrics.items()))
+        if (
+            split.name in VALIDATION
+            and leader in scored.metrics
+            and own[rank_by.key].value != scored.metrics[leader][rank_by.key].value
+        ):
+            message = f"{split.name} would have picked {winner}, where {headline.name} picks {leader}."
+            yield Finding("validation-disagrees", f"{message} Choosing by {headline.name} flatters the winner.")
+        if split.name in TRAINING:
+            yield from _overfitted(scored, [other for other in scores if other is not scored], rank_by, level)
+
+
+def _overfitted(train: SplitScores, others: Sequence[SplitScores], rank_by: Metric, level: float) -> Iterator[Finding]:
+    """Far above: at least five points, at least half the errors gone, and more than chance explains."""
+    metric = rank_by if rank_by.higher_is_better else METRICS["accuracy"]
+    for name, own in train.metrics.items():
+        rest = [(other.name, other.metrics[name][metric.key]) for other in others if name in other.metrics]
+        split, best = max(rest, key=lambda pair: pair[1].value or 0)
+        gap = unpaired(own[metric.key], best, level)
+        if (
+            gap
+            and best.value is not None
+            and gap.low > 0
+            and gap.value >= min(0.2, max(OVERFIT_GAP, (1 - best.value) / 2))
+        ):
+            message = (
+                f"{name} scores {100 * gap.value:.1f} points higher on {train.name} than on {split} in {metric.phrase}."
+            )
+            yield Finding("overfitting", message, name)
+
+
+def _mix_shift(first: Split, second: Split, classes: Sequence[str]) -> Iterator[Finding]:
+    counts = np.array([class_sizes(split.items, len(classes)) for split in (first, second)], float)
+    totals, used = counts.sum(axis=1, keepdims=True), counts.sum(axis=0) > 0
+    if used.sum() < 2 or not totals.all():
+        return
+    shares, pooled = counts / totals, counts.sum(axis=0) / totals.sum()
+    gaps, variances = np.abs(shares[0] - shares[1]), pooled * (1 / totals).sum()
+    moved = (gaps.sum() - np.sqrt(2 / np.pi * variances * (1 - pooled)).sum()) / 2  # Less what sampling alone moves.
+    doubled = (pooled >= 0.01) & (shares.max(axis=0) >= 2 * shares.min(axis=0)) & (gaps**2 > 16 * variances)
+    if (moved >= MIX_SHIFT or doubled.any()) and chdtrc(
+        used.sum() - 1, (gaps[used] ** 2 / variances[used]).sum()
+    ) < 0.01:
+        k = int(gaps.argmax())
+        message = f"{classes[k]} makes up {shares[0, k]:.1%} of {first.name} but {shares[1, k]:.1%} of {second.name}"
+        yield Finding("class-mix-shift", f"{message}, so their scores are not like for like.")

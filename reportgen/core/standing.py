@@ -1,0 +1,132 @@
+"""Everything that is known of one model on the headline split."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from reportgen.core.answers import AnswerSummary, summarise_answers
+from reportgen.core.arrays import Array
+from reportgen.core.calibration import Reliability
+from reportgen.core.confusion import summed_cells
+from reportgen.core.formulas import RATES
+from reportgen.core.hierarchy import Hierarchy
+from reportgen.core.history import History
+from reportgen.core.metrics import METRICS, NO_TRIALS, Metric
+from reportgen.core.model import Model
+from reportgen.core.outcome import Outcome
+from reportgen.core.ranking import Curve
+from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.statistics.per_class import ClassEstimates, class_rates
+from reportgen.core.study import Items, Study
+from reportgen.core.thresholds import Threshold
+
+T = TypeVar("T")
+MOST_GUESSES = 10  # How far accuracy is followed as k grows, unless --top-k goes further.
+
+
+@dataclass(frozen=True)
+class TreeScores:
+    levels: Sequence[Estimate]  # Accuracy at each depth, from the top.
+    near_misses: float | None  # The share of mistakes that stay under the true class's parent.
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Over several runs, metrics are means and counts are sums. Curves and answers are the first run's."""
+
+    name: str
+    rank: int
+    tied_with_best: bool
+    runs: int
+    metrics: Mapping[str, Estimate]
+    per_class: Mapping[str, ClassEstimates]  # By metric.
+    counts: Array | None  # (3, classes) hits, alarms and misses.
+    confusion: Array | None  # As `Confusion.cells`.
+    thresholds: Sequence[Threshold]  # One per run.
+    curves: Sequence[Curve]  # One per score column.
+    are_probabilities: bool
+    reliability: Reliability | None
+    noise_floor: float | None
+    top_k: Array | None  # Accuracy at k = 1, 2, …
+    tree: TreeScores | None
+    answers: AnswerSummary | None
+    history: History | None
+
+
+def standing_of(
+    model: Model, rank: int, tied: bool, study: Study, metrics: Sequence[Metric], asked: Sequence[Metric], level: float
+) -> Standing:
+    first = model.runs[0]
+    tallies = _all([run.tally for run in model.runs])
+    reliabilities = _all([run.reliability for run in model.runs])
+    per_class = {
+        key: class_rates(rate, tallies, model.items.groups, level, NO_TRIALS[key])
+        for key, rate in RATES.items()
+        if tallies
+    }
+    answers = None
+    if first.answers is not None and first.right is not None:
+        graded = next(run for run in study.splits[0].runs if run.model == model.name).grade is not None
+        answers = summarise_answers(model.items.given, first.answers, first.right, graded)
+    return Standing(
+        name=model.name,
+        rank=rank,
+        tied_with_best=tied,
+        runs=len(model.runs),
+        metrics={metric.key: model.estimate(metric, level, metric in asked) for metric in metrics},
+        per_class=per_class | _class_areas(model),
+        counts=np.sum([tally.counts[:, :-1] for tally in tallies], axis=0).astype(np.int64) if tallies else None,
+        confusion=summed_cells(tallies),
+        thresholds=_all([run.threshold for run in model.runs]),
+        curves=[column.curve for column in first.ranking.columns] if first.ranking else [],
+        are_probabilities=first.scores is not None and first.scores.kind != "raw",
+        reliability=first.reliability,
+        noise_floor=float(np.mean([found.noise_floor for found in reliabilities])) if reliabilities else None,
+        top_k=_top_k(model),
+        tree=_tree(model, study.hierarchy, level) if study.hierarchy and tallies else None,
+        answers=answers,
+        history=study.histories.get(model.name),
+    )
+
+
+def _all(values: Sequence[T | None]) -> list[T]:
+    """A value for every run, or else none."""
+    found = [value for value in values if value is not None]
+    return found if len(found) == len(values) else []
+
+
+def _class_areas(model: Model) -> dict[str, ClassEstimates]:
+    rankings = _all([run.ranking for run in model.runs])
+    if not rankings or model.runs[0].setup.positive is not None:
+        return {}
+    areas = {}
+    for key in ("roc_auc", "average_precision"):
+        values = np.mean([[getattr(c, key) if c.defined else np.nan for c in r.columns] for r in rankings], axis=0)
+        none = np.full(len(values), np.nan)
+        why = "it needs both positive and negative items", "only the mean over classes has one"
+        areas[key] = ClassEstimates(values, none, none, *why)
+    return areas
+
+
+def _top_k(model: Model) -> Array | None:
+    ranks, setup = _all([run.rank for run in model.runs]), model.runs[0].setup
+    depth = min(max(MOST_GUESSES, *setup.top_k), setup.classes - 1, *(run.guesses for run in model.runs))
+    if not ranks or depth < 2 or setup.task != "multiclass":
+        return None
+    shares: Array = np.mean([np.bincount(rank, minlength=depth)[:depth].cumsum() / len(rank) for rank in ranks], axis=0)
+    shares[0] = model.value(METRICS["accuracy"])
+    return shares
+
+
+def _tree(model: Model, hierarchy: Hierarchy, level: float) -> TreeScores:
+    items, runs = model.items, [(run, run.predicted) for run in model.runs if run.predicted is not None]
+    levels = []
+    for depth in range(1, hierarchy.depth + 1):
+        merge = hierarchy.level(depth)[1]
+        merged = Items(merge[items.truth], items.given, items.groups)
+        coarse = Model(model.name, [Outcome(run.setup, merged, run.pairing, merge[said]) for run, said in runs])
+        levels.append(coarse.estimate(METRICS["accuracy"], level))
+    near = np.concatenate([hierarchy.near_misses(items.truth, said) for _, said in runs])
+    return TreeScores(levels, float(near.mean()) if len(near) else None)

@@ -1,0 +1,89 @@
+"""A value with its interval, allowing for groups of items and for several runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from reportgen.core.arrays import Array, divide, sum_of_squares
+from reportgen.core.statistics.measures import Measure
+from reportgen.core.statistics.textbook import NORMAL, Bounds, quantile
+from reportgen.core.study import Coded
+
+ONE_GROUP = "all the items are in one group"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None  # Why there is no value, or no interval.
+    per_run: tuple[float, ...] = ()
+
+    @property
+    def spread(self) -> float | None:
+        """The standard deviation between runs."""
+        return float(np.std(self.per_run, ddof=1)) if self.per_run else None
+
+
+def item_variance(influence: Array, groups: Coded | None) -> tuple[float, float]:
+    """The variance that these influences give, and its degrees of freedom."""
+    if groups is None:
+        return max(0.0, sum_of_squares(influence) - influence.sum(dtype=np.float64) ** 2 / len(influence)), NORMAL
+    sizes = groups.counts()
+    sums = np.bincount(groups.codes, influence, len(sizes))
+    shares = sizes / len(influence)
+    return sum_of_squares(divide(sums - shares * sums.sum(), 1 - shares)), int(np.count_nonzero(sizes)) - 1
+
+
+def mean_of(influences: Sequence[Array]) -> Array:
+    return influences[0] if len(influences) == 1 else np.asarray(sum(influences)) / len(influences)
+
+
+def _inflation(measure: Measure, groups: Coded | None, level: float) -> float:
+    """What groups do to the variance. With no variation to judge by, each group counts as one item."""
+    if groups is None:
+        return 1.0
+    influence = measure.influence()
+    (grouped, freedom), (plain, _) = item_variance(influence, groups), item_variance(influence, None)
+    effect = grouped / plain if plain > 1e-24 else len(influence) / (freedom + 1)
+    return max(1.0, effect) * (quantile(level, freedom) / quantile(level)) ** 2
+
+
+def estimate(measures: Sequence[Measure], groups: Coded | None, level: float, limits: Bounds, paired: bool) -> Estimate:
+    """The mean over runs. `paired` says that their rows are the same items."""
+    values = np.array([measure.value for measure in measures])
+    value, per_run = float(values.mean()), tuple(values.tolist()) if len(values) > 1 else ()
+    doubt = next((measure.doubt for measure in measures if measure.doubt), None)
+    if groups is not None and np.count_nonzero(groups.counts()) < 2:
+        doubt = ONE_GROUP
+    if doubt:
+        return Estimate(value, reason=doubt, per_run=per_run)
+    low, high = np.array([measure.bounds(level, _inflation(measure, groups, level)) for measure in measures]).T
+    shared = 1.0
+    if per_run and paired:
+        # The runs' own noise is counted in their spread, so only the part of the item variance that they share stays.
+        influences = [measure.influence() for measure in measures]
+        guard = max(measure.guard for measure in measures)
+        apart = np.mean([item_variance(influence, groups)[0] for influence in influences])
+        shared = float(divide(item_variance(mean_of(influences), groups)[0] + 4 * guard, apart + 4 * guard, 1))
+    low, high = np.clip(over_runs(values, low, high, level, shared), *limits)
+    return Estimate(value, min(float(low), value), max(float(high), value), per_run=per_run)
+
+
+def over_runs(values: Array, low: Array, high: Array, level: float, shared: float = 1.0) -> tuple[Array, Array]:
+    """Widen the runs' mean interval by their spread, with Satterthwaite's t. Runs lie along the first axis."""
+    runs = len(values)
+    if runs == 1:
+        return low[0], high[0]
+    mean, between = values.mean(axis=0), values.var(axis=0, ddof=1) / runs
+
+    def reach(bound: Array) -> Array:
+        variance = shared * ((bound.mean(axis=0) - mean) / quantile(level)) ** 2 + between
+        freedom = np.minimum(divide(variance**2 * (runs - 1), between**2, NORMAL), NORMAL)
+        distance: Array = stdtrit(freedom, 0.5 + level / 2) * np.sqrt(variance)
+        return distance
+
+    return mean - reach(low), mean + reach(high)

@@ -1,0 +1,88 @@
+"""Published intervals and tests, on plain numbers. A `level` is two-sided, such as 0.95."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betaincinv, ndtr, ndtri, stdtr, stdtrit
+
+from reportgen.core.arrays import Array
+
+Bounds = tuple[float, float]
+NORMAL = 1e9  # Degrees of freedom at which t is the normal distribution.
+
+
+@lru_cache(1024)
+def quantile(level: float, freedom: float = NORMAL) -> float:
+    return float(ndtri(0.5 + level / 2) if freedom >= NORMAL else stdtrit(freedom, 0.5 + level / 2))
+
+
+def p_value(statistic: float, freedom: float = NORMAL) -> float:
+    return float(2 * (ndtr(-abs(statistic)) if freedom >= NORMAL else stdtr(freedom, -abs(statistic))))
+
+
+def clopper_pearson(hits: ArrayLike, trials: ArrayLike, level: float) -> tuple[Array, Array]:
+    """Clopper and Pearson (1934). The counts need not be whole."""
+    yes, no, tail = np.asarray(hits, float), np.subtract(trials, hits, dtype=float), (1 - level) / 2
+    low = np.where(yes > 0, betaincinv(np.maximum(yes, 1e-9), no + 1, tail), 0.0)
+    return low, np.where(no > 0, betaincinv(yes + 1, np.maximum(no, 1e-9), 1 - tail), 1.0)
+
+
+def score_interval(value: float, beyond: Callable[[float], bool], ends: Bounds = (0.0, 1.0)) -> Bounds:
+    """The stretch around `value` that a test does not reject, found by bisection toward each end."""
+    bounds = []
+    for end in ends:
+        inside, outside = value, end
+        for _ in range(40):
+            middle = (inside + outside) / 2
+            inside, outside = (inside, middle) if beyond(middle) else (middle, outside)
+        bounds.append(outside)
+    return bounds[0], bounds[1]
+
+
+def wilson(share: float, trials: float, level: float) -> Bounds:
+    z = quantile(level)
+    return score_interval(share, lambda true: (share - true) ** 2 * trials > z * z * true * (1 - true))
+
+
+def hanley_mcneil(auc: float, positives: float, negatives: float, level: float) -> Bounds:
+    """The score interval on Hanley and McNeil's (1982) variance, made symmetric as by Newcombe (2006)."""
+    z, others = quantile(level), (positives + negatives) / 2 - 1
+
+    def beyond(true: float) -> bool:
+        variance = true * (1 - true) * (1 + others * ((1 - true) / (2 - true) + true / (1 + true)))
+        return (auc - true) ** 2 * positives * negatives > z * z * variance
+
+    return score_interval(auc, beyond)
+
+
+def mcnemar(only_a: int, only_b: int) -> float:
+    """The p-value of the score test, with no continuity correction."""
+    return p_value((only_a - only_b) / math.sqrt(only_a + only_b)) if only_a + only_b else 1.0
+
+
+def tango(only_a: int, only_b: int, items: int, level: float) -> Bounds:
+    """Tango's (1998) interval for a difference of paired shares. It excludes 0 just when `mcnemar` rejects."""
+    z = quantile(level)
+
+    def beyond(gap: float) -> bool:
+        slope = (2 * items - only_a + only_b) * gap - only_a - only_b
+        share = (math.sqrt(max(0.0, slope**2 + 8 * items * only_b * gap * (1 - gap))) - slope) / (4 * items)
+        return (only_a - only_b - items * gap) ** 2 > z * z * items * (2 * share + gap * (1 - gap))
+
+    return score_interval((only_a - only_b) / items, beyond, (-1.0, 1.0))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's (1979) step-down adjustment."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    return [float(p) for p in adjusted]
+
+
+def expected_maximum(draws: int) -> float:
+    """Of standard normal draws, by Blom's (1958) approximation."""
+    return float(ndtri((draws - 0.375) / (draws + 0.25)))

@@ -1,0 +1,114 @@
+"""What the core takes in: test items, and every model's predictions lined up with them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from reportgen.core.arrays import Array
+from reportgen.core.findings import Finding
+from reportgen.core.hierarchy import Hierarchy
+from reportgen.core.history import History
+from reportgen.core.scores import Scores
+
+Task = Literal["binary", "multiclass", "multilabel", "exact-match"]
+JOINER = "\x1f"  # Between the members of a set of labels or of acceptable answers.
+VALIDATION = ("val", "valid", "validation", "dev")
+TRAINING = ("train", "training")
+
+
+def parts(name: str) -> list[str]:
+    """The members of a set that `JOINER` holds together."""
+    return name.split(JOINER) if name else []
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A column of text, as an index per item into its distinct values. The empty text stands for no value."""
+
+    codes: Array
+    names: Sequence[str]
+
+    def take(self, index: Array) -> Self:
+        return replace(self, codes=self.codes[index])
+
+    def counts(self) -> Array:
+        return np.bincount(self.codes.ravel(), minlength=len(self.names))
+
+    def used(self) -> list[str]:
+        return [self.names[code] for code in np.flatnonzero(self.counts())]
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What tells a split's items apart, and the split from any other."""
+
+    fingerprint: str
+    order: Array | None  # The items in the fingerprint's order, unless that is their own.
+    name_of: Callable[[int], str]  # An item's id, or else its row.
+    keys: Callable[[], Array] | None  # A number per item that is equal where ids are.
+    counts_rows: bool
+
+
+@dataclass(frozen=True)
+class Items:
+    """A set of test items: a split, or a part of one."""
+
+    truth: Array  # (items,) class indices; multi-label: (items, classes) flags; exact match: as `given.codes`.
+    given: Coded  # The true labels as the files give them.
+    groups: Coded | None = None
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, index: Array) -> "Items":
+        return Items(self.truth[index], self.given.take(index), self.groups and self.groups.take(index))
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run of one model on a split. Each array has a row per item; the index past the last class is no class."""
+
+    model: str
+    predicted: Array | None = None  # (items,) class indices; multi-label: (items, classes + 1) flags.
+    ranked: Array | None = None  # (items, guesses) class indices, best first.
+    confidence: Array | None = None
+    scores: Scores | None = None
+    answers: Coded | None = None
+    grade: Array | None = None
+    pairing: str = ""  # Rows of two runs are the same items only if this is equal. Empty: they are the split's rows.
+
+
+@dataclass(frozen=True)
+class Split:
+    name: str
+    items: Items
+    identity: Identity
+    runs: Sequence[Run]
+    slices: Mapping[str, Coded | Array] = field(default_factory=dict)  # An array is a numeric column to bin.
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How one file was understood, in words."""
+
+    source: str
+    model: str
+    split: str
+    notes: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Study:
+    """Everything that was read."""
+
+    name: str
+    task: Task
+    classes: Sequence[str]
+    positive: int | None
+    splits: Sequence[Split]  # The headline split comes first.
+    hierarchy: Hierarchy | None = None
+    histories: Mapping[str, History] = field(default_factory=dict)
+    readings: Sequence[Reading] = ()
+    findings: Sequence[Finding] = ()

@@ -1,0 +1,174 @@
+"""The numbers as data, for programs: JSON and tidy CSV."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from reportgen import __version__
+from reportgen.core.evaluation import Evaluation
+from reportgen.core.gate import Ruling
+from reportgen.core.leaderboard import Comparison
+from reportgen.core.standing import Standing
+from reportgen.core.statistics.estimates import Estimate
+
+SCHEMA_VERSION = 1
+Json = dict[str, Any]
+
+
+def to_dict(result: Evaluation, facts: Mapping[str, Mapping[str, Any]]) -> Json:
+    majority, leakage = result.majority, result.leakage
+    document: Json = {
+        "schema_version": SCHEMA_VERSION,
+        "version": __version__,
+        "task": result.task,
+        "classes": list(result.classes),
+        "positive": None if result.positive is None else result.classes[result.positive],
+        "rank_by": result.rank_by.key,
+        "headline": [metric.key for metric in result.headline],
+        "confidence": result.settings.confidence,
+        "test_set": {
+            "name": result.name,
+            "split": result.split,
+            "items": result.items,
+            "fingerprint": result.fingerprint,
+        },
+        "majority": {"label": majority and majority.label, "accuracy": majority and majority.metrics["accuracy"]},
+        "models": [_model(model, result) | _present(facts=facts.get(model.name)) for model in result.models],
+        "comparisons": [_comparison(comparison) for comparison in result.comparisons],
+        "findings": [{"code": f.code, "level": f.level, "model": f.model, "message": f.text} for f in result.findings],
+        "gate": [_ruling(ruling) for ruling in result.gate],
+        "passed": result.passed,
+    }
+    return document | _present(
+        ledger=result.looks and {"looks": len(result.looks.all), "luck": result.looks.luck},
+        overlaps=leakage and [
+            {"splits": [o.first, o.second], "by": o.by, "shared": o.shared, "items": o.items} for o in leakage.overlaps
+        ],
+    )  # fmt: skip
+
+
+def _present(**parts: Any) -> Json:
+    """A part appears only when its input was given."""
+    return {name: part for name, part in parts.items() if part}
+
+
+def _estimate(estimate: Estimate) -> Json:
+    bounds = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+    return bounds | _present(reason=estimate.reason, per_run=list(estimate.per_run))
+
+
+def _estimates(estimates: Mapping[str, Estimate]) -> Json:
+    return {key: _estimate(estimate) for key, estimate in estimates.items()}
+
+
+def _model(model: Standing, result: Evaluation) -> Json:
+    name, classes, history = model.name, len(result.classes), model.history
+    metrics = _estimates(model.metrics)
+    if result.task == "multiclass" and 1 in result.settings.top_k:
+        metrics["top_1_accuracy"] = metrics["accuracy"]
+    if model.noise_floor is not None:
+        metrics["ece"]["noise_floor"] = model.noise_floor
+    cells = [] if model.confusion is None else model.confusion.tolist()
+    clean = result.leakage and result.leakage.clean.get(name)
+    return {
+        "name": name,
+        "rank": model.rank,
+        "tied_with_best": model.tied_with_best,
+        "runs": model.runs,
+        "threshold": _threshold(model, result),
+        "metrics": metrics,
+        "per_class": [_class(model, result, k) for k in range(classes)],
+        "confusion": [[true, None if said == classes else said, count] for true, said, count in cells],
+    } | _present(
+        slices=[
+            {"column": part.column, "value": part.value, "items": part.items, "metrics": _estimates(part.metrics[name])}
+            for part in result.slices
+        ],
+        splits=[
+            {"name": s.name, "items": s.items, "fingerprint": s.fingerprint, "metrics": _estimates(s.metrics[name])}
+            for s in result.splits
+            if name in s.metrics
+        ],
+        without_leaked=clean
+        and result.leakage
+        and {"items": result.leakage.clean_items, "metrics": _estimates({result.rank_by.key: clean})},
+        history=history and {"best_epoch": history.best_epoch, "unit": history.unit, "overfits": history.overfits},
+        hierarchy=model.tree
+        and {
+            "accuracy_by_level": [*map(_estimate, model.tree.levels)],
+            "mistakes_within_parent": model.tree.near_misses,
+        },
+        answers=model.answers and {"missing": model.answers.missing, "rescued_by_tidying": model.answers.rescued},
+    )
+
+
+def _class(model: Standing, result: Evaluation, k: int) -> Json:
+    entry: Json = {"name": result.classes[k], "support": int(result.class_sizes[k])}
+    entry |= {key: _estimate(estimates[k]) for key, estimates in model.per_class.items()}
+    if model.counts is not None:
+        hits, alarms, misses = model.counts[:, k].tolist()
+        entry |= {"tp": hits, "fp": alarms, "fn": misses, "tn": result.items * model.runs - hits - alarms - misses}
+    return entry
+
+
+def _threshold(model: Standing, result: Evaluation) -> Json | None:
+    if not model.thresholds:
+        return None
+    per_run = [each.values.tolist() if result.task == "multilabel" else each.values.item() for each in model.thresholds]
+    varies = any(run != per_run[0] for run in per_run)
+    mean = sum(each.values for each in model.thresholds[1:]) + model.thresholds[0].values
+    value = (mean / len(per_run)).tolist() if result.task == "multilabel" else (mean / len(per_run)).item()
+    return {"value": value if varies else per_run[0], "chosen_on": model.thresholds[0].chosen_on} | _present(
+        per_run=varies and per_run
+    )
+
+
+def _comparison(comparison: Comparison) -> Json:
+    gap, (only_a, only_b) = comparison.difference, comparison.only_right or (None, None)
+    return {
+        "a": comparison.a,
+        "b": comparison.b,
+        "metric": comparison.metric.key,
+        "difference": {"value": gap.value, "low": gap.low, "high": gap.high},
+        "p_value": gap.p_value,
+        "p_adjusted": comparison.p_adjusted,
+        "only_a_right": only_a,
+        "only_b_right": only_b,
+    }
+
+
+def _ruling(ruling: Ruling) -> Json:
+    entry = {"rule": ruling.text, "model": ruling.model, "passed": ruling.passed, "evidence": ruling.evidence}
+    return entry | _present(measured=ruling.rule and _estimate(ruling.measured), label=ruling.label)
+
+
+def to_csv(result: Evaluation) -> str:
+    """A row per number. Text that a spreadsheet would take for a formula starts with an apostrophe."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(
+        ["model", "split", "slice_column", "slice_value", "class", "metric", "value", "low", "high", "items"]
+    )
+    for *names, estimate, items in _rows(result):
+        safe = [
+            f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) or name.startswith(("\t", "\r")) else name
+            for name in names
+        ]
+        writer.writerow([*safe, estimate.value, estimate.low, estimate.high, items])
+    return text.getvalue()
+
+
+def _rows(result: Evaluation) -> Iterator[tuple[Any, ...]]:
+    for model in result.models:
+        name = model.name
+        parts = [(result.split, "", "", model.metrics, result.items)]
+        parts += [(split.name, "", "", split.metrics.get(name, {}), split.items) for split in result.splits[1:]]
+        parts += [(result.split, part.column, part.value, part.metrics[name], part.items) for part in result.slices]
+        for *place, metrics, items in parts:
+            yield from ((name, *place, "", key, estimate, items) for key, estimate in metrics.items())
+        for k, label in enumerate(result.classes):
+            support = int(result.class_sizes[k])
+            yield from (
+                (name, result.split, "", "", label, key, each[k], support) for key, each in model.per_class.items()
+            )

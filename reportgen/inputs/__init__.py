@@ -1,0 +1,1 @@
+"""From files and arrays to a `Study`: containers, then column roles, then joining, then classes."""

@@ -1,0 +1,100 @@
+"""What a column's cells hold: numbers, or lists, however they were written down."""
+
+import ast
+import re
+
+import numpy as np
+import polars as pl
+
+from reportgen.core.arrays import Array
+
+LISTED = r"(?s)^\s*(?:(?:tensor|array)\(\s*)?\[.*\][^\]]*$"
+FLAG_WORDS = {"true": "1", "false": "0"}
+
+
+def numbers(column: pl.Series) -> pl.Series:
+    """As floats, with null for a cell that holds no number."""
+    if column.dtype.is_float():
+        return column
+    if column.dtype != pl.String:
+        return (
+            column.cast(pl.Float64, strict=False)
+            if not column.dtype.is_nested()
+            else column.is_null().cast(pl.Float64) * None
+        )
+    plain = column.cast(pl.Float64, strict=False)
+    if plain.null_count() == column.null_count():
+        return plain
+    text = column.str.strip_chars().str.to_lowercase().replace(FLAG_WORDS).str.replace("−", "-", literal=True)
+    text = text.str.replace(r"^(?:tensor|np\.float\d+)\(([^,()]+).*\)$", "$1")
+    if not text.str.contains(r"^[-+]?[1-9]\d{0,2},\d{3}$").all():  # 1,234 may be over a thousand, or under two.
+        text = text.str.replace(r"^([-+]?\d+),(\d+(?:e[-+]?\d+)?\s*%?)$", "$1.$2")
+    percent = text.str.ends_with("%").cast(pl.Float64) * 99 + 1
+    return text.str.strip_chars_end("% \u00a0").cast(pl.Float64, strict=False) / percent
+
+
+def is_numeric(column: pl.Series) -> bool:
+    """Whether most cells are numbers, so that the others are faults to be named."""
+    filled = len(column) - column.null_count()
+    return filled > 0 and 2 * numbers(column).count() > filled
+
+
+def has_fractions(column: pl.Series) -> bool:
+    if column.dtype.is_integer() or column.dtype == pl.Boolean or not is_numeric(column):
+        return False
+    values = numbers(column).drop_nulls().drop_nans()
+    return bool((values != values.floor()).any())
+
+
+def are_flags(values: Array) -> bool:
+    return all(bool(np.all((part == 0) | (part == 1))) for part in (values[:16], values))
+
+
+def as_lists(column: pl.Series) -> pl.Series | None:
+    """A column of lists, also if Python or numpy printed them. None for any other column."""
+    if isinstance(column.dtype, pl.Array):
+        return column.arr.to_list()
+    if isinstance(column.dtype, pl.List):
+        return column
+    filled = column.drop_nulls()
+    if (
+        column.dtype != pl.String
+        or not len(filled)
+        or not all(part.str.contains(LISTED).all() for part in (filled[:8], filled))
+    ):
+        return None
+    inner = column.str.extract(r"(?s)\[(.*)\]").str.replace_all(r"np\.\w+\(([^()]*)\)", "$1").str.strip_chars("[] \n")
+    if not inner.str.contains("""['"]""").any():
+        return inner.str.extract_all(r"[^,\s]+" if inner.str.contains(r"^[-+\d\s.,eEinfNa]*$").all() else r"[^,]+")
+    members = {text: _members(text) for text in inner.drop_nulls().unique()}
+    return pl.Series(column.name, [members.get(text) for text in inner], pl.List(pl.String))
+
+
+def _members(text: str) -> list[str]:
+    found = re.findall(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^,\s]+""", text)
+    return [_unquoted(member) for member in found]
+
+
+def _unquoted(member: str) -> str:
+    if len(member) < 2 or member[0] not in "'\"" or member[-1] != member[0]:
+        return member
+    try:
+        return str(ast.literal_eval(member)) if "\\" in member else member[1:-1]
+    except (SyntaxError, ValueError):
+        return member[1:-1]
+
+
+def rectangle(lists: pl.Series) -> Array | None:
+    """Equally long lists of numbers as a matrix, with NaN for a row that is missing."""
+    lengths = lists.list.len().drop_nulls().unique()
+    if len(lengths) != 1 or not (width := lengths[0]):
+        return None
+    flat = lists.drop_nulls().explode()
+    if flat.dtype.is_nested() or not is_numeric(flat):
+        return None
+    values = numbers(flat).to_numpy().reshape(-1, width)
+    if not lists.has_nulls():
+        return values
+    whole = np.full((len(lists), width), np.nan)
+    whole[lists.is_not_null().to_numpy()] = values
+    return whole

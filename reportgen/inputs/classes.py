@@ -1,0 +1,155 @@
+"""The classes, and which of them a label means."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.inputs import limits
+from reportgen.inputs.containers import extension, reading
+from reportgen.inputs.containers.records import load_json
+from reportgen.inputs.containers.streams import open_text
+from reportgen.inputs.labels import canonical, folded, is_index
+from reportgen.wording import natural_order, quoted
+
+POSITIVE_NAMES = ("1", "yes", "positive")  # As `folded` gives them.
+OPPOSITES = {"0": "1", "False": "True", "false": "true", "FALSE": "TRUE"}
+
+
+class Classes:
+    def __init__(self, names: Sequence[str], declared: bool = False, by_index: bool = False) -> None:
+        limits.check(len(names), limits.CLASSES, "classes", "The labels")
+        self.names = list(names)
+        self.declared = declared  # They came from --classes.
+        self.by_index = by_index  # The truth holds indices into them.
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def _exact(self) -> dict[str, int]:
+        return unambiguous(self.names)
+
+    @cached_property
+    def _folded(self) -> dict[str, int]:
+        return unambiguous([folded(name) for name in self.names])
+
+    def find(self, label: str, as_index: bool = False) -> int | None:
+        """Whole numbers are indices into declared classes, where the truth's are or `as_index` says so."""
+        if (self.by_index or as_index) and is_index(folded(label)):
+            return int(folded(label)) if int(folded(label)) < len(self) else None
+        return self._exact.get(label, self._folded.get(folded(label)))
+
+    def find_all(self, labels: Sequence[str]) -> list[int | None]:
+        """For one column's labels, whose whole numbers are either all names or all indices."""
+        found = [self.find(label) for label in labels]
+        whole = [(int(folded(label)), k) for label, k in zip(labels, found, strict=True) if is_index(folded(label))]
+        named_by_number = any(map(is_index, self.names))
+        if self.declared and any(k is None for _, k in whole) and not (named_by_number and max(whole)[0] >= len(self)):
+            return [self.find(label, as_index=True) for label in labels]
+        return found
+
+    def is_tidied(self, label: str) -> bool:
+        return label not in self._exact and not (self.declared and is_index(label))
+
+
+def unambiguous(names: Sequence[str]) -> dict[str, int]:
+    counts = Counter(names)
+    return {name: k for k, name in enumerate(names) if counts[name] == 1}
+
+
+def classes_of_truth(
+    labels: Sequence[str], columns: Sequence[str], declared: Sequence[str] | None, source: str
+) -> Classes:
+    """`columns` are the truth's flag columns, if it has them."""
+    if declared is None:
+        names = list(dict.fromkeys([*columns, *sorted(labels, key=natural_order)]))
+        pairs = [[no, yes] for no, yes in OPPOSITES.items() if names in ([no], [yes])]
+        return Classes(pairs[0] if pairs else names)
+    labels = list(dict.fromkeys([*columns, *labels]))
+    by_name = Classes(declared, True)
+    by_index = all(is_index(folded(label)) for label in labels) and any(by_name.find(label) is None for label in labels)
+    classes = Classes(declared, True, by_index)
+    if lost := sorted((label for label in labels if classes.find(label) is None), key=natural_order):
+        mend = "Add it to --classes, or leave its items out with --ignore-label."
+        if lost[0] in declared:
+            mend = "That name stands for several classes, so give the labels as indices."
+        elif by_index and lost == [str(len(declared))] and "0" not in labels:
+            mend = (
+                f"Indices count from 0. If these count from 1, give --classes {_numbers(len(declared))} or subtract 1."
+            )
+        raise InputError(
+            f"{source}: the true label {quoted(lost)} is not one of the {len(declared):,} in --classes. {mend}"
+        )
+    return classes
+
+
+def _numbers(count: int) -> str:
+    return ",".join(map(str, range(1, count + 1))) if count <= 10 else f"1,2,…,{count}"
+
+
+def with_score_columns(classes: Classes, columns: Sequence[Sequence[str]]) -> Classes:
+    """Undeclared classes follow the score columns' order, and gain those that have a column but no true item."""
+    if classes.declared or not columns:
+        return classes
+    names = [label if (k := classes.find(label)) is None else classes.names[k] for own in columns for label in own]
+    return Classes(list(dict.fromkeys([*names, *classes.names])))
+
+
+def no_column_error(source: str, lost: Sequence[str], width: int, named: bool, true: Sequence[str]) -> InputError:
+    if named:
+        return InputError(f"{source} has no score column for the true label {quoted(lost)}. Save one for every class.")
+    example = ",".join(sorted(true, key=natural_order if is_index(true[-1]) else str))
+    example = f"--classes={example}" if len(true) == width <= 12 else "--classes names.txt"
+    return InputError(
+        f"{source} has {width:,} score columns with no names, so they are the classes 0 to {width - 1}, which leaves "
+        f"none for the true label {quoted(lost)}. Name the columns in order, as in {example}."
+    )
+
+
+def declared_classes(given: Any, encoding: str) -> list[str] | None:
+    """What `--classes` says."""
+    if given is None:
+        return None
+    where = "--classes"
+    if isinstance(given, os.PathLike) or (isinstance(given, str) and (os.path.isfile(given) or "," not in given)):
+        where, given = str(given), _read(Path(given), encoding)
+    if isinstance(given, Mapping):
+        given = _by_index(given.get("id2label", given), where)
+    values = given.split(",") if isinstance(given, str) else given.tolist() if hasattr(given, "tolist") else given
+    if not isinstance(values, list | tuple | range) or not values:
+        raise InputError(f"{where} holds no class names. Give a name a line, a JSON list, or a JSON with id2label.")
+    limits.check(len(values), limits.CLASSES, "classes", where)
+    names = [canonical(value[-1] if isinstance(value, list) and value else value) for value in values]
+    if "" in names:
+        raise InputError(f"{where}: class {names.index('')} has no name.")
+    return names
+
+
+def _read(path: Path, encoding: str) -> Any:
+    with reading(path):
+        if extension(path) == ".json":
+            return next(iter(load_json(path, encoding)), None)
+        with open_text(path, encoding) as file:
+            lines = [line for line in file.read(limits.LINE_BYTES).split("\n") if line.strip()]
+    return lines[0].split(",") if len(lines) == 1 else lines
+
+
+def _by_index(names: Any, where: str) -> list[Any]:
+    """From index to name, or from name to index."""
+    if isinstance(names, Mapping):
+        for pairs in (names.items(), zip(names.values(), names, strict=True)):
+            found = {str(index): name for index, name in pairs}
+            if found.keys() == set(map(str, range(len(names)))):
+                return [found[str(index)] for index in range(len(found))]
+    raise InputError(f"{where} must give a name to every index from 0 up, as id2label does.")
+
+
+def usual_positive(classes: Classes) -> int | None:
+    if classes.by_index:
+        return 1
+    found = [k for k, name in enumerate(classes.names) if folded(name) in POSITIVE_NAMES]
+    return found[0] if len(found) == 1 else None

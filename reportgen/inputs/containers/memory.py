@@ -1,0 +1,74 @@
+"""Arrays, tensors and data frames that are handed over in Python. Neither pandas nor torch is imported."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from reportgen.errors import InputError
+from reportgen.inputs.containers.arrays import Column, columns_of, of_arrays
+from reportgen.inputs.containers.columnar import flattened
+from reportgen.inputs.containers.records import of_document
+from reportgen.inputs.table import Hints, Table, from_frames, positional
+
+
+def table_of(data: Any, source: str, hints: Hints) -> Table:
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return from_frames([flattened(data.lazy()).collect()], source, hints)
+    if hasattr(data, "iloc"):
+        return _of_pandas(data, source, hints)
+    if isinstance(data, Mapping) and all(
+        hasattr(column, "__array__") or isinstance(column, list) for column in data.values()
+    ):
+        return of_arrays(
+            {k: v for name, column in data.items() for k, v in _columns(column, source, str(name), hints).items()},
+            source,
+        )
+    if hasattr(data, "__array__"):
+        return of_arrays(_columns(data, source, positional(0), hints), source)
+    if isinstance(data, Mapping | list | tuple | range):
+        return of_document(data if isinstance(data, Mapping) else _plain(data), source, hints)
+    raise InputError(f"{source} is a {type(data).__name__}. Give a path, an array, a list or a data frame.")
+
+
+def _of_pandas(data: Any, source: str, hints: Hints) -> Table:
+    """The index becomes a first column, as `to_csv` would write it, unless it merely counts the rows."""
+    index = data.index
+    columns = [(str(name), column) for name, column in data.items()] if data.ndim == 2 else [("0", data)]
+    if index.name is not None or not np.array_equal(index, np.arange(len(index))):
+        columns.insert(0, (str(index.name or "Unnamed: 0"), index.map(str) if index.nlevels > 1 else index))
+    arrays: dict[str, Column] = {}
+    for name, column in columns:
+        is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub"
+        values = (
+            column.to_numpy()
+            if is_plain
+            else [None if gone else v for v, gone in zip(column, column.isna(), strict=True)]
+        )
+        while name in arrays:
+            name += "."
+        arrays |= _columns(values, source, name, hints)
+    return of_arrays(arrays, source)
+
+
+def _columns(data: Any, source: str, name: str, hints: Hints) -> dict[str, Column]:
+    if hasattr(data, "detach"):  # A tensor may carry gradients, sit on a GPU, or be of a type that numpy lacks.
+        data = data.detach().cpu()
+        data = data.float() if "bfloat" in str(data.dtype) else data
+    if not isinstance(data, list):
+        data = np.asarray(data)
+        if data.ndim == 0:
+            raise InputError(f"{source} is a single value. Give a row for each test item.")
+        if data.dtype.kind not in "OT":
+            return columns_of(data, source, name)
+    (column,) = of_document(
+        [[v] if isinstance(v, Mapping) else v for v in _plain(data)], source, hints
+    ).columns.values()
+    assert not isinstance(column, int)
+    return {name: column}
+
+
+def _plain(values: Any) -> list[Any]:
+    """With numpy's scalars and rows as Python's."""
+    return [v.tolist() if hasattr(v, "tolist") else sorted(v) if isinstance(v, set | frozenset) else v for v in values]

@@ -1,0 +1,160 @@
+"""JSON, JSON Lines, and the same shapes as Python lists and dicts."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from reportgen.errors import InputError
+from reportgen.inputs import limits
+from reportgen.inputs.containers.arrays import of_arrays
+from reportgen.inputs.containers.streams import open_text
+from reportgen.inputs.names import is_role_name
+from reportgen.inputs.table import Hints, NoItems, Table, from_frames, positional
+
+SPACE = re.compile(r"[\s\ufeff]*")
+
+
+def load_json(path: Path, encoding: str) -> list[Any]:
+    """Every value in a file: one for JSON, and one a line for JSON Lines."""
+    with open_text(path, encoding) as file:
+        text = file.read()
+    decoder, values, at = json.JSONDecoder(), [], 0
+    try:
+        while (at := SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+            value, at = decoder.raw_decode(text, at)
+            values.append(value)
+    except RecursionError:
+        raise _too_deep(str(path)) from None
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {error.lineno:,}: this is not JSON ({error.msg}). Was the file cut short?"
+        ) from None
+    return values
+
+
+def read_json(path: Path, hints: Hints) -> Table:
+    values = load_json(path, hints.encoding)
+    is_lines = len(values) != 1 or (".jsonl" in path.name.lower() and not _holds_columns(values[0]))
+    return of_document(values if is_lines else values[0], str(path), hints)
+
+
+def _holds_columns(value: Any) -> bool:
+    return isinstance(value, list) or (isinstance(value, dict) and all(isinstance(v, list) for v in value.values()))
+
+
+def of_document(document: Any, source: str, hints: Hints) -> Table:
+    """Records, columns, a bare list, a mapping from id to either, or any of pandas' orientations."""
+    if isinstance(document, Mapping):
+        return _of_mapping(document, source, hints)
+    if not isinstance(document, list | tuple) or not document:
+        raise NoItems(source)
+    if all(isinstance(row, Mapping) for row in document):
+        return _of_records(document, source, hints)
+    if _is_scored(document[0]):
+        return _of_records([{"prediction": row} for row in document], source, hints)
+    return of_arrays({positional(0): _series(document, source)}, source)
+
+
+def _of_mapping(document: Mapping[Any, Any], source: str, hints: Hints) -> Table:
+    values = list(document.values())
+    has_roles = any(hints.marks_header(str(name)) for name in document)
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        if not all(isinstance(row, list) and len(row) == len(document["columns"]) for row in document["data"]):
+            raise InputError(f"{source}: the rows under 'data' do not match 'columns'.")
+        records = [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
+        return _of_records(_indexed(document.get("index"), records, ""), source, hints)
+    listed = {name: v for name, v in document.items() if isinstance(v, list | tuple) and v}
+    nested = [v for v in listed.values() if isinstance(v[0], Mapping)]
+    if len(nested) == 1 and not any(is_role_name(str(name)) and v is not nested[0] for name, v in listed.items()):
+        return of_document(nested[0], source, hints)
+    if listed and (has_roles or len(listed) < max(map(len, listed.values())) or len(listed) < len(values)):
+        return of_arrays({str(name): _series(column, source) for name, column in listed.items()}, source)
+    if values and all(isinstance(v, Mapping) for v in values):
+        if has_roles or all(str(name).isdigit() for name in values[0]):
+            index = list(dict.fromkeys(name for column in values for name in column))
+            records = [{name: column.get(at) for name, column in document.items()} for at in index]
+            return _of_records(_indexed(index, records, ""), source, hints)
+        return _of_records(_indexed(list(document), values, "id"), source, hints)
+    if has_roles or not values:
+        return _of_records([document], source, hints)
+    table = _of_records([{"id": name, positional(1): value} for name, value in document.items()], source, hints)
+    return replace(table, unnamed=frozenset([positional(1)]))
+
+
+def _indexed(index: Any, records: Sequence[Mapping[Any, Any]], name: str) -> Sequence[Mapping[Any, Any]]:
+    if not isinstance(index, list) or len(index) != len(records):
+        return records
+    return [{name: at, **record} for at, record in zip(index, records, strict=True)]
+
+
+def _of_records(records: Sequence[Mapping[Any, Any]], source: str, hints: Hints) -> Table:
+    columns: dict[str, list[Any]] = {}
+    for row, record in enumerate(records):
+        for name, value in _fields(record, "", source, 1):
+            if name not in columns:
+                limits.check(len(columns) + 1, limits.COLUMNS, "columns", source)
+                limits.check(len(columns) * len(records), limits.ITEMS, "cells", source)
+                columns[name] = [None] * len(records)
+            columns[name][row] = value
+    frame = pl.DataFrame([_series(values, source).alias(name or "Unnamed: 0") for name, values in columns.items()])
+    return from_frames([frame], source, hints)
+
+
+def _fields(record: Mapping[Any, Any], prefix: str, source: str, depth: int) -> Iterator[tuple[str, Any]]:
+    """Nested objects become `outer.inner`. A pipeline's list of labels and scores becomes ranked guesses."""
+    if depth > limits.NESTING:
+        raise _too_deep(source)
+    for name, value in record.items():
+        if isinstance(value, dict) and _is_scored([value]):
+            value = [value]
+        if isinstance(value, dict):
+            yield from _fields(value, f"{prefix}{name}.", source, depth + 1)
+        elif _is_scored(value):
+            for rank, guess in enumerate(sorted(value, key=lambda guess: -guess["score"]), 1):
+                yield f"{prefix}top{rank}", guess["label"]
+                yield f"{prefix}top{rank}_score", guess["score"]
+        else:
+            yield f"{prefix}{name}", value
+
+
+def _is_scored(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(
+        isinstance(guess, dict) and guess.keys() == {"label", "score"} and isinstance(guess["score"], int | float)
+        for guess in value
+    )  # fmt: skip
+
+
+def _series(values: Sequence[Any], source: str) -> pl.Series:
+    """Typed by all of its values. Mixed ones become text, in which long numbers keep every digit."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds & {list, tuple}:
+        rows = [row if row is None or isinstance(row, list | tuple) else [row] for row in values]
+        members = {type(member) for row in rows for member in row or ()}
+        if float in members and members <= {float, int, type(None)}:
+            return pl.Series(
+                [row and [None if m is None else float(m) for m in row] for row in rows], dtype=pl.List(pl.Float64)
+            )
+        return pl.Series([row and [_text(member, source) for member in row] for row in rows], dtype=pl.List(pl.String))
+    if kinds in ({float}, {bool}):
+        return pl.Series(values, dtype=pl.Float64 if float in kinds else pl.Boolean)
+    return pl.Series([_text(value, source) for value in values], dtype=pl.String)
+
+
+def _text(value: Any, source: str, depth: int = 1) -> str | None:
+    if isinstance(value, list | tuple | dict):
+        if depth >= limits.NESTING:
+            raise _too_deep(source)
+        members = value.values() if isinstance(value, dict) else value
+        return f"[{', '.join(str(_text(member, source, depth + 1)) for member in members)}]"
+    if value is None or (isinstance(value, float) and value != value):
+        return None
+    return str(value).encode("utf-8", "replace").decode()  # JSON can hold half of a surrogate pair.
+
+
+def _too_deep(source: str) -> InputError:
+    return InputError(f"{source} is nested deeper than the limit of {limits.NESTING} levels.")

@@ -1,0 +1,77 @@
+"""Item ids, and the fingerprint of a test set."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from reportgen.core.arrays import Array
+from reportgen.core.study import Coded, Identity
+
+RECIPE = "v1"
+WHOLE = r"^(0|-?[1-9]\d{0,17})$"
+
+
+def tidy_ids(column: pl.Series) -> pl.Series:
+    """Integers where every id is one, else text. `7.0` is `7`, and `007` is not."""
+    if column.dtype.is_integer() and column.dtype not in (pl.UInt64, pl.Int128):
+        return column.cast(pl.Int64)
+    text = (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String).str.strip_chars()
+    text = text.replace("", None).str.replace(r"^(-?\d+)\.0+$", "$1")
+    if text.head(8).str.contains(r"^\d\.\d{18}e\+\d\d$").all():  # As np.savetxt writes them.
+        text = text.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).cast(pl.String)
+    if all(part.str.contains(WHOLE).all() for part in (text.head(8), text)):
+        return text.cast(pl.Int64)
+    return text.str.normalize("NFC")
+
+
+def counts_rows(ids: pl.Series) -> bool:
+    """Whether the ids are the numbers from 0 or 1 up, in any order."""
+    if ids.dtype != pl.Int64 or ids.has_nulls() or not len(ids):
+        return False
+    values = ids.to_numpy()
+    return bool(values.min() in (0, 1) and values.max() - values.min() + 1 == distinct_count(ids))
+
+
+def is_rising(ids: pl.Series) -> bool:
+    if ids.dtype != pl.Int64 or ids.has_nulls():
+        return False
+    values = ids.to_numpy()
+    return bool((values[1:] > values[:-1]).all())
+
+
+def distinct_count(ids: pl.Series) -> int:
+    return len(ids) if is_rising(ids) else ids.n_unique()
+
+
+def positions(wanted: pl.Series, among: pl.Series) -> Array:
+    """Where each wanted id stands among distinct others, or -1."""
+    if wanted.dtype != among.dtype:
+        wanted, among = wanted.cast(pl.String), among.cast(pl.String)
+    known = among.to_frame("id").with_row_index("at")
+    found = wanted.to_frame("id").join(known, on="id", how="left", maintain_order="left")
+    return found["at"].cast(pl.Int64).fill_null(-1).to_numpy()
+
+
+def identify(truth: Coded, ids: pl.Series | None, counting: bool, row_of: Callable[[int], int], hide: bool) -> Identity:
+    """The fingerprint hashes the labels in the order of their ids, and the ids too unless they merely count rows."""
+    order = None if ids is None or is_rising(ids) else ids.arg_sort().to_numpy()
+    spelt = [name.lower() if name.lower() in ("true", "false") else name for name in truth.names]
+    used = sorted({spelt[code] for code in np.flatnonzero(truth.counts())})
+    rank = {name: at for at, name in enumerate(used)}
+    codes = np.array([rank.get(name, 0) for name in spelt], "<u4")[truth.codes if order is None else truth.codes[order]]
+    hasher = hashlib.sha256(f"{len(codes)}\n{len(used)}\n".encode() + "\0".join(used).encode() + b"\0")
+    hasher.update(codes.data)
+    if ids is not None and not counting:
+        ordered = ids if order is None else ids.gather(order)
+        hasher.update(
+            ordered.to_numpy().astype("<i8").data if ids.dtype == pl.Int64 else ordered.str.join("\0").item().encode()
+        )
+
+    def name_of(item: int) -> str:
+        return f"row {row_of(item) + 1}" if ids is None or hide else str(ids[item])
+
+    keys = None if ids is None else cache(lambda: ids.cast(pl.String).hash().to_numpy())
+    return Identity(f"{RECIPE}:{hasher.hexdigest()[:16]}", order, name_of, keys, counting)

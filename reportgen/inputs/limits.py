@@ -1,0 +1,29 @@
+"""Bounds on the input, set above real use, so that a mistaken or hostile file is refused quickly."""
+
+from reportgen.errors import InputError
+
+CLASSES = 100_000
+COLUMNS = 2 * CLASSES + 1_000
+MODELS = 200
+ITEMS = 500_000_000
+COUNTED_ITEMS = 20_000_000  # In a confusion matrix, whose few bytes can claim any number.
+LABEL_CELLS = 1_000_000_000  # Items × labels of a multi-label task, which are held as flags.
+SLICE_VALUES = 1_000
+NESTING = 32
+DEPTH = 100  # Of a hierarchy.
+LINE_BYTES = 32 << 20
+EXPANDED_BYTES = 512 << 20  # A compressed file may expand to this,
+EXPANSION = 100  # or to this many times its size if that is more.
+
+
+def check(count: int, limit: int, what: str, where: str) -> None:
+    if count > limit:
+        raise InputError(f"{where}: {count:,} {what} is over the limit of {limit:,}.")
+
+
+def check_expansion(expanded: int, size: int, where: str) -> None:
+    if expanded > (limit := max(EXPANDED_BYTES, EXPANSION * size)):
+        raise InputError(
+            f"{where} expands past the limit of {limit >> 20:,} MiB for a compressed file of its size. "
+            "If it is sound, save it uncompressed."
+        )

@@ -1,0 +1,162 @@
+"""A table cut into sheets: the rows of one run on one split, each item once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from reportgen.core.arrays import Array, members
+from reportgen.core.findings import Finding
+from reportgen.core.scores import Scores, Workers
+from reportgen.core.study import Coded
+from reportgen.errors import InputError
+from reportgen.inputs import limits
+from reportgen.inputs.arguments import Source, split_name
+from reportgen.inputs.ids import distinct_count
+from reportgen.inputs.keys import Keys
+from reportgen.inputs.labels import Labels, renamed
+from reportgen.inputs.outputs import Output
+from reportgen.wording import counted
+
+DEFAULT_SPLIT = "test"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    keys: Keys
+    output: Output | None  # None for a truth file.
+    model: str
+    split: str
+    is_explicit: bool  # The user named the split.
+    rows: Array | None = None  # Of the table, unless they are all of them in order.
+    pairing: str = ""
+    joined: str = ""  # How its rows were matched with the test set's, in words.
+
+    def __len__(self) -> int:
+        return self.keys.table.height if self.rows is None else len(self.rows)
+
+    @property
+    def source(self) -> str:
+        return self.keys.table.source
+
+    def row(self, item: int) -> int:
+        return item if self.rows is None else int(self.rows[item])
+
+    def place(self, item: int) -> str:
+        return self.keys.table.place(self.row(item))
+
+    def take(self, index: Array) -> "Sheet":
+        return replace(self, rows=index if self.rows is None else self.rows[index])
+
+    def values(self, column: Array) -> Array:
+        return column if self.rows is None else column[self.rows]
+
+    def labels(self, column: Labels) -> Labels:
+        return column if self.rows is None else column.take(self.rows)
+
+    def series(self, column: pl.Series) -> pl.Series:
+        return column if self.rows is None else column.gather(self.rows)
+
+    @property
+    def ids(self) -> pl.Series | None:
+        return None if self.keys.ids is None else self.series(self.keys.ids)
+
+    @property
+    def truth(self) -> Labels | None:
+        return self.keys.truth and self.labels(self.keys.truth)
+
+
+def sheets_of(source: Source, keys: Keys, outputs: Sequence[Output | None]) -> Iterator[Sheet]:
+    for output in outputs:
+        whole = Sheet(keys, output, source.name, source.split or DEFAULT_SPLIT, source.split is not None)
+        if output and output.name:
+            whole = replace(whole, model=f"{source.name} ({output.name})" if source.is_named else output.name)
+        for sheet in _by_model(whole, source):
+            yield from _by_split(sheet, source)
+
+
+def _parts(sheet: Sheet, column: Coded, role: str) -> list[tuple[str, Sheet]]:
+    """In order of first appearance."""
+    codes = sheet.values(column.codes)
+    found = sorted(
+        (index[0], name, index)
+        for name, index in zip(column.names, members(codes, len(column.names)), strict=True)
+        if len(index)
+    )
+    for first, name, _ in found:
+        if not name:
+            raise InputError(
+                f"{sheet.place(first)}: the {role} is empty. Fill it in, or ignore the column: --column {role}="
+            )
+    return [(name, sheet if len(found) == 1 else sheet.take(index)) for _, name, index in found]
+
+
+def _by_model(sheet: Sheet, source: Source) -> list[Sheet]:
+    column = sheet.keys.model
+    if column is None or len(column.names) == 1:
+        return [sheet]
+    limits.check(
+        len(column.names), limits.MODELS, "models", f"{sheet.source}, column {sheet.keys.roles.taken['model'][0]!r}"
+    )
+    qualifies = source.is_named or sheet.model != source.name or sheet.keys.roles.taken["model"] == ["filter"]
+    return [
+        replace(part, model=f"{sheet.model} ({name})" if qualifies else name)
+        for name, part in _parts(sheet, column, "model")
+    ]
+
+
+def _by_split(sheet: Sheet, source: Source) -> list[Sheet]:
+    """A split that is named in the argument picks its rows from a file that has several."""
+    if sheet.keys.split is None:
+        return [sheet]
+    column = renamed(sheet.keys.split.codes, [split_name(name) for name in sheet.keys.split.names])
+    limits.check(len(column.names), limits.MODELS, "splits", sheet.source)
+    found = _parts(sheet, column, "split")
+    if source.split is None:
+        return [replace(part, split=name) for name, part in found]
+    chosen = [part for name, part in found if name == source.split or len(found) == 1]
+    if not chosen:
+        raise InputError(
+            f"{sheet.source} has no rows of the split {source.split!r}, only of {', '.join(column.names)}."
+        )
+    return chosen
+
+
+def without_repeats(sheet: Sheet, findings: list[Finding]) -> Sheet:
+    """A distributed sampler pads its last batch with items that were already seen."""
+    ids = sheet.ids
+    if ids is None:
+        return sheet
+    mend = "If that column is no id, name the one that is with --column id=NAME, or none with --column id="
+    if ids.has_nulls():
+        raise InputError(f"{sheet.place(int(ids.is_null().arg_max() or 0))}: the id is empty. {mend}")
+    if distinct_count(ids) == len(ids):
+        return sheet
+    first = ids.to_frame("id").with_row_index().select(pl.col("index").min().over("id")).to_series().to_numpy()
+    is_first = first == np.arange(len(ids))
+    repeats = np.flatnonzero(~is_first)
+    for ours, theirs in zip(_contents(sheet.take(repeats)), _contents(sheet.take(first[repeats])), strict=True):
+        if (differs := (ours != theirs).reshape(len(repeats), -1).any(axis=1)).any():
+            item = int(repeats[differs.argmax()])
+            raise InputError(
+                f"{sheet.place(item)}: the id {ids[item]!r} in column {sheet.keys.roles.taken['id'][0]!r} comes again "
+                f"with other values than at {sheet.place(int(first[item]))}. {mend}"
+            )
+    owner = sheet.model or "The truth"
+    message = f"{owner} repeats {counted(len(repeats), 'row')} exactly. Each item is counted once."
+    findings.append(
+        Finding("duplicates-dropped", message, sheet.model or None, [str(i) for i in ids.gather(repeats[:5])])
+    )
+    return sheet.take(np.flatnonzero(is_first))
+
+
+def _contents(sheet: Sheet) -> Iterator[Array]:
+    output = sheet.output or Output()
+    yield from (sheet.values(labels.codes) for labels in (sheet.keys.truth, output.predicted, output.ranked) if labels)
+    if output.grade is not None:
+        yield sheet.values(output.grade)
+    for columns in filter(None, (output.scores, output.confidence)):
+        yield np.nan_to_num(
+            Scores(columns.matrix, "raw", sheet.rows).per_item(Workers(), lambda block: [block.read()])[0]
+        )

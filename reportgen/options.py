@@ -1,0 +1,177 @@
+"""Every option, declared once. The command's flags, the config file's keys and `evaluate`'s keywords come from here."""
+
+import codecs
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.wording import listed, suggestion
+
+Pairs = tuple[tuple[str, Any], ...]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Mapping | list | tuple):
+        raise ValueError("one value")
+    return str(value)
+
+
+def _each(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, list | tuple | range) else (value,)
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    return tuple(map(_text, _each(value)))
+
+
+def _paths(value: Any) -> tuple[Path, ...]:
+    return tuple(map(Path, _texts(value)))
+
+
+def _path(value: Any) -> Path:
+    return Path(_text(value))
+
+
+def _commas(value: Any) -> tuple[str, ...]:
+    return tuple(filter(None, (part.strip() for text in _texts(value) for part in text.split(","))))
+
+
+def _switch(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false")
+    return value
+
+
+def _count(most: int) -> Callable[[Any], int]:
+    def convert(value: Any) -> int:
+        if not (str(value).isdecimal() and 1 <= int(value) <= most):
+            raise ValueError(f"a whole number from 1 to {most:,}")
+        return int(value)
+
+    return convert
+
+
+def _choice(*choices: str) -> Callable[[Any], str]:
+    def convert(value: Any) -> str:
+        if str(value).lower() not in choices:
+            raise ValueError(listed(choices, last="or"))
+        return str(value).lower()
+
+    return convert
+
+
+def _level(value: Any) -> float:
+    if not (str(value).replace(".", "", 1).isdecimal() and 0.5 < float(value) < 1):
+        raise ValueError("a number above 0.5 and below 1, such as 0.95")
+    return float(value)
+
+
+def _encoding(value: Any) -> str:
+    try:
+        "".encode(codecs.lookup(_text(value)).name)
+    except LookupError:
+        raise ValueError("the name of a text encoding, such as cp1252") from None
+    return str(value)
+
+
+def _pairs(value: Any) -> Pairs:
+    """`NAME=VALUE` texts, or a mapping from a name to one value or a list of them."""
+    if isinstance(value, Mapping):
+        return tuple((str(name), each) for name, values in value.items() for each in _texts(values))
+    if not all("=" in text for text in _texts(value)):
+        raise ValueError("a name, then =, then a value")
+    return tuple((text.partition("=")[0], text.partition("=")[2]) for text in _texts(value))
+
+
+def _facts(value: Any) -> dict[str, dict[str, Any]]:
+    tables = value.values() if isinstance(value, Mapping) else [None]
+    if not all(isinstance(t, Mapping) and all(isinstance(v, str | int | float) for v in t.values()) for t in tables):
+        raise ValueError("a table of numbers or text for each model")
+    return {str(name): dict(table) for name, table in value.items()}
+
+
+def _flag(default: Any, convert: Callable[[Any], Any], metavar: str, explanation: str, repeats: bool = False) -> Any:
+    """An empty `metavar` makes a switch."""
+    return field(
+        default=default, metadata={"convert": convert, "metavar": metavar, "help": explanation, "repeats": repeats}
+    )
+
+
+def _as_given(value: Any) -> Any:
+    return value
+
+
+# fmt: off
+@dataclass(frozen=True)
+class Options:
+    output: tuple[Path, ...] = _flag((), _paths, "PATH", "Write .html, .pdf, .json, .md, .tex or .csv. "
+                                     "[default: scorecard.html]", True)
+    figures: Path | None = _flag(None, _path, "DIR", "Write each chart as its own PDF and SVG.")
+    truth: Any = _flag(None, _as_given, "[SPLIT=]PATH", "True labels, and slice or group columns, in a file of "
+                       "their own.", True)
+    classes: Any = _flag(None, _as_given, "PATH|a,b,c", "Class names by index: a line each, a JSON list, or id2label.")
+    column: Pairs = _flag((), _pairs, "ROLE=NAME", "Name a column's role: id, truth, predicted, score, confidence, "
+                          "ranked, correct, split, model or group. * is a wildcard; no NAME turns the role off.", True)
+    task: str = _flag("auto", _choice("auto", "binary", "multiclass", "multilabel", "exact-match"), "TASK",
+                      "auto, binary, multiclass, multilabel or exact-match.")
+    scores: str = _flag("auto", _choice("auto", "probabilities", "logits", "raw"), "KIND",
+                        "auto, probabilities, logits or raw.")
+    positive: str | None = _flag(None, _text, "LABEL", "The event of a binary task.")
+    ignore_label: tuple[str, ...] = _flag((), _texts, "LABEL", "Leave out the items with this true label.", True)
+    threshold: str | None = _flag(None, lambda value: ",".join(_texts(value)), "T", "A number (or one per label), "
+                                  "max-f1, 'recall>=0.9', 'precision>=0.9' or cost:fp=1,fn=20.")
+    top_k: tuple[int, ...] = _flag((1, 5), lambda value: tuple(map(_count(100_000), _commas(value) or [""])), "K,K",
+                                   "Which top-k accuracies to report. [default: 1,5]")
+    ece_bins: int = _flag(15, _count(1000), "N", "Bins for calibration. [default: 15]")
+    confidence: float = _flag(0.95, _level, "LEVEL", "The level of intervals and tests. [default: 0.95]")
+    rank_by: str | None = _flag(None, _text, "METRIC", "The metric that ranks the models.")
+    metrics: tuple[str, ...] = _flag((), _commas, "a,b,c", "The leaderboard's columns.")
+    baseline: str | None = _flag(None, _text, "NAME", "The model that rules compare the others with.")
+    require: tuple[str, ...] = _flag((), _texts, "RULE", "Exit 3 unless this holds: 'accuracy>=0.9', "
+                                     "'recall[*]>=0.8', 'accuracy>=baseline-0.01'.", True)
+    fail_on: tuple[str, ...] = _flag((), _commas, "CODE", "Exit 3 on this finding, such as split-overlap.", True)
+    gate: str = _flag("value", _choice("value", "strict", "lenient"), "MODE", "value judges what was measured, strict "
+                      "needs proof of a pass, lenient needs proof of a failure. [default: value]")
+    slice: tuple[str, ...] = _flag((), _texts, "COLUMN", "Break the scores down by this column.", True)
+    split: str | None = _flag(None, _text, "NAME", "The split to rank on. [default: test]")
+    intersect: bool = _flag(False, _switch, "", "Score only the items on which all files agree.")
+    hierarchy: Path | None = _flag(None, _path, "PATH", "A child,parent table of the classes.")
+    history: Pairs = _flag((), _pairs, "NAME=PATH", "A model's training log.", True)
+    ledger: Path | None = _flag(None, _path, "PATH", "Record each look at a test set in this file.")
+    title: str | None = _flag(None, _text, "TEXT", "The report's title.")
+    test_set: str | None = _flag(None, _text, "NAME", "The test set's name.")
+    paper: str = _flag("a4", _choice("a4", "letter"), "SIZE", "a4 or letter. [default: a4]")
+    anonymous: bool = _flag(False, _switch, "", "Leave out paths, item ids and the command, for blind review.")
+    encoding: str = _flag("utf-8", _encoding, "NAME", "The encoding of text files. [default: utf-8]")
+    jobs: int = _flag(min(os.cpu_count() or 1, 8), _count(1024), "N", "Threads. [default: one per core, at most 8]")
+    scheduler: str | None = _flag(None, _text, "ADDRESS", "Read score blocks on this Dask cluster.")
+    quiet: bool = _flag(False, _switch, "", "Print only warnings and errors.")
+    facts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, metadata={"convert": _facts})
+# fmt: on
+
+    def named(self, role: str) -> list[str]:
+        """What `--column` gives for a role."""
+        return [name for given, name in self.column if given == role]
+
+
+def make_options(values: Mapping[str, Any]) -> Options:
+    """None stands for an option that was not given."""
+    known = {option.name: option for option in fields(Options)}
+    checked = {}
+    for name, value in values.items():
+        try:
+            if value is not None:
+                checked[name] = known[name].metadata["convert"](value)
+        except ValueError as error:
+            raise InputError(f"--{name.replace('_', '-')} takes {error}, not {value!r}.") from None
+    return Options(**checked)
+
+
+def check_keys(keys: Sequence[str], where: str) -> None:
+    known = ["results", *(option.name.replace("_", "-") for option in fields(Options))]
+    for name in keys:
+        if name.replace("_", "-") not in known:
+            raise InputError(f"{where}: there is no option {name!r}. {suggestion(name, known)}")

@@ -1,0 +1,40 @@
+"""A summary for a pull request or a CI job: the gate, the verdict, the leaderboard and the warnings."""
+
+import re
+
+from reportgen.content.blocks import Cell, Report
+from reportgen.render.plain import remarks, text_columns
+from reportgen.wording import printable
+
+ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def escape(text: str) -> str:
+    """GitHub also turns `@name`, `#1`, `:smile:` and bare addresses into links, unless an unseen character breaks them."""
+    text = re.sub(r"([\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|#$)", r"\\\1", printable(text).translate(ENTITIES))
+    return re.sub(r"(@|#(?=\d)|:(?=//|[a-z_+-]+:)|\bwww(?=\.))", r"\1&#8288;", text)
+
+
+def render(report: Report) -> str:
+    columns = text_columns(report.leaderboard)
+    rows = [
+        [escape(column.title) for column, _ in columns],
+        ["--:" if column.kind == "number" else ":--" for column, _ in columns],
+        *zip(*([_cell(cell) for cell in cells] for _, cells in columns), strict=True),
+    ]
+    paragraphs = [
+        f"## {escape(report.title)}",
+        *(f"> **{notice.title}.** {escape(notice.text)}" for notice in report.gate),
+        f"**{escape(report.verdict.headline)}** {escape(report.verdict.detail)}",
+        "\n".join(f"| {' | '.join(row)} |" for row in rows),
+        escape(f"{report.leaderboard.caption} {report.leaderboard.note}".strip()),
+        "\n".join(f"- **{'Warning: ' * (n.level == 'warning')}{n.title}.** {escape(n.text)}" for n in report.findings),
+        f"<sub>{escape(f'{report.summary} · {report.test_set} · {report.generator}')}</sub>",
+    ]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _cell(cell: Cell) -> str:
+    text = f"**{escape(cell.text)}**" if cell.strong else escape(cell.text)
+    quiet = f"({cell.interval})" if cell.interval else remarks(cell)
+    return " ".join(filter(None, [text, escape(quiet)]))

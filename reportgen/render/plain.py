@@ -1,0 +1,15 @@
+"""The leaderboard without its drawings, for the formats that are text."""
+
+from reportgen.content.blocks import Cell, Column, Table
+
+
+def text_columns(table: Table) -> list[tuple[Column, list[Cell]]]:
+    return [
+        (column, [row.cells[at] for row in table.rows])
+        for at, column in enumerate(table.columns)
+        if column.kind != "drawing"
+    ]
+
+
+def remarks(cell: Cell) -> str:
+    return " ".join(filter(None, [cell.aside, cell.badge]))

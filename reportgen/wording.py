@@ -1,0 +1,51 @@
+"""Small phrases that messages and reports share."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """`1 item`, `2,000 items`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[str], most: int = 5, last: str = "and") -> str:
+    """`a, b and c`, or `a, b and 7 more`."""
+    shown = list(names)
+    if len(shown) > most:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def quoted(names: Iterable[str], most: int = 5) -> str:
+    """Like `listed`, for text that came from a file."""
+    return listed((repr(shortened(name, 60)) for name in names), most)
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut the middle, since related names tend to differ at their ends."""
+    if len(text) <= most:
+        return text
+    tail = (most - 1) // 2
+    return f"{text[: most - 1 - tail]}…{text[-tail:]}"
+
+
+def suggestion(given: str, known: Iterable[str]) -> str:
+    """What a misspelt name may have meant, or else the choices."""
+    choices = list(known)
+    close = difflib.get_close_matches(given, choices, 1)
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from {listed(choices, 40, 'or')}."
+
+
+def natural_order(text: str) -> tuple[float, list[tuple[int, str]]]:
+    """A sort key that puts `-1` before `2`, and `part-2` before `part-10`."""
+    number = float(text) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text) else float("inf")
+    parts = re.split(r"([0-9]+)", text)
+    return number, [(len(p.lstrip("0")), p) if i % 2 else (0, p.casefold()) for i, p in enumerate(parts)] + [(-1, text)]
+
+
+def printable(text: str) -> str:
+    """Without the control characters that could steer a terminal, start a new line or turn text around."""
+    text = text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    return re.sub("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", " ", text)

@@ -1,0 +1,49 @@
+// Sums over a sparse confusion matrix. A view is groups of classes down the side and across the top.
+
+const TILES = 100;
+const NEIGHBOURS = 15;
+
+export class Matrix {
+  constructor({ model, runs, cells: [rows, columns, counts], order, window, examples }, size) {
+    Object.assign(this, { model, runs, order, window, size });
+    this.cells = counts.map((n, at) => ({ row: rows[at], column: columns[at], n, examples: examples[at] ?? [] }));
+    this.mistakes = this.cells.filter(({ row, column }) => row !== column).sort((a, b) => b.n - a.n);
+    [this.trueTotals, this.predictedTotals] = [new Float64Array(size), new Float64Array(size)];
+    for (const { row, column, n } of this.cells) {
+      this.trueTotals[row] += n;
+      this.predictedTotals[column] += n;
+    }
+  }
+
+  find(row, column) {
+    return this.cells.find((cell) => cell.row === row && cell.column === column);
+  }
+
+  // Past a hundred classes, neighbours share a tile: a lone cell would be thinner than a pixel.
+  whole() {
+    const each = Math.ceil(this.order.length / TILES);
+    return Array.from({ length: Math.ceil(this.order.length / each) }, (_, at) => this.order.slice(at * each, (at + 1) * each));
+  }
+
+  // Some classes, and those most confused with them.
+  around(classes) {
+    const found = new Set(classes.filter((k) => k < this.size - 1));
+    for (const { row, column } of this.mistakes) {
+      if (found.size < NEIGHBOURS && column < this.size - 1 && (classes.includes(row) || classes.includes(column))) found.add(row).add(column);
+    }
+    return [...found].map((k) => [k]);
+  }
+
+  // Mode 0 counts, 1 divides by the true total and 2 by the predicted. Tiles of several classes hold only mistakes.
+  tiles(down, across, mode) {
+    const places = (groups) => new Map(groups.flatMap((group, at) => group.map((k) => [k, at])));
+    const [rowOf, columnOf, isMerged] = [places(down), places(across), down[0].length > 1];
+    const sums = down.map(() => new Array(across.length).fill(0));
+    for (const { row, column, n } of isMerged ? this.mistakes : this.cells) {
+      if (rowOf.has(row) && columnOf.has(column)) sums[rowOf.get(row)][columnOf.get(column)] += n;
+    }
+    const totals = (groups, of) => groups.map((group) => group.reduce((sum, k) => sum + of[k], 0));
+    const [byRow, byColumn] = [totals(down, this.trueTotals), totals(across, this.predictedTotals)];
+    return sums.map((row, y) => row.map((n, x) => (n && mode ? n / (mode === 1 ? byRow[y] : byColumn[x]) : n)));
+  }
+}

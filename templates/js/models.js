@@ -1,0 +1,51 @@
+// Hiding and highlighting models, across the whole page.
+import { make } from "./dom.js";
+
+const LEADERS = 5;
+export const models = { list: [], hidden: new Set(), highlighted: null };
+
+// The marks are drawn by Python and hold no user's text.
+export function mark(model, kind = "mark") {
+  return document.createRange().createContextualFragment(models.list[model][kind]).firstChild;
+}
+
+export function named(model, kind) {
+  return make("span", { class: "named" }, mark(model, kind), make("span", {}, models.list[model].name));
+}
+
+// Of some models, those that a chart draws: the first few that are not hidden, and the highlighted one.
+export function drawnOf(candidates) {
+  const shown = [...new Set(candidates)].filter((model) => !models.hidden.has(model)).sort((a, b) => a - b);
+  return shown.filter((model, at) => at < LEADERS || model === models.highlighted);
+}
+
+export function onModels(listener) {
+  document.addEventListener("models", listener);
+}
+
+export function pickModels(list, parent) {
+  models.list = list;
+  if (list.length < 2) return;
+  const rows = list.map(({ name }, model) => {
+    const box = make("input", { type: "checkbox", checked: "", "aria-label": `Show ${name}` });
+    const button = make("button", { "aria-pressed": false, "aria-label": `Highlight ${name}`, title: `Highlight ${name}` }, named(model));
+    box.addEventListener("change", () => change(box.checked && models.highlighted === model ? model : without(model)));
+    button.addEventListener("click", () => {
+      box.checked = true;
+      change(models.highlighted === model ? null : model);
+    });
+    return make("li", {}, box, button);
+  });
+  const without = (model) => (models.highlighted === model ? null : models.highlighted);
+
+  function change(highlighted) {
+    models.highlighted = highlighted;
+    models.hidden = new Set([...list.keys()].filter((model) => !rows[model].firstChild.checked));
+    for (const [model, row] of rows.entries()) row.lastChild.setAttribute("aria-pressed", model === highlighted);
+    document.dispatchEvent(new Event("models"));
+  }
+
+  const picker = make("details", { class: "picker" }, make("summary", {}, "Show or highlight"), make("ul", {}, ...rows));
+  picker.open = matchMedia("(min-width: 901px)").matches;
+  parent.append(picker);
+}
