@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+
+# $(call need,CHECK,PACKAGES): where the check fails, install Debian's packages, or say what is missing.
+need = @$(1) >/dev/null 2>&1 || if command -v apt-get >/dev/null; \
+	then $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -y -qq --no-install-recommends $(2); \
+	else echo "Install your system's equivalent of: $(2)"; exit 1; fi
+
+.PHONY: example test lint benchmark pango
+
+example: .venv/xlsx.installed pango
+	$(BIN)/reportgen examples/digits/*.csv --title "Handwritten digits" -o scorecard.html -o scorecard.pdf
+
+test: lint pango
+	$(call need,command -v chromium,chromium)
+	$(BIN)/pytest
+
+lint: .venv/test.installed .venv/node.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	.venv/node_modules/.bin/biome lint --error-on-warnings templates/js
+
+benchmark: .venv/benchmark.installed pango
+	$(call need,command -v chromium,chromium)
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.page
+
+pango: | $(BIN)/python
+	$(call need,$(BIN)/python -c 'import weasyprint',libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-liberation fonts-dejavu-core)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/node.installed: | $(BIN)/python
+	$(call need,command -v npm,nodejs npm)
+	npm install --prefix .venv --no-audit --no-fund --silent @biomejs/biome@2.2 axe-core@4
+	touch $@
+
+.venv/%.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@

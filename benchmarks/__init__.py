@@ -1,0 +1,1 @@
+"""Benchmarks and simulations. Run each with `python -m benchmarks.NAME`."""
