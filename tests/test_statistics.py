@@ -1,0 +1,272 @@
+"""Intervals and tests against statsmodels, scipy, scikit-learn and brute force."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import optimize, stats
+from sklearn import metrics as sk
+from statsmodels.stats import contingency_tables, inter_rater, multitest, power, proportion
+
+from reportgen.core import formulas
+from reportgen.core.checks import smallness
+from reportgen.core.metrics import METRICS, of_class
+from reportgen.core.model import Model
+from reportgen.core.outcome import Setup, outcome_of
+from reportgen.core.scores import InMemory, Scores
+from reportgen.core.statistics import textbook
+from reportgen.core.statistics.differences import unpaired
+from reportgen.core.statistics.estimates import Estimate, item_variance
+from reportgen.core.statistics.per_class import class_rates
+from reportgen.core.study import Coded, Items, Run
+from reportgen.core.tally import tally_classes, tally_flags
+
+ACCURACY, AUC = METRICS["accuracy"], METRICS["roc_auc"]
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+def coded(codes):
+    return Coded(np.asarray(codes), [str(code) for code in range(np.max(codes) + 1)])
+
+
+def model(truth, *runs, groups=None):
+    """Each run is decisions, or probabilities with a column per class or for class 1 alone."""
+    classes = max(2, truth.max() + 1)
+    setup = Setup("binary", 2, 1) if classes == 2 else Setup("multiclass", classes)
+    items = Items(truth, coded(truth), None if groups is None else coded(groups))
+    made = [
+        Run("", scores=Scores(InMemory(run.reshape(len(run), -1)), "probabilities"))
+        if run.dtype.kind == "f"
+        else Run("", run)
+        for run in runs
+    ]
+    return Model("", [outcome_of(run, items, setup) for run in made])
+
+
+def guesses(truth, random, accuracy=0.7):
+    return np.where(random.random(len(truth)) < accuracy, truth, random.integers(truth.max() + 1, size=len(truth)))
+
+
+def chances(truth, random):
+    """Rounded, so that many are tied."""
+    return stats.norm.cdf(truth - 0.5 + random.normal(size=len(truth))).round(2)
+
+
+def ends(interval):
+    return interval.low, interval.high
+
+
+@pytest.mark.parametrize(("hits", "trials"), [(0, 7), (7, 7), (1, 30), (81, 263), (9990, 10_000)])
+@pytest.mark.parametrize("level", [0.8, 0.95])
+def test_intervals_of_a_share_match_statsmodels(hits, trials, level):
+    truth = np.zeros(trials, int)
+    found = model(truth, (np.arange(trials) >= hits).astype(int)).estimate(ACCURACY, level)
+    assert ends(found) == pytest.approx(proportion.proportion_confint(hits, trials, 1 - level, "beta"))
+    wilson = proportion.proportion_confint(hits, trials, 1 - level, "wilson")
+    assert textbook.wilson(hits / trials, trials, level) == pytest.approx(wilson, abs=1e-9)
+
+
+@pytest.mark.parametrize(("only_a", "only_b"), [(1, 0), (12, 3), (40, 55)])
+def test_mcnemar_matches_statsmodels(only_a, only_b):
+    expected = contingency_tables.mcnemar([[9, only_a], [only_b, 9]], exact=False, correction=False).pvalue
+    assert textbook.mcnemar(only_a, only_b) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("only_a", "only_b", "items"), [(12, 3, 100), (0, 0, 30), (5, 0, 44), (2, 9, 20)])
+def test_tango_ends_where_the_score_test_with_a_numerical_fit_rejects(only_a, only_b, items):
+    def statistic(gap):
+        def cost(share):
+            return -stats.multinomial.logpmf(
+                [only_a, only_b, items - only_a - only_b], items, [share + gap, share, 1 - 2 * share - gap]
+            )
+
+        share = optimize.minimize_scalar(cost, bounds=(max(0, -gap), (1 - gap) / 2), options={"xatol": 1e-10}).x
+        return (only_a - only_b - items * gap) / np.sqrt(items * (2 * share + gap - gap**2))
+
+    found = [statistic(end) for end in textbook.tango(only_a, only_b, items, 0.95)]
+    assert found == pytest.approx([1.959964, -1.959964], abs=1e-4)
+
+
+def test_tango_excludes_zero_just_when_mcnemar_rejects():
+    for only_a, only_b in np.ndindex(16, 16):
+        low, high = textbook.tango(only_a, only_b, 30, 0.95)
+        assert (low > 0 or high < 0) == (textbook.mcnemar(only_a, only_b) < 0.05)
+
+
+def test_holm_matches_statsmodels(random):
+    p_values = (random.random(40) ** 4).round(3)
+    assert textbook.holm(p_values) == pytest.approx(multitest.multipletests(p_values, method="holm")[1])
+    assert textbook.holm([]) == []
+
+
+@pytest.mark.parametrize("draws", [2, 5, 20, 500])
+def test_the_expected_maximum_is_near_its_integral(draws):
+    exact = stats.norm.expect(lambda x: x * draws * stats.norm.cdf(x) ** (draws - 1))
+    assert textbook.expected_maximum(draws) == pytest.approx(exact, abs=0.03)
+
+
+MEANS = [getattr(rate, mean) for rate in formulas.RATES.values() for mean in ("macro", "weighted")]
+
+
+def assert_effects_are_slopes(formula, tally):
+    effects = tally.effect(formula(tally.counts)[1])
+    for pattern, effect in enumerate(effects):
+        step = 1e-5 * np.array([np.bincount(label[at == pattern], minlength=tally.size) for at, label in tally.marks])
+        slope = (formula(tally.counts + step)[0] - formula(tally.counts - step)[0]) / 2e-5
+        assert effect == pytest.approx(slope, abs=1e-8)
+
+
+@pytest.mark.parametrize("formula", [*MEANS, formulas.mcc, formulas.kappa])
+def test_gradients_match_finite_differences(formula, random):
+    truth = random.choice(4, 200, p=[0.5, 0.3, 0.15, 0.05])
+    predicted = np.where(random.random(200) < 0.05, 4, guesses(truth, random))  # Some answers are no class.
+    assert_effects_are_slopes(formula, tally_classes(truth, predicted, 4))
+
+
+@pytest.mark.parametrize("formula", [*MEANS, lambda counts: formulas.F1.pooled(slice(None), counts)])
+def test_gradients_match_finite_differences_with_many_labels(formula, random):
+    assert_effects_are_slopes(formula, tally_flags(random.random((40, 4)) < 0.4, random.random((40, 5)) < 0.4))
+
+
+def test_the_bias_of_macro_f1_is_the_jackknife_s(random):
+    truth = random.integers(5, size=120)
+    predicted = guesses(truth, random)
+    left_out = [sk.f1_score(np.delete(truth, i), np.delete(predicted, i), average="macro") for i in range(120)]
+    expected = np.sum(np.subtract(left_out, sk.f1_score(truth, predicted, average="macro")))
+    assert formulas.F1.bias(tally_classes(truth, predicted, 5).counts)[:5].mean() == pytest.approx(expected)
+
+
+def test_a_large_sample_s_kappa_interval_matches_statsmodels(random):
+    truth = random.choice(3, 20_000, p=[0.6, 0.3, 0.1])
+    predicted = guesses(truth, random)
+    expected = inter_rater.cohens_kappa(sk.confusion_matrix(truth, predicted))
+    found = model(truth, predicted).estimate(METRICS["kappa"], 0.95)
+    assert ends(found) == pytest.approx((expected.kappa_low, expected.kappa_upp), abs=2e-4)
+
+
+def placements(truth, score):
+    """DeLong's components, from every pair of a positive and a negative."""
+    wins = (np.sign(score[truth == 1, None] - score[truth == 0]) + 1) / 2
+    return wins.mean(axis=1), wins.mean(axis=0)
+
+
+def test_auc_has_delong_s_interval_and_test(random):
+    truth = (random.random(600) < 0.3).astype(int)
+    a, b = chances(truth, random), chances(truth, random)
+    auc = sk.roc_auc_score(truth, a)
+    error = np.sqrt(sum(side.var(ddof=1) / len(side) for side in placements(truth, a))) / (auc * (1 - auc))
+    expected = stats.logistic.cdf(stats.norm.interval(0.95, stats.logistic.ppf(auc), error))
+    assert ends(model(truth, a).estimate(AUC, 0.95)) == pytest.approx(expected)
+    sides = [ours - theirs for ours, theirs in zip(placements(truth, a), placements(truth, b), strict=True)]
+    z = sides[0].mean() / np.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
+    assert model(truth, a).minus(model(truth, b), AUC, 0.95).p_value == pytest.approx(2 * stats.norm.sf(abs(z)), 1e-5)
+
+
+def test_an_item_s_influence_on_map_is_the_slope_in_its_weight(random):
+    truth = random.integers(3, size=40)
+    flags = np.eye(3)[truth]
+    scores = stats.norm.cdf(flags + random.normal(size=(40, 3))).round(1)
+    value = sk.average_precision_score(flags, scores)
+    slopes = [(sk.average_precision_score(flags, scores, sample_weight=1 + 1e-6 * i) - value) / 1e-6 for i in np.eye(40)]
+    (measure,) = model(truth, scores).measures(METRICS["average_precision"])
+    assert measure.influence() == pytest.approx(slopes, abs=1e-6)
+
+
+def test_the_variance_over_groups_is_the_cluster_robust_one(random):
+    groups = np.repeat(np.arange(40), 5)
+    values = random.normal(size=200) + random.normal(size=40)[groups]
+    fit = sm.OLS(values, np.ones(200)).fit(cov_type="cluster", cov_kwds={"groups": groups})
+    # Leaving each group out, as here, gives G / (G - 1) times statsmodels' figure when the groups are of one size.
+    assert item_variance(values / 200, coded(groups)) == pytest.approx((fit.bse[0] ** 2 * 40 / 39, 39))
+
+
+@pytest.mark.parametrize("key", ["accuracy", "f1", "mcc", "macro_f1", "roc_auc", "average_precision", "brier"])
+def test_copies_within_a_group_add_no_certainty(key, random):
+    truth = random.integers(2, size=400)
+    score, copies = chances(truth, random), np.repeat(np.arange(400), 9)
+    once = model(truth, score).estimate(METRICS[key], 0.95)
+    grouped = model(truth[copies], score[copies], groups=copies).estimate(METRICS[key], 0.95)
+    assert grouped.high - grouped.low == pytest.approx(once.high - once.low, rel=0.05)
+
+
+def test_one_group_gives_no_interval_and_no_test(random):
+    truth = random.integers(3, size=50)
+    a, b = (model(truth, guesses(truth, random), groups=np.zeros(50, int)) for _ in "ab")
+    assert ends(a.estimate(ACCURACY, 0.95)) == (None, None)
+    assert a.minus(b, ACCURACY, 0.95) is None
+
+
+def test_each_class_has_the_exact_interval_of_its_counts(random):
+    truth = random.integers(4, size=150)
+    predicted = guesses(truth, random)
+    scored, matrix = model(truth, predicted), sk.confusion_matrix(truth, predicted)
+    hits, said, true = matrix.diagonal(), matrix.sum(axis=0), matrix.sum(axis=1)
+    for key, trials in {"precision": said, "recall": true, "f1": said + true - hits}.items():
+        expected = np.transpose(proportion.proportion_confint(hits, trials, method="beta"))
+        expected = 2 * expected / (1 + expected) if key == "f1" else expected
+        rates = class_rates(formulas.RATES[key], [scored.runs[0].tally], None, 0.95, "")
+        for k in range(4):
+            assert ends(rates[k]) == pytest.approx(expected[k])
+            assert ends(scored.estimate(of_class(key, k), 0.95)) == pytest.approx(expected[k])
+
+
+def test_runs_that_differ_far_more_than_items_get_student_s_interval_and_welch_s_test(random):
+    truth = random.integers(3, size=200_000)
+    sides = [[guesses(truth, random, skill) for skill in side] for side in ([0.5, 0.6, 0.7, 0.65], [0.3, 0.5, 0.55])]
+    ours, theirs = ([np.mean(run == truth) for run in side] for side in sides)
+    a, b = (model(truth, *side) for side in sides)
+    student = stats.ttest_1samp(ours, 0).confidence_interval()
+    assert ends(a.estimate(ACCURACY, 0.95)) == pytest.approx(student, abs=1e-3)
+    welch = stats.ttest_ind(ours, theirs, equal_var=False)
+    assert a.minus(b, ACCURACY, 0.95).p_value == pytest.approx(welch.pvalue, rel=0.01)
+
+
+def test_identical_runs_are_no_surer_than_one(random):
+    truth = random.integers(3, size=200)
+    run = guesses(truth, random)
+    once, thrice = (model(truth, *[run] * count).estimate(ACCURACY, 0.95) for count in (1, 3))
+    assert ends(thrice) == pytest.approx(ends(once))
+
+
+def test_unpaired_wilson_intervals_give_newcombe_s():
+    a, b = (Estimate(k / n, *proportion.proportion_confint(k, n, method="wilson")) for k, n in [(56, 70), (48, 80)])
+    expected = proportion.confint_proportions_2indep(56, 70, 48, 80, method="newcomb")
+    assert ends(unpaired(a, b, 0.95)) == pytest.approx(expected)
+    assert unpaired(a, Estimate(0.5), 0.95) is None
+
+
+def test_the_items_to_settle_a_gap_give_four_chances_in_five():
+    truth, index = np.zeros(1000, int), np.arange(1000)
+    a, b = model(truth, (index < 40).astype(int)), model(truth, (index >= 950).astype(int))
+    needed = a.minus(b, ACCURACY, 0.95).items_to_settle(1000, 0.95)
+    assert power.normal_power(0.01 / np.sqrt(0.09), needed, 0.05) == pytest.approx(0.8, abs=1e-3)
+    assert a.minus(a, ACCURACY, 0.95).items_to_settle(1000, 0.95) is None
+
+
+def test_log_loss_has_no_interval_with_few_mistakes():
+    truth = np.arange(100) % 2
+    found = model(truth, np.where(np.arange(100) < 3, 0.9 - 0.8 * truth, 0.1 + 0.8 * truth))
+    estimate = found.estimate(METRICS["log_loss"], 0.95)
+    assert ends(estimate) == (None, None)
+    assert "mistakes" in estimate.reason
+
+
+@pytest.mark.parametrize(
+    ("sizes", "groups", "expected"),
+    [
+        ([15, 15], None, None),
+        ([14, 15], None, "29 items"),
+        ([99, 4], None, "under 5 items"),
+        ([99, 14], None, "14 positive items"),
+        ([50, 50], 29, "29 groups"),
+        ([50, 50], 30, None),
+    ],
+)
+def test_a_small_sample_is_named(sizes, groups, expected):
+    truth = np.repeat([0, 1], sizes)
+    items = Items(truth, coded(truth), groups and coded(np.arange(len(truth)) % groups))
+    reasons = list(smallness(items, ["no", "yes"], np.array(sizes), Setup("binary", 2, 1), True))
+    assert [expected in reason for reason in reasons] == [True] * bool(expected)
