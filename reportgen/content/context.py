@@ -43,10 +43,12 @@ class Context:
     def index(self) -> dict[str, int]:
         return {model.name: at for at, model in enumerate(self.result.models)}
 
-    def number(self, metric: Metric, value: float) -> str:
+    def number(self, metric: Metric, value: float, items: int | None = None) -> str:
+        """`items` is how many the value rests on, if not the whole test set."""
+        items = self.result.items if items is None else items
         if metric.is_share:
-            return percent(value, self.result.items)
-        return fixed(round(value, 12), 4 if self.result.items >= TWO_DECIMALS_FROM else 3, (0, 1))
+            return percent(value, items)
+        return fixed(round(value, 12), 4 if items >= TWO_DECIMALS_FROM else 3, (0, 1))
 
     def amount(self, metric: Metric, value: float) -> str:
         """For a sentence."""
@@ -59,6 +61,9 @@ class Context:
         """The size of a gap, for a sentence."""
         return self.number(metric, abs(value)) + " points" * metric.is_share
 
+    def captioned(self, metric: Metric) -> str:
+        return metric.title + " (%)" * metric.is_share
+
     def column(self, metric: Metric) -> Column:
         direction = "" if metric.higher_is_better else " Lower is better."
         return Column(metric.title + ", %" * metric.is_share, hint=metric.meaning + direction)
@@ -68,13 +73,14 @@ class Context:
         name = self.column(metric).title if title is None else title
         return axis_over(name, min(ends), max(ends), 100 if metric.is_share else 1, metric.limits)
 
-    def cell(self, metric: Metric, estimate: Estimate, strong: bool = False) -> Cell:
+    def cell(self, metric: Metric, estimate: Estimate, items: int | None = None) -> Cell:
         if estimate.value is None:
             return Cell("–", hint=f"Undefined: {estimate.reason}.")
+        value = self.number(metric, estimate.value, items)
         if estimate.low is None or estimate.high is None:
-            return Cell(self.number(metric, estimate.value), strong=strong, hint=f"No interval: {estimate.reason}.")
-        interval = f"{self.number(metric, estimate.low)}{' to ' if estimate.low < 0 else '–'}{self.number(metric, estimate.high)}"
-        return Cell(self.number(metric, estimate.value), interval, strong=strong)
+            return Cell(value, hint=f"No interval: {estimate.reason}.")
+        low, high = self.number(metric, estimate.low, items), self.number(metric, estimate.high, items)
+        return Cell(value, f"{low}{' to ' if estimate.low < 0 else '–'}{high}")
 
     def own_cell(self, metric: Metric, model: Standing) -> Cell:
         """A model's cell on the headline split: the best is strong, and ECE stands beside its noise floor."""
@@ -84,7 +90,7 @@ class Context:
         )
         if metric.key == "ece" and model.noise_floor is not None:
             return self.cell(metric, estimate)._replace(interval=f"noise {self.number(metric, model.noise_floor)}")
-        return self.cell(metric, estimate, is_best)
+        return self.cell(metric, estimate)._replace(strong=is_best)
 
     @cached_property
     def _best(self) -> dict[str, float]:

@@ -1,16 +1,21 @@
 """How numbers are printed."""
 
 import math
+from functools import lru_cache
 
 from reportgen.content.blocks import Axis
 
 TWO_DECIMALS_FROM = 2000
 
 
+@lru_cache(1 << 14)
 def fixed(value: float, digits: int, ends: tuple[float, ...] = (0,), signed: bool = False) -> str:
     """With more digits where rounding would land on one of the `ends`: 100 is printed only when it is true."""
-    digits = next((d for d in range(digits, digits + 4) if round(value, d) not in ends or value in ends), digits + 4)
-    return f"{value + 0:{'+' if signed and value else ''},.{digits}f}".replace("-", "−")
+    if value not in ends:
+        most = digits + 4
+        while digits < most and round(value, digits) in ends:
+            digits += 1
+    return f"{value + 0.0:{'+' if signed and value else ''},.{digits}f}".replace("-", "−")
 
 
 def percent(share: float, items: int = 0) -> str:

@@ -20,12 +20,19 @@ def sum_of_squares(values: Array) -> float:
     return float(np.einsum("i,i->", values, values, dtype=np.float64))
 
 
+def count_each(codes: Array, size: int) -> Array:
+    """`np.bincount` in pieces, since it first copies its input to 64 bits."""
+    step = max(1 << 17, 4 * size)
+    pieces = (np.bincount(codes[start : start + step], minlength=size) for start in range(0, len(codes), step))
+    return sum(pieces, np.zeros(size, np.int64))
+
+
 def distinct(keys: Array, bound: int) -> tuple[Array, Array, Array]:
     """The distinct keys in `range(bound)`, each item's index into them, and their counts."""
     if bound > 4 * len(keys):
         found, index, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        return found, index.astype(np.min_scalar_type(len(found))), counts
-    counts = np.bincount(keys, minlength=bound)
+        return found.astype(np.int64), index.astype(np.min_scalar_type(len(found))), counts
+    counts = count_each(keys, bound)
     found = np.flatnonzero(counts)
     index = np.zeros(bound, np.min_scalar_type(len(found)))
     index[found] = np.arange(len(found))
@@ -35,4 +42,4 @@ def distinct(keys: Array, bound: int) -> tuple[Array, Array, Array]:
 def members(codes: Array, size: int) -> list[Array]:
     """For each code in `range(size)`, the positions that hold it, in order."""
     order = np.argsort(codes.astype(np.min_scalar_type(size), copy=False), kind="stable")
-    return np.split(order, np.cumsum(np.bincount(codes, minlength=size))[:-1])
+    return np.split(order, np.cumsum(count_each(codes, size))[:-1])

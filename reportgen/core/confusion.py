@@ -5,21 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.core.arrays import Array, distinct, members
+from reportgen.core.arrays import Array, count_each, distinct
 from reportgen.core.model import Model
 from reportgen.core.study import Identity
 from reportgen.core.tally import ALARM, MISS, Tally, tally_classes
 
 WINDOW = 20  # Classes in a matrix that can be read at a glance.
 EXPLORED_CELLS = 150_000  # Over all models. The leaders come first.
-EXAMPLES = 36_000  # Over all models.
+EXAMPLES = 30_000  # Over all models.
+CELL_EXAMPLES = 20
 SWAP_LABELS = 1_000
 
 
 @dataclass(frozen=True)
-class Example:
-    item: int
-    confidence: float | None
+class Examples:
+    """The first few items of each cell in a model's first run, cell after cell."""
+
+    sizes: Array  # How many each cell has.
+    items: Array
+    confidence: Array | None
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Confusion:
     cells: Array  # (cells, 3): true, predicted and count, summed over runs and sorted.
     order: list[int]  # Every class, with those that are confused side by side.
     window: list[int]  # The most confused, in that order.
-    examples: Sequence[Sequence[Example]] = ()  # The first few items of each cell, in the first run.
+    examples: Examples | None = None
 
     @property
     def mistakes(self) -> Array:
@@ -109,32 +113,32 @@ def arrange(cells: Array, classes: int) -> tuple[list[int], list[int]]:
     return order, [k for k in order if k in window] or order[:WINDOW]
 
 
-def _examples(model: Model, tally: Tally, cells: Array, budget: int) -> list[list[Example]]:
-    """As many from each cell as the budget allows, with the largest mistakes served first."""
+def _examples(model: Model, tally: Tally, cells: Array, budget: int) -> Examples | None:
+    """Up to twenty from each cell. When the budget runs out, small cells give way to the largest mistakes."""
     assert tally.cells is not None
     run = model.runs[0]
     if run.pairing:
-        return []
-    each = next((n for n in (20, 10, 5, 3) if np.minimum(tally.weight, n).sum() <= budget), 3)
-    priority = np.lexsort((-tally.weight, tally.cells[:, 0] == tally.cells[:, 1]))
-    served = priority[np.cumsum(np.minimum(tally.weight, each)[priority]) <= budget]
+        return None
+    is_right = tally.cells[:, 0] == tally.cells[:, 1]
+    wanted = np.minimum(tally.weight, CELL_EXAMPLES)
+    wanted = wanted if wanted.sum() <= budget else np.where(is_right, np.minimum(wanted, 2), wanted)
+    priority = np.lexsort((-tally.weight, is_right & (wanted.sum() > budget)))
+    wanted[priority[np.cumsum(wanted[priority]) > budget]] = 0
     # The first items of a cell are nearly always near the start, which spares a sort of them all.
-    for stop in (100_000, len(tally.pattern)):
-        items = members(tally.pattern[:stop], len(tally.weight))
-        if all(len(items[at]) >= min(each, tally.weight[at]) for at in served):
+    for pattern in (tally.pattern[:100_000], tally.pattern):
+        if ((held := count_each(pattern, len(wanted))) >= wanted).all():
             break
-    found: dict[tuple[int, ...], list[Example]] = {}
-    for at in served:
-        confidence = run.confidence(chosen := items[at][:each])
-        stated = [None] * len(chosen) if confidence is None else confidence.tolist()
-        found[tuple(tally.cells[at].tolist())] = [Example(*pair) for pair in zip(chosen.tolist(), stated, strict=True)]
-    return [found.get((true, said), []) for true, said, _ in cells.tolist()]
+    within = np.arange(len(pattern)) - np.repeat(np.cumsum(held) - held, held)
+    items = np.argsort(pattern, kind="stable")[within < np.repeat(wanted, held)]
+    sizes = np.zeros(len(cells), np.int64)
+    sizes[np.searchsorted(cells[:, :2] @ [tally.size, 1], tally.cells @ [tally.size, 1])] = wanted
+    return Examples(sizes, items, run.confidence(items))
 
 
 def item_notes(levels: Sequence[Level], models: Sequence[Model], identity: Identity) -> dict[int, ItemNote]:
     """What the report says of each example."""
     matrices = (matrix for level in levels for matrix in level.matrices)
-    items = sorted({example.item for matrix in matrices for cell in matrix.examples for example in cell})
+    items = sorted({item for matrix in matrices if matrix.examples for item in matrix.examples.items.tolist()})
     firsts = [model.runs[0] for model in models]
     right = [[None] * len(items) if run.right is None or run.pairing else run.right[items].tolist() for run in firsts]
     return {item: ItemNote(identity.name_of(item), tuple(row)) for item, *row in zip(items, *right, strict=True)}

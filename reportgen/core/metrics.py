@@ -152,9 +152,9 @@ def _log_loss(outcome: Outcome) -> Measure:
 
 
 def _brier(outcome: Outcome) -> Measure:
-    chance = _need(outcome.true_probability, NO_PROBABILITIES)
-    if outcome.squares is not None:
-        return Brier((outcome.squares - 2.0 * chance + 1).clip(0), worst=2)
+    if outcome.setup.positive is None:
+        chance, squares = (_need(fact, NO_PROBABILITIES) for fact in (outcome.true_probability, outcome.squares))
+        return Brier((squares - 2.0 * chance + 1).clip(0), worst=2)
     errors = np.subtract(_need(outcome.forecast, NO_PROBABILITIES), outcome.positives[:, 0], dtype=np.float64)
     return Brier(np.square(errors, out=errors), worst=1)
 

@@ -49,7 +49,7 @@ class Outcome:
     tied: Array | None = None  # A tie between scores decided the answer, or a top-k.
     forecast: Array | None = None  # The probability that calibration is judged on,
     happened: Array | None = None  # and whether it came true.
-    true_probability: Array | None = None
+    true_score: Array | None = None  # The probability of the true class, where the forecast does not tell it.
     squares: Array | None = None  # The sum of the squared probabilities of over two classes.
     scores: Scores | None = None
     threshold: Threshold | None = None
@@ -85,6 +85,13 @@ class Outcome:
         if self.setup.positive is None:
             return chance
         return np.where(self.predicted[index] == self.setup.positive, chance, 1 - chance)
+
+    @property
+    def true_probability(self) -> Array | None:
+        if self.true_score is not None or self.setup.positive is None or self.forecast is None:
+            return self.true_score
+        chance: Array = np.subtract(self.forecast, ~self.positives[:, 0])
+        return np.abs(chance, out=chance)
 
     @cached_property
     def right(self) -> Array | None:
@@ -160,7 +167,7 @@ def _with_matrix(outcome: Outcome, scores: Scores) -> Outcome:
         outcome,
         forecast=facts.top_probability,
         happened=facts.rank == 0,
-        true_probability=facts.true_probability,
+        true_score=facts.true_probability,
         squares=facts.squares,
     )
 
@@ -169,20 +176,20 @@ def _binary(outcome: Outcome, run: Run) -> Outcome:
     """Every kind of output becomes one score per item, the positive class's."""
     setup, scores = outcome.setup, run.scores
     happened = outcome.items.truth == setup.positive
-    if scores is not None:
-        score, other = scores.per_item(setup.workers, partial(_two_sides_block, setup.positive))
-    elif run.confidence is not None and run.predicted is not None:
+    if scores is None:
+        if run.confidence is None or run.predicted is None:
+            return outcome
         confidence = np.where(run.predicted == setup.classes, 0.5, run.confidence)
         rest = (1 - confidence).round(15)  # So that the rest of 0.7 ties with 0.3.
-        said_yes = run.predicted == setup.positive
-        score, other = np.where(said_yes, confidence, rest), np.where(said_yes, rest, confidence)
+        score = np.where(run.predicted == setup.positive, confidence, rest)
+    elif scores.width == 1 and scores.kind != "logits":
+        score = scores.read()[:, 0]
     else:
-        return outcome
+        score, other = scores.per_item(setup.workers, partial(_two_sides_block, setup.positive))
+        outcome = outcome if scores.kind == "raw" else replace(outcome, true_score=np.where(happened, score, other))
     raw = scores is not None and scores.kind == "raw"
     outcome = replace(outcome, scores=Scores(InMemory(score[:, None]), "raw" if raw else "probabilities"))
-    if not raw:
-        np.copyto(true_probability := other if scores and scores.width == 1 else other.copy(), score, where=happened)
-        outcome = replace(outcome, forecast=score, happened=happened, true_probability=true_probability)
+    outcome = outcome if raw else replace(outcome, forecast=score, happened=happened)
     if run.predicted is not None or scores is None:
         return outcome
     halfway = Threshold(np.array([0.5]))
@@ -195,12 +202,9 @@ def _binary(outcome: Outcome, run: Run) -> Outcome:
 def _two_sides_block(positive: int, block: Scores) -> tuple[Array, Array]:
     """The positive class's score and the other's."""
     values = block.read()
-    if block.width == 1:
-        score, other = values[:, 0], 0 if block.kind == "logits" else 1 - values[:, 0]
-    else:
-        score, other = values[:, positive], values[:, 1 - positive]
+    score, other = (values[:, 0], np.zeros(1)) if block.width == 1 else (values[:, positive], values[:, 1 - positive])
     if block.kind != "logits":
-        return score, np.asarray(other)
+        return score, other
     margin = np.subtract(score, other, dtype=np.float64)
     return expit(margin), expit(-margin)
 

@@ -13,7 +13,7 @@ import numpy as np
 from reportgen.core.arrays import Array, divide, members
 from reportgen.core.scores import BLOCK_CELLS, Scores, Workers
 
-TILE = 256  # Rows to transpose at once, so that they stay in the processor's cache.
+TILE = 64  # Rows to transpose at once, so that they stay in the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Column:
 
     def _flagged(self) -> tuple[Array, Array]:
         """Positives, and all items, scored at or above each step."""
-        hits = np.cumsum(self.weight[::-1], dtype=np.float64)[::-1]
+        hits = self.curve.positives - np.cumsum(self.weight, dtype=np.int32) + self.weight
         return hits, hits + self.above + self.level
 
     def _mean(self, values: Array) -> float:
@@ -153,9 +153,7 @@ def _thresholds(steps: Array, probabilities: bool, points: int, chosen: float | 
     picks = steps[:: max(1, -(-3 * len(steps) // points))].astype(np.float64)
     picks = np.append(picks, steps[-1:])
     picks = picks[np.isfinite(picks)]
-    nearness = (
-        np.minimum(picks, 1 - picks) if probabilities else np.full_like(picks, np.ptp(picks) if len(picks) else 1)
-    )
+    nearness = np.minimum(picks, 1 - picks) if probabilities else np.ptp(picks) if len(picks) else 1
     unit = 10.0 ** (3 - np.floor(np.log10(np.where(nearness > 0, nearness, 1)))).clip(0, 15)
     above = np.ceil(picks * unit * (1 - 1e-15))
     divisions = next(count for count in (100, 50, 20, 10, 4, 2) if count <= max(2, points // 3))
@@ -175,7 +173,7 @@ def _column(steps: Array, weight: Array, thresholds: Array, cuts: Array, counts:
 
 def _positives_block(block: Scores, truth: Array) -> tuple[Array, Array]:
     """The column and score of every positive."""
-    rows, columns = np.nonzero(truth) if truth.ndim == 2 else (np.arange(len(truth)), truth)
+    rows, columns = np.divmod(np.flatnonzero(truth), block.width) if truth.ndim == 2 else (np.arange(len(truth)), truth)
     return columns.astype(np.min_scalar_type(block.width)), block.comparable((rows, columns))
 
 
@@ -193,21 +191,36 @@ def _count_block(plans: Sequence[tuple[Array, Array]], block: Scores) -> Array:
     columns.sort(axis=1)
     counts = []
     for column, (steps, cuts) in zip(columns, plans, strict=True):
-        counts += [column.searchsorted(steps), column.searchsorted(steps, "right"), column.searchsorted(cuts, "right")]
+        below = column.searchsorted(steps)
+        up_to = _up_to(column, steps, below) if len(steps) > 1000 else column.searchsorted(steps, "right")
+        counts += [below, up_to, column.searchsorted(cuts, "right")]
     return np.concatenate(counts, dtype=np.int32)
+
+
+def _up_to(column: Array, steps: Array, below: Array) -> Array:
+    """Only the steps that occur twice or more need a second search."""
+    up_to: Array = below + (column.take(below, mode="clip") == steps)
+    again = np.flatnonzero(column.take(up_to, mode="clip") == steps)
+    up_to[again] = column.searchsorted(steps[again], "right")
+    return up_to
 
 
 def _influence_block(tables: dict[int, tuple[Array, Array]], block: Scores, truth: Array) -> list[Array]:
     columns = _by_column(block.comparable())
-    total = np.zeros((len(truth), 2), np.float32)
+    total = np.zeros(len(truth), np.complex64)  # A pair of floats that moves as one.
     for k, (steps, table) in tables.items():
-        column = columns[k]
-        if len(steps) > 1000:  # Searching in order pays for the sort once the steps outgrow the cache.
-            order = column.argsort()
-            step = np.empty_like(order)
-            step[order] = steps.searchsorted(column[order])
-        else:
-            step = steps.searchsorted(column)
-        positive = truth[:, k] if truth.ndim == 2 else truth == k
-        total += table.take(3 * step + (steps.take(step, mode="clip") == column) + positive, axis=0)
-    return [total / len(tables)]
+        # Going through the scores in order pays for the sort once the steps outgrow the cache.
+        order = _nearly_sorted(columns[k]) if len(steps) > 1000 else slice(None)
+        column, positive = columns[k][order], (truth[:, k] if truth.ndim == 2 else truth == k)[order]
+        step = steps.searchsorted(column)
+        rows = 3 * step + (steps.take(step, mode="clip") == column) + positive
+        total[order] += table.view(np.complex64)[:, 0].take(rows)
+    return [total.view(np.float32).reshape(-1, 2) / len(tables)]
+
+
+def _nearly_sorted(values: Array) -> Array:
+    """Positions by their value's leading bits. Sorting the two packed together is far faster than `argsort`."""
+    packed = values.astype(np.float32).view(np.uint32).astype(np.uint64) << 32
+    packed |= np.arange(len(values), dtype=np.uint64)
+    packed.sort()
+    return (packed & 0xFFFFFFFF).view(np.int64)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.answers import commonest_answer
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, count_each
 from reportgen.core.model import Model
 from reportgen.core.outcome import Outcome, Setup, outcome_of
 from reportgen.core.scores import Scores
@@ -94,6 +94,6 @@ def majority(items: Items, classes: Sequence[str], setup: Setup) -> Majority | N
         label = "|".join(classes[k] for k in np.flatnonzero(flags))
         run = Run("", np.broadcast_to(np.append(flags, False), (count, len(flags) + 1)))
     else:
-        commonest = np.bincount(items.truth).argmax()
-        label, run = classes[commonest], Run("", np.broadcast_to(np.int32(commonest), count))
+        commonest = count_each(items.truth, len(classes)).argmax()
+        label, run = classes[commonest], Run("", np.broadcast_to(items.truth.dtype.type(commonest), count))
     return Majority(label, Model("", [outcome_of(run, items, setup)]))

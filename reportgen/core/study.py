@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, count_each
 from reportgen.core.findings import Finding
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.history import History
@@ -34,7 +34,7 @@ class Coded:
         return replace(self, codes=self.codes[index])
 
     def counts(self) -> Array:
-        return np.bincount(self.codes.ravel(), minlength=len(self.names))
+        return count_each(self.codes.ravel(), len(self.names))
 
     def used(self) -> list[str]:
         return [self.names[code] for code in np.flatnonzero(self.counts())]

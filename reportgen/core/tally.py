@@ -47,7 +47,8 @@ class Tally:
 def tally_classes(truth: Array, predicted: Array, classes: int) -> Tally:
     """One class per item: the patterns are the non-zero cells of the confusion matrix."""
     size = classes + 1
-    keys, pattern, weight = distinct(truth * np.int64(size) + predicted, size * size)
+    cell = truth.astype(np.min_scalar_type(-size * size)) * size + predicted
+    keys, pattern, weight = distinct(cell, size * size)
     true, said = np.divmod(keys, size)
     right, wrong = np.flatnonzero(true == said), np.flatnonzero(true != said)
     marks = (right, true[right]), (wrong, said[wrong]), (wrong, true[wrong])

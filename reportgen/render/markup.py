@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from functools import cache
 from html import escape
+from itertools import repeat
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from reportgen.content.blocks import Axis, Cell, Column, Row
-from reportgen.render.style import BAD, GOOD, look_of
+from reportgen.render.style import BAD, GOOD, QUIET, look_of
 from reportgen.wording import printable
 
-STRIP = 150  # The width of an interval's strip.
-BAR = 72
+Size = tuple[float, int]
+STRIP = 150, 22  # Of the strip in which an interval is drawn.
+BAR = 56
+LONG = 34  # Text of more letters may wrap anywhere.
 
 
 @cache
@@ -27,7 +30,9 @@ def environment() -> Environment:
         optimized=False,
         finalize=_finish,
     )
-    jinja.globals.update(swatch=swatch, cells=cells, scale=scale, kind=lambda block: type(block).__name__.lower())
+    jinja.globals.update(
+        STRIP=STRIP, swatch=swatch, cells=cells, scale=scale, kind=lambda block: type(block).__name__.lower()
+    )
     return jinja
 
 
@@ -53,17 +58,17 @@ def swatch(model: int, with_line: bool = False) -> Markup:
     )
 
 
-def cells(row: Row, columns: Sequence[Column]) -> Markup:
+def cells(row: Row, columns: Sequence[Column], strip: Size = STRIP) -> Markup:
     """Built here rather than in a template, since a report can hold tens of thousands."""
-    return Markup("".join(map(_cell, row.cells, columns)))
+    return Markup("".join(map(_cell, row.cells, columns, repeat(strip))))
 
 
-def _cell(content: Cell, column: Column) -> str:
+def _cell(content: Cell, column: Column, strip: Size) -> str:
     html = _text(content.text)
     if content.strong:
         html = f"<b>{html}</b>"
     if content.span and column.axis:
-        html = _strip(content, column.axis)
+        html = _strip(content, column.axis, strip)
     elif content.model is not None:
         html = f'<span class="named">{swatch(content.model)}<span>{html}</span></span>'
     if content.bar is not None:
@@ -76,7 +81,9 @@ def _cell(content: Cell, column: Column) -> str:
     if content.badge:
         html += f' <mark class="{content.tone}">{_text(content.badge)}</mark>'
     tag = "th" if column.kind == "name" else "td"
-    attributes = "" if column.kind in ("number", "name") else f' class="{column.kind}"'
+    is_long = column.kind != "number" and len(content.text) + len(content.aside) * (tag == "td") > LONG
+    classes = [column.kind] * (column.kind in ("text", "drawing")) + ["long"] * is_long
+    attributes = f' class="{" ".join(classes)}"' if classes else ""
     attributes += f' title="{_text(content.hint)}"' if content.hint else ""
     return f"<{tag}{attributes}>{html}</{tag}>"
 
@@ -85,27 +92,29 @@ def _text(text: str) -> str:
     return escape(text if text.isprintable() else printable(text))
 
 
-def _along(axis: Axis, value: float) -> str:
-    return f"{12 + (STRIP - 24) * axis.share(value):.1f}"
+def _along(axis: Axis, value: float, width: float) -> str:
+    return f"{9 + (width - 18) * axis.share(value):.1f}"
 
 
-def _strip(content: Cell, axis: Axis) -> str:
+def _strip(content: Cell, axis: Axis, size: Size) -> str:
     assert content.span is not None
-    (value, low, high), look = content.span, look_of(content.model)
-    grid = "".join(f"M{_along(axis, tick)} 0v22" for tick, _ in axis.ticks)
-    whisker = "" if low is None or high is None else f"M{_along(axis, low)} 11H{_along(axis, high)}"
+    (value, low, high), look, (width, height) = content.span, look_of(content.model), size
+    grid = "".join(f"M{_along(axis, tick, width)} 0v{height}" for tick, _ in axis.ticks)
+    ends = [_along(axis, end, width) for end in (low, high) if end is not None]
+    whisker = f"M{ends[0]} {height / 2}H{ends[1]}" if ends else ""
+    place = f"translate({_along(axis, value, width)} {height / 2}) scale(.8)"
     return (
-        f'<svg width="{STRIP}" height="22" aria-hidden="true"><path d="{grid}" stroke="#8a8f99" stroke-opacity=".25"/>'
-        f'<path d="{whisker}" stroke="{look.colour}" stroke-width="2"/>'
-        f'<path d="{look.outline}" transform="translate({_along(axis, value)} 11)" fill="{look.colour}"/></svg>'
+        f'<svg width="{width:.0f}" height="{height}" aria-hidden="true">'
+        f'<path d="{grid}" stroke="{QUIET}" stroke-opacity=".25"/>'
+        f'<path d="{whisker}" stroke="{look.colour}" stroke-width="1.8"/>'
+        f'<path d="{look.outline}" transform="{place}" fill="{look.colour}"/></svg>'
     )
 
 
-def scale(axis: Axis) -> Markup:
+def scale(axis: Axis, strip: Size = STRIP) -> Markup:
     """The ticks above a column of strips."""
-    ticks = axis.ticks[:: 2 if sum(len(text) + 1 for _, text in axis.ticks) > 22 else 1]
-    texts = "".join(f'<text x="{_along(axis, tick)}" y="10">{_text(text)}</text>' for tick, text in ticks)
-    attributes = 'font-size="9.5" font-family="Helvetica, Arial, sans-serif" text-anchor="middle" fill="#5c6270" font-weight="normal"'
-    return Markup(
-        f'<svg class="still" width="{STRIP}" height="12" aria-hidden="true"><g {attributes}>{texts}</g></svg>'
-    )
+    width = strip[0]
+    ticks = axis.ticks[:: 2 if 6 * sum(len(text) + 1 for _, text in axis.ticks) > width else 1]
+    texts = "".join(f'<text x="{_along(axis, tick, width)}" y="10">{_text(text)}</text>' for tick, text in ticks)
+    look = 'font-size="9" font-family="Helvetica, Arial, sans-serif" text-anchor="middle" fill="#5c6270"'
+    return Markup(f'<svg class="still" width="{width:.0f}" height="12" aria-hidden="true"><g {look}>{texts}</g></svg>')

@@ -16,7 +16,7 @@ from markupsafe import Markup
 from reportgen.content.blocks import Chart, Figure, Heatmap, Report
 from reportgen.render import plotly, svg
 from reportgen.render.markup import asset, environment, swatch
-from reportgen.wording import printable
+from reportgen.wording import printable, shortened
 
 SCRIPTS = (
     "dom",
@@ -81,7 +81,8 @@ def render(report: Report) -> str:
 
     body = environment().get_template("page.html.j2").render(report=report, keep=keep, panel=panel)
     models = [
-        {"name": printable(name), "mark": swatch(at), "key": swatch(at, True)} for at, name in enumerate(report.models)
+        {"name": printable(name), "short": printable(shortened(name, 19)), "mark": swatch(at), "key": swatch(at, True)}
+        for at, name in enumerate(report.models)
     ]
     data = json.dumps({"models": models, "kept": payload}, separators=(",", ":"), allow_nan=False)
     script, (library, library_hash) = _script(), prepare().result()

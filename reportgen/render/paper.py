@@ -6,7 +6,7 @@ import logging
 import os
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
@@ -15,16 +15,16 @@ from types import ModuleType
 
 from markupsafe import Markup
 
-from reportgen.content.blocks import Cell, Chart, Column, Figure, Heatmap, Report, Row, Table, walk
+from reportgen.content.blocks import Chart, Figure, Heatmap, Report, walk
 from reportgen.errors import InputError
 from reportgen.render import svg
-from reportgen.render.markup import BAR, STRIP, asset, environment
+from reportgen.render.fitting import fit
+from reportgen.render.markup import asset, environment
 from reportgen.render.style import text_width
 
 WIDTH, GUTTER = 656, 16  # In CSS pixels, within the margins of the narrower paper.
-TEXT_SIZE, TABLE_SIZE = 9.5, 10.2
+TEXT_SIZE = 9.5
 COLUMN_WIDTH = 320  # 3.33 inches, one column of a two-column paper.
-DENSE_ROWS = 14
 
 
 def load_weasyprint() -> ModuleType:
@@ -41,10 +41,6 @@ def load_weasyprint() -> ModuleType:
 
 
 def render(report: Report, paper: str) -> bytes:
-    def panel(figure: Figure, chart: Chart | Heatmap, share: float) -> Markup:
-        width = (WIDTH * share + GUTTER) / len(figure.charts) - GUTTER
-        return svg.draw(chart, min(width, 560 if isinstance(chart, Heatmap) else 440), TEXT_SIZE, figure.legend)
-
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
     html = (
         environment()
@@ -54,8 +50,8 @@ def render(report: Report, paper: str) -> bytes:
             style=Markup(asset("css/common.css") + asset("css/paper.css")),
             paper=paper,
             created=datetime.fromtimestamp(int(epoch), UTC).isoformat() if epoch.isdecimal() else None,
-            panel=panel,
-            fit=fit,
+            panels=_panels,
+            fit=lambda table, share: fit(table, WIDTH * share),
             tables=count(1),
             figures=count(1),
             next=next,
@@ -64,43 +60,28 @@ def render(report: Report, paper: str) -> bytes:
     return _typeset(html)
 
 
-def fit(table: Table, share: float) -> list[Table]:
-    """The rows that go on paper, in as many pieces as it takes for the columns to fit."""
-    rows, note = table.rows[: table.shown], table.note
-    if len(rows) < len(table.rows):
-        note = f"{len(rows):,} of {len(table.rows):,} rows. {note}"
-    if len(rows) > DENSE_ROWS and any(column.axis for column in table.columns):
-        rows = [Row([cell._replace(interval="") for cell in row.cells], row.model, row.quiet) for row in rows]
-    widths = [_width(column, [row.cells[at] for row in rows]) for at, column in enumerate(table.columns)]
-    lead = next(at for at, column in enumerate(table.columns) if column.kind == "name") + 1
-    pieces: list[list[int]] = [[]]
-    for at in range(lead, len(widths)):
-        if pieces[-1] and sum(widths[:lead]) + sum(widths[other] for other in (*pieces[-1], at)) > WIDTH * share:
-            pieces.append([])
-        pieces[-1].append(at)
-    kept = [[*range(lead), *piece] for piece in pieces]
-    return [
-        replace(
-            table,
-            columns=[table.columns[at] for at in piece],
-            rows=[row._replace(cells=[row.cells[at] for at in piece]) for row in rows],
-            note=note if piece is kept[-1] else "",
-        )
-        for piece in kept
-    ]
-
-
-def _width(column: Column, cells: Sequence[Cell]) -> float:
-    """The least that a column can do with. Names and text wrap, and numbers do not."""
-    if column.kind == "drawing":
-        return (STRIP if column.axis else BAR) + 8
-    heading = max((text_width(word, 0.95 * TABLE_SIZE) for word in column.title.split()), default=0)
-    widths = (
-        max(text_width(f"{c.text} {c.aside}", TABLE_SIZE), text_width(c.interval or c.badge, 0.8 * TABLE_SIZE))
-        for c in cells
+def _panels(figure: Figure, share: float) -> Markup:
+    """Charts in a row that have the same categories name them once."""
+    first, *rest = figure.charts
+    width = (WIDTH * share + GUTTER) / len(figure.charts) - GUTTER
+    widths = [min(width, 560 if isinstance(first, Heatmap) else 440)] * len(figure.charts)
+    if (
+        rest
+        and isinstance(first, Chart)
+        and first.y.is_named
+        and all(isinstance(c, Chart) and c.y == first.y for c in rest)
+    ):
+        names = min(150, max(text_width(name, TEXT_SIZE) for _, name in first.y.ticks))
+        widths = [width - names / len(widths) + names * (at == 0) for at in range(len(widths))]
+        rest = [
+            replace(c, y=replace(first.y, ticks=[(at, "") for at, _ in first.y.ticks]))
+            for c in rest
+            if isinstance(c, Chart)
+        ]
+    pictures = (
+        svg.draw(chart, own, TEXT_SIZE, figure.legend) for chart, own in zip([first, *rest], widths, strict=True)
     )
-    widest = max(widths, default=0)
-    return max(heading, widest if column.kind == "number" else min(widest, 110 if column.kind == "name" else 64)) + 8
+    return Markup("").join(pictures)
 
 
 def figures(report: Report) -> Iterator[tuple[str, str | bytes]]:

@@ -41,7 +41,7 @@ class Look:
 
 def look_of(model: int | None) -> Look:
     if model is None:
-        return Look(QUIET, "circle", "3,3")
+        return Look(QUIET, "circle", "")
     return Look(COLOURS[model % len(COLOURS)], list(SHAPES)[model % len(SHAPES)], DASHES[model % len(DASHES)])
 
 

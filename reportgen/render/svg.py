@@ -34,9 +34,9 @@ def fitted(text: str, width: float, size: float, most: int = 200) -> str:
 def plot_height(chart: Chart, width: float, size: float) -> float:
     """Of the data's area alone."""
     if not chart.y.is_named:
-        return min(max(0.68 * width, 13 * size), 19 * size)
+        return min(max(0.72 * width, 15 * size), 19 * size)
     series = sum(isinstance(mark, Dots) for mark in chart.marks)
-    return max(len(chart.y.ticks) * size * max(1.7, 0.8 * series + 0.6), 6 * size)
+    return max(len(chart.y.ticks) * size * max(1.7, 0.65 * series + 0.6), 6 * size)
 
 
 def draw(
@@ -45,7 +45,7 @@ def draw(
     """`size` is the text's. Of the models, only those `shown` are drawn. A `legend` goes inside the picture."""
     if isinstance(chart, Heatmap):
         return _heatmap(chart, width, size)
-    ticks = [(value, fitted(text, 0.36 * width, size, LABEL_LETTERS + 8)) for value, text in chart.y.ticks]
+    ticks = [(value, fitted(text, 0.45 * width, size, LABEL_LETTERS + 8)) for value, text in chart.y.ticks]
     left = max(text_width(text, size) for _, text in ticks) + (1.7 * size if chart.y.title else 0) + 8
     top = 2.3 * size
     bottom = top + plot_height(chart, width - left, size)
@@ -75,8 +75,8 @@ def draw(
 
 def _heatmap(chart: Heatmap, width: float, size: float) -> Markup:
     size = min(size, max(0.72 * size, 0.62 * width / len(chart.columns) * 0.8))
-    rows = [fitted(name, 0.3 * width, size, LABEL_LETTERS + 14) for name in chart.rows]
-    columns = [fitted(name, 0.3 * width, size, LABEL_LETTERS) for name in chart.columns]
+    rows = [fitted(name, (0.25 if chart.down else 0.33) * width, size, LABEL_LETTERS + 14) for name in chart.rows]
+    columns = [fitted(name, 0.22 * width, size, LABEL_LETTERS) for name in chart.columns]
     left = max(text_width(name, size) for name in rows) + (1.8 * size if chart.down else 0) + 8
     longest = max(text_width(name, size) for name in columns)
     widest = max((text_width(tile.text, size) for tile in chart.tiles), default=0)

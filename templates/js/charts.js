@@ -24,10 +24,10 @@ function fitHeatmap({ data: [trace], layout }, width) {
   const [rows, columns] = [trace.z.length, trace.z[0].length];
   const size = width < 450 || columns > 20 ? 10 : 11.5;
   const labelled = width / columns > 14;
-  const left = (labelled || !layout.yaxis.title.text ? 0.55 * size * longest(layout.yaxis.ticktext) : 0) + 36;
+  const left = (labelled || !layout.yaxis.title.text ? 0.54 * size * longest(layout.yaxis.ticktext) : 0) + 36;
   const step = Math.min((width - left - 8) / columns, rows < 6 ? 76 : 48);
   const tall = layout.yaxis.title.text ? step : Math.max(13, Math.min(step, 30));
-  const names = 0.55 * size * longest(layout.xaxis.ticktext);
+  const names = 0.52 * size * longest(layout.xaxis.ticktext);
   const top = 36 + (labelled && names > step ? names : 12);
   const digits = Math.min(12, (step - 3) / (0.58 * longest(trace.text.flat())));
   const gap = step > 14 ? 2 : step > 7 ? 1 : 0;

@@ -52,7 +52,7 @@ export function exploreConfusion(live, data, kept) {
     trace.z = each(shade);
     trace.text = each((value) => (value && !isMerged ? text(value) : ""));
     trace.hovertext = each((value, y, x) => `True: ${rowNames[y]}<br>Predicted: ${columnNames[x]}<br><b>${text(value)}</b> ${plain(state.mode ? MODES[state.mode] : "items")}`);
-    const letters = box.clientWidth < 450 ? 13 : 22;
+    const letters = box.clientWidth < 450 ? 13 : 18;
     for (const [axis, groups] of [[layout.yaxis, down], [layout.xaxis, across]]) {
       Object.assign(axis, { tickvals: [...groups.keys()], ticktext: groups.map((group) => label(group, letters)) });
     }
@@ -81,21 +81,20 @@ export function exploreConfusion(live, data, kept) {
 
   function drawItems() {
     if (!state.cell) return items.replaceChildren();
-    const { n = 0, examples = [] } = matrix().find(...state.cell) ?? {};
-    const stated = examples.some(Array.isArray);
-    const rows = examples.map((example) => {
-      const [item, confidence] = [example].flat();
+    const { n, examples } = matrix().find(...state.cell);
+    const isKept = (_, column) => [true, matrix().confidence.length > 0, models.list.length > 1][column];
+    const rows = examples.map(([item, confidence]) => {
       const [name, right] = data.items[item];
       const marks = [...right].flatMap((flag, model) => {
         const title = `${models.list[model].name}: ${flag === "1" ? "right" : "wrong"}`;
         return flag === "-" || models.hidden.has(model) ? [] : [make("span", { class: flag === "1" ? "right" : "wrong", title, role: "img", "aria-label": title }, mark(model))];
       });
-      return [name, ...(stated ? [`${(100 * confidence).toFixed(1)}%`] : []), make("span", { class: "marks" }, ...marks)];
+      return [name, `${(100 * confidence).toFixed(1)}%`, make("span", { class: "marks" }, ...marks)].filter(isKept);
     });
     const capped = `${rows.length} of ${count(n)} listed, to keep the page small.`;
     return items.replaceChildren(
       make("h3", {}, `${arrow(...state.cell)}: ${count(n)} item${n === 1 ? "" : "s"}`),
-      ...(rows.length ? [grid("Items", ["Item", ...(stated ? ["Confidence"] : []), "Who got it right"], rows)] : []),
+      ...(rows.length ? [grid("Items", ["Item", "Confidence", "Right"].filter(isKept), rows)] : []),
       make("p", { class: "note" }, rows.length < n ? capped : ""),
     );
   }

@@ -6,7 +6,13 @@ const NEIGHBOURS = 15;
 export class Matrix {
   constructor({ model, runs, cells: [rows, columns, counts], order, window, examples }, size) {
     Object.assign(this, { model, runs, order, window, size });
-    this.cells = counts.map((n, at) => ({ row: rows[at], column: columns[at], n, examples: examples[at] ?? [] }));
+    [this.listed, this.items, this.confidence] = examples ?? [[], [], []];
+    let end = 0;
+    this.cells = counts.map((n, at) => {
+      const start = end;
+      end += this.listed[at] ?? 0;
+      return { row: rows[at], column: columns[at], n, start, end };
+    });
     this.mistakes = this.cells.filter(({ row, column }) => row !== column).sort((a, b) => b.n - a.n);
     [this.trueTotals, this.predictedTotals] = [new Float64Array(size), new Float64Array(size)];
     for (const { row, column, n } of this.cells) {
@@ -15,8 +21,10 @@ export class Matrix {
     }
   }
 
+  // A cell's count, and the items that the page holds of it.
   find(row, column) {
-    return this.cells.find((cell) => cell.row === row && cell.column === column);
+    const { n = 0, start = 0, end = 0 } = this.cells.find((cell) => cell.row === row && cell.column === column) ?? {};
+    return { n, examples: this.items.slice(start, end).map((item, at) => [item, this.confidence[start + at] / 1000]) };
   }
 
   // Past a hundred classes, neighbours share a tile: a lone cell would be thinner than a pixel.

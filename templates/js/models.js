@@ -9,8 +9,8 @@ export function mark(model, kind = "mark") {
   return document.createRange().createContextualFragment(models.list[model][kind]).firstChild;
 }
 
-export function named(model, kind) {
-  return make("span", { class: "named" }, mark(model, kind), make("span", {}, models.list[model].name));
+export function named(model, kind, length = "name") {
+  return make("span", { class: "named" }, mark(model, kind), make("span", {}, models.list[model][length]));
 }
 
 // Of some models, those that a chart draws: the first few that are not hidden, and the highlighted one.
@@ -28,7 +28,7 @@ export function pickModels(list, parent) {
   if (list.length < 2) return;
   const rows = list.map(({ name }, model) => {
     const box = make("input", { type: "checkbox", checked: "", "aria-label": `Show ${name}` });
-    const button = make("button", { "aria-pressed": false, "aria-label": `Highlight ${name}`, title: `Highlight ${name}` }, named(model));
+    const button = make("button", { "aria-pressed": false, "aria-label": `Highlight ${name}`, title: `Highlight ${name}` }, named(model, "mark", "short"));
     box.addEventListener("change", () => change(box.checked && models.highlighted === model ? model : without(model)));
     button.addEventListener("click", () => {
       box.checked = true;

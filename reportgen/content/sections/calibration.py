@@ -28,13 +28,15 @@ def section(context: Context) -> Section | None:
                 own.observed[kept].tolist(),
                 context.index[model.name],
                 names=names,
-                joined=True,
+                joined=len(names) > result.settings.ece_bins / 3,
             )
         )
     stated, observed = (
         ("Confidence", "Share right") if result.positive is None else ("Stated probability", "Share positive")
     )
-    chart = Chart("calibration", "Reliability", unit_axis(stated), unit_axis(observed), [Line([0, 1], [0, 1]), *marks])
+    chart = Chart(
+        "calibration", "Reliability", unit_axis(stated), unit_axis(observed), [Line([0, 1], [0, 1], thin=True), *marks]
+    )
     caption = f"Items in {result.settings.ece_bins} bins by probability. A calibrated model follows the diagonal."
     caption += f" Bins of under {least} items are not drawn." * (least > 1)
     metrics = [

@@ -70,15 +70,15 @@ def _table(context: Context, model: Standing, noun: str) -> Table:
     columns = [Column(noun.capitalize(), "name"), Column("Items")]
     columns += [Column(name, hint=f"{meaning}.") for name, meaning in COUNTS.items() if has_counts]
     columns += [Column(context.column(m).title, hint=MEANINGS.get(m.key, m.meaning)) for m in metrics]
-    rows = []
+    rows, sizes = [], result.class_sizes.tolist()
     for k in _weakest_first(model)[:PAGE_ROWS].tolist():
         counts = model.counts[:, k].tolist()
         cells = (
             [Cell(f"{count:,}") for count in (*counts, result.items * model.runs - sum(counts))] if has_counts else []
         )
-        cells += [context.cell(m, model.per_class[m.key][k]) for m in metrics]
+        cells += [context.cell(m, model.per_class[m.key][k], sizes[k]) for m in metrics]
         cells[-1] = cells[-1]._replace(hint="") if cells[-1].hint.startswith("No interval") else cells[-1]
-        rows.append(Row([Cell(context.classes[k]), Cell(f"{result.class_sizes[k]:,}"), *cells]))
+        rows.append(Row([Cell(context.classes[k]), Cell(f"{sizes[k]:,}"), *cells]))
     notes = [f"The page holds the weakest {PAGE_ROWS:,}, and the JSON and CSV hold all."] * (
         len(result.classes) > PAGE_ROWS
     )

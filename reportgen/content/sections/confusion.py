@@ -21,13 +21,14 @@ from reportgen.content.blocks import (
     Views,
 )
 from reportgen.content.context import Context, lacking
-from reportgen.core.confusion import Confusion, Level
+from reportgen.core.confusion import Confusion, Examples, Level
 from reportgen.wording import counted
 
 NO_CLASS = "(no class)"
 RIGHT_SHADE = -0.3
 LISTED = 10
 STILLS = 2
+SMALL = 4  # With this few classes, matrices sit side by side and need no list of mistakes.
 
 
 def section(context: Context) -> Section | None:
@@ -40,6 +41,10 @@ def section(context: Context) -> Section | None:
     if not matrices:
         return Section("Confusion", "Raw scores make no decisions. Give --threshold to get a confusion matrix.")
     views = {matrix.model: [_still(context, matrix, "True", "Predicted")] for matrix in matrices[:STILLS]}
+    still: Block = Views("Model", views, STILLS)
+    if len(result.classes) <= SMALL:
+        figures = [_figure(context, matrix, "True", "Predicted") for matrix in matrices[:3]]
+        still = Figure(figures[0].caption, [figure.charts[0] for figure in figures])
     data = {
         "levels": [_level(context, level) for level in result.levels],
         "items": {
@@ -47,9 +52,7 @@ def section(context: Context) -> Section | None:
             for item, note in result.item_notes.items()
         },
     }
-    blocks: list[Block] = [
-        Explorer("confusion", [Views("Model", views, STILLS)], _figure(context, matrices[0], "True", "Predicted"), data)
-    ]
+    blocks: list[Block] = [Explorer("confusion", [still], _figure(context, matrices[0], "True", "Predicted"), data)]
     shown = [result.models[context.index[matrix.model]] for matrix in matrices]
     notes = [lacking(context, shown, "The page holds the leading models that make decisions, and the JSON has all.")]
     notes += [
@@ -115,14 +118,17 @@ def _level(context: Context, level: Level) -> dict[str, Any]:
                 "cells": matrix.cells.T.tolist(),
                 "order": matrix.order,
                 "window": matrix.window,
-                "examples": [
-                    [e.item if e.confidence is None else [e.item, round(e.confidence, 3)] for e in cell]
-                    for cell in matrix.examples
-                ],
+                "examples": matrix.examples and _examples(matrix.examples),
             }
             for matrix in level.matrices
         ],
     }
+
+
+def _examples(examples: Examples) -> list[list[int]]:
+    """Confidence is in thousandths."""
+    stated = [] if examples.confidence is None else np.rint(1000 * examples.confidence).astype(int).tolist()
+    return [examples.sizes.tolist(), examples.items.tolist(), stated]
 
 
 def _swaps(context: Context) -> Section:

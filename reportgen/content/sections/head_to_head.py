@@ -35,12 +35,18 @@ def section(context: Context) -> Section | None:
         by_pair.setdefault((comparison.a, comparison.b), []).append(comparison)
     duels = {(duel.a, duel.b): duel for duel in result.duels}
     pairs = list(duels) or [pair for pair in combinations(context.index, 2) if pair in by_pair][:45]
-    views = {f"{a} against {b}": _pair(context, a, b, by_pair.get((a, b), []), duels.get((a, b))) for a, b in pairs}
+    titles = {
+        name: name if len(name) < 27 else f"#{at + 1} {shortened(name, 24)}" for name, at in context.index.items()
+    }
+    views = {
+        f"{titles[a]} against {titles[b]}": _pair(context, a, b, by_pair.get((a, b), []), duels.get((a, b)))
+        for a, b in pairs
+    }
     blocks: list[Block] = [_grid(context, on_rank)] if len(on_rank) > 1 else []
     blocks += [Views("Pair", views)] if views else []
     blocks += _suspects(context, result.suspects) if result.suspects and result.suspects.count else []
     apart = sum(comparison.separated for comparison in on_rank.values())
-    lead = f"On {result.rank_by.phrase}, this test set separates {apart:,} of the {len(on_rank):,} pairs of models."
+    lead = f"On {result.rank_by.phrase}, this test set separates {'all' if apart == len(on_rank) else f'{apart:,} of the'} {len(on_rank):,} pairs of models."
     if len(on_rank) < 2:
         lead = f"On {result.rank_by.phrase}, this test set {'separates' if apart else 'cannot separate'} the {'two ' * (len(result.models) == 2)}models."
     return Section("Head to head", lead, blocks)

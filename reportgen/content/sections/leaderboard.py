@@ -15,10 +15,12 @@ def table(context: Context) -> Table:
     result, rank_by = context.result, context.result.rank_by
     several = len(result.models) > 1
     facts = list(dict.fromkeys(name for own in context.facts.values() for name in own))
-    has_weakest = len(result.classes) > 2 and len(result.headline) + len(facts) < 5
+    has_weakest = (
+        len(result.classes) > 2 and len(result.headline) + len(facts) < 5 and max(map(len, context.index)) < 20
+    )
     comparisons = result.comparisons_on(rank_by)
     columns, after = [Column("#"), Column("Model", "name")], result.headline.index(rank_by) + 1
-    axis = context.axis(rank_by, [model.metrics[rank_by.key] for model in result.models], "")
+    axis = context.axis(rank_by, [model.metrics[rank_by.key] for model in result.models])
     beside = [Column("", "drawing", axis=axis), *[Column("Gap to best", "text")] * several]
     metrics = [context.column(metric) for metric in result.headline]
     columns += [*metrics[:after], *beside, *metrics[after:]]

@@ -2,7 +2,7 @@
 
 import math
 
-from reportgen.content.blocks import Block, Cell, Column, Figure, Row, Section, Table, Text
+from reportgen.content.blocks import Block, Cell, Column, Figure, Row, Section, Table
 from reportgen.content.context import LEADERS, Context
 from reportgen.core.slices import TINY, Slice
 from reportgen.wording import counted, listed, shortened
@@ -46,20 +46,17 @@ def _column(context: Context, column: str, parts: list[Slice]) -> list[Block]:
                 [
                     label,
                     Cell(f"{part.items:,}"),
-                    *(context.cell(metric, part.metrics[name][metric.key]) for name in names),
+                    *(context.cell(metric, part.metrics[name][metric.key], part.items) for name in names),
                 ]
             )
         )
     columns = [Column(column, "name"), Column("Items"), *(Column(shortened(name, 24)) for name in names)]
-    table = Table(
-        f"{context.column(metric).title} by {column}, worst first for {names[0]}.", columns, rows, shown=SHOWN
-    )
+    table = Table(f"{context.captioned(metric)} by {column}, worst first for {names[0]}.", columns, rows, shown=SHOWN)
     drawn, shown = names[: LEADERS if len(parts) < 8 else 3], parts[:SHOWN]
     scores = {name: [part.metrics[name][metric.key] for part in shown] for name in drawn}
     chart = context.dot_chart(f"slice-{column}", f"By {column}", metric, [_name(part) for part in shown], scores)
     which = f"The worst {SHOWN} of {len(parts):,} values" if parts[SHOWN:] else "Each value"
     return [
-        Text(f"By {column}", "heading"),
         Figure(f"{which} of {column}, with {context.level} intervals.", [chart], range(len(drawn))),
         table,
     ]

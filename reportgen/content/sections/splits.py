@@ -29,7 +29,7 @@ def section(context: Context) -> Section | None:
         rows.append(Row([context.name_cell(model.name), *cells], at))
     sizes = ", ".join(f"{split.name} {split.items:,}" for split in ordered)
     table = Table(
-        f"{context.column(metric).title} on each split, with {context.level} intervals.",
+        f"{context.captioned(metric)} on each split, with {context.level} intervals.",
         columns,
         rows,
         f"Items: {sizes}. Only {headline.name} is ranked.",
@@ -88,7 +88,7 @@ def _against(context: Context, headline: SplitScores, other: SplitScores) -> Cha
         f"{other.name} against {headline.name}",
         x,
         y,
-        [Line([x.low, x.high], [x.low, x.high]), *marks],
+        [Line([x.low, x.high], [x.low, x.high], thin=True), *marks],
     )
 
 
@@ -127,7 +127,5 @@ def _leakage(context: Context, leakage: Leakage) -> list[Block]:
             )
             for name, clean in leakage.clean.items()
         ]
-        blocks.append(
-            Table(f"{context.column(metric).title} with and without the leaked items.", heads, scores, shown=10)
-        )
+        blocks.append(Table(f"{context.captioned(metric)} with and without the leaked items.", heads, scores, shown=10))
     return blocks

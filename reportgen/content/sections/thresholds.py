@@ -119,7 +119,7 @@ def _figure(context: Context, models: Sequence[Standing], k: int, name: str) -> 
             "Precision against recall",
             unit_axis("Recall"),
             unit_axis("Precision"),
-            [Line([0, 1], [chance] * 2, role="chance"), *marks["pr"]],
+            [Line([0, 1], [chance] * 2, thin=True, role="chance"), *marks["pr"]],
         ),
         Chart(
             "threshold",
@@ -129,7 +129,11 @@ def _figure(context: Context, models: Sequence[Standing], k: int, name: str) -> 
             marks["cut"],
         ),
         Chart(
-            "roc", "ROC", unit_axis("False positive rate"), unit_axis("Recall"), [Line([0, 1], [0, 1]), *marks["roc"]]
+            "roc",
+            "ROC",
+            unit_axis("False positive rate"),
+            unit_axis("Recall"),
+            [Line([0, 1], [0, 1], thin=True), *marks["roc"]],
         ),
     ]
     rest = " against the rest" * (context.result.positive is None)

@@ -1,0 +1,70 @@
+"""Seeded result files of each shape that the benchmarks use: `python -m benchmarks.workloads KIND FOLDER SIZES...`."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+BLOCK_CELLS = 10_000_000
+
+
+def matrix(folder: Path, models: int, items: int, classes: int, bits: int = 32) -> None:
+    """Logits whose true class stands out more on easy items, for about 75% accuracy."""
+    rng = np.random.default_rng(0)
+    truth, ease = rng.integers(classes, size=items), rng.normal(np.sqrt(2 * np.log(classes)) + 1, 1.5, items)
+    np.save(folder / "truth.npy", truth)
+    for model in range(models):
+        with (folder / f"model{model}.npy").open("wb") as file:
+            header = {"descr": f"<f{bits // 8}", "fortran_order": False, "shape": (items, classes)}
+            np.lib.format.write_array_header_1_0(file, header)
+            for start in range(0, items, step := BLOCK_CELLS // classes):
+                rows = slice(start, start + step)
+                block = rng.standard_normal((len(truth[rows]), classes), np.float32)
+                block[np.arange(len(block)), truth[rows]] += ease[rows] - 0.1 * model
+                (2 * block).astype(f"<f{bits // 8}").tofile(file)
+
+
+def binary(folder: Path, models: int, items: int) -> None:
+    """float64 scores with no ties, and 30% positives."""
+    rng = np.random.default_rng(0)
+    truth, shared = rng.random(items) < 0.3, rng.standard_normal(items)
+    for model in range(models):
+        score = expit(shared + rng.standard_normal(items) + (2.5 - 0.1 * model) * truth - 1.8)
+        pl.DataFrame({"label": truth.astype(np.int64), "score": score}).write_parquet(folder / f"model{model}.parquet")
+
+
+def labels(folder: Path, models: int, items: int, classes: int) -> None:
+    rng = np.random.default_rng(0)
+    truth = rng.integers(classes, size=items)
+    np.save(folder / "truth.npy", truth)
+    for model in range(models):
+        is_right = rng.random(items) < rng.uniform(0.7, 0.9)
+        np.save(folder / f"model{model}.npy", np.where(is_right, truth, rng.integers(classes, size=items)))
+
+
+def multilabel(folder: Path, models: int, items: int, classes: int) -> None:
+    rng = np.random.default_rng(0)
+    truth = rng.random((items, classes)) < 0.02
+    np.save(folder / "truth.npy", truth)
+    for model in range(models):
+        np.save(
+            folder / f"model{model}.npy",
+            expit(rng.standard_normal(truth.shape, np.float32) + np.float32(3.5) * truth - 2.8),
+        )
+
+
+def table(folder: Path, items: int, classes: int) -> None:
+    """One model's logits beside its labels, as wide CSV, wide Parquet and a compressed archive."""
+    matrix(folder, 1, items, classes)
+    truth, logits = np.load(folder / "truth.npy"), np.load(folder / "model0.npy")
+    frame = pl.DataFrame(logits, [f"logit_{k}" for k in range(classes)]).insert_column(0, pl.Series("label", truth))
+    frame.write_csv(folder / "wide.csv")
+    frame.write_parquet(folder / "wide.parquet", row_group_size=5_000)
+    np.savez_compressed(folder / "wide.npz", label=truth, logits=logits)
+
+
+if __name__ == "__main__":
+    kinds = {make.__name__: make for make in (matrix, binary, labels, multilabel, table)}
+    kinds[sys.argv[1]](Path(sys.argv[2]), *map(int, sys.argv[3:]))
