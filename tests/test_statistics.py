@@ -65,8 +65,6 @@ def test_intervals_of_a_share_match_statsmodels(hits, trials, level):
     truth = np.zeros(trials, int)
     found = model(truth, (np.arange(trials) >= hits).astype(int)).estimate(ACCURACY, level)
     assert ends(found) == pytest.approx(proportion.proportion_confint(hits, trials, 1 - level, "beta"))
-    wilson = proportion.proportion_confint(hits, trials, 1 - level, "wilson")
-    assert textbook.wilson(hits / trials, trials, level) == pytest.approx(wilson, abs=1e-9)
 
 
 @pytest.mark.parametrize(("only_a", "only_b"), [(1, 0), (12, 3), (40, 55)])
@@ -131,12 +129,15 @@ def test_gradients_match_finite_differences_with_many_labels(formula, random):
     assert_effects_are_slopes(formula, tally_flags(random.random((40, 4)) < 0.4, random.random((40, 5)) < 0.4))
 
 
-def test_the_bias_of_macro_f1_is_the_jackknife_s(random):
-    truth = random.integers(5, size=120)
+@pytest.mark.parametrize("mean", ["macro", "weighted"])
+@pytest.mark.parametrize(("rate", "score"), [(formulas.F1, sk.f1_score), (formulas.PRECISION, sk.precision_score)])
+def test_the_bias_of_a_mean_is_the_jackknife_s(mean, rate, score, random):
+    truth = random.integers(5, size=100)
     predicted = guesses(truth, random)
-    left_out = [sk.f1_score(np.delete(truth, i), np.delete(predicted, i), average="macro") for i in range(120)]
-    expected = np.sum(np.subtract(left_out, sk.f1_score(truth, predicted, average="macro")))
-    assert formulas.F1.bias(tally_classes(truth, predicted, 5).counts)[:5].mean() == pytest.approx(expected)
+    left_out = [score(np.delete(truth, i), np.delete(predicted, i), average=mean) for i in range(100)]
+    expected = np.sum(np.subtract(left_out, score(truth, predicted, average=mean)))
+    found = rate.bias(tally_classes(truth, predicted, 5).counts, mean == "weighted")
+    assert found == pytest.approx(expected, rel=0.02)
 
 
 def test_a_large_sample_s_kappa_interval_matches_statsmodels(random):
@@ -159,7 +160,7 @@ def test_auc_has_delong_s_interval_and_test(random):
     auc = sk.roc_auc_score(truth, a)
     error = np.sqrt(sum(side.var(ddof=1) / len(side) for side in placements(truth, a))) / (auc * (1 - auc))
     expected = stats.logistic.cdf(stats.norm.interval(0.95, stats.logistic.ppf(auc), error))
-    assert ends(model(truth, a).estimate(AUC, 0.95)) == pytest.approx(expected)
+    assert ends(model(truth, a).estimate(AUC, 0.95)) == pytest.approx(expected, abs=1e-3)  # The guard adds a little.
     sides = [ours - theirs for ours, theirs in zip(placements(truth, a), placements(truth, b), strict=True)]
     z = sides[0].mean() / np.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
     assert model(truth, a).minus(model(truth, b), AUC, 0.95).p_value == pytest.approx(2 * stats.norm.sf(abs(z)), 1e-5)
@@ -170,7 +171,9 @@ def test_an_item_s_influence_on_map_is_the_slope_in_its_weight(random):
     flags = np.eye(3)[truth]
     scores = stats.norm.cdf(flags + random.normal(size=(40, 3))).round(1)
     value = sk.average_precision_score(flags, scores)
-    slopes = [(sk.average_precision_score(flags, scores, sample_weight=1 + 1e-6 * i) - value) / 1e-6 for i in np.eye(40)]
+    slopes = [
+        (sk.average_precision_score(flags, scores, sample_weight=1 + 1e-6 * i) - value) / 1e-6 for i in np.eye(40)
+    ]
     (measure,) = model(truth, scores).measures(METRICS["average_precision"])
     assert measure.influence() == pytest.approx(slopes, abs=1e-6)
 

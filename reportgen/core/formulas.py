@@ -52,14 +52,18 @@ class Rate:
         value = float((rates * sizes).sum() / sizes.sum())
         return value, (slopes * sizes + np.array([[1], [0], [1]]) * (rates - value)) / sizes.sum()
 
-    def bias(self, counts: Array) -> Array:
-        """Each class's jackknife bias: the summed effect of leaving out each of its marks."""
+    def bias(self, counts: Array, weighted: bool) -> float:
+        """The jackknife bias of the macro or weighted mean: the summed effect of leaving out each mark."""
+
+        def weights(counts: Array) -> Array:
+            return support(counts) if weighted else support(counts) > 0
+
         rates = self.per_class(counts)[0]
-        bias = np.zeros_like(rates)
+        shifts = np.zeros_like(rates)
         for kind in (HIT, ALARM, MISS):
             fewer = (counts - (np.arange(3) == kind)[:, None]).clip(0)
-            bias += counts[kind] * (self.per_class(fewer)[0] - rates) * (support(fewer) > 0)
-        return bias
+            shifts += counts[kind] * (self.per_class(fewer)[0] - rates) * weights(fewer)
+        return float(shifts.sum() / weights(counts).sum())
 
 
 PRECISION, RECALL, F1 = Rate((1, 1, 0)), Rate((1, 0, 1)), Rate((2, 1, 1))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 from reportgen.core.arrays import Array, divide, sum_of_squares
@@ -35,7 +36,17 @@ def item_variance(influence: Array, groups: Coded | None) -> tuple[float, float]
     sizes = groups.counts()
     sums = np.bincount(groups.codes, influence, len(sizes))
     shares = sizes / len(influence)
-    return sum_of_squares(divide(sums - shares * sums.sum(), 1 - shares)), int(np.count_nonzero(sizes)) - 1
+    squares = divide(sums - shares * sums.sum(), 1 - shares) ** 2
+    variance = float(squares.sum())
+    return variance, float(group_freedom(variance, sum_of_squares(squares), int(np.count_nonzero(sizes))))
+
+
+def group_freedom(squares: ArrayLike, fourths: ArrayLike, groups: ArrayLike) -> Array:
+    """One less than the groups, or fewer where a few of them hold most of the variance (Satterthwaite, 1946)."""
+    most = np.maximum(np.subtract(groups, 1), 1)
+    matched = divide(2 * np.square(squares), np.maximum(fourths - divide(np.square(squares), groups), 0), NORMAL)
+    freedom: Array = np.minimum(matched, most)
+    return freedom
 
 
 def mean_of(influences: Sequence[Array]) -> Array:
@@ -48,7 +59,7 @@ def _inflation(measure: Measure, groups: Coded | None, level: float) -> float:
         return 1.0
     influence = measure.influence()
     (grouped, freedom), (plain, _) = item_variance(influence, groups), item_variance(influence, None)
-    effect = grouped / plain if plain > 1e-24 else len(influence) / (freedom + 1)
+    effect = grouped / plain if plain > 1e-24 else len(influence) / int(np.count_nonzero(groups.counts()))
     return max(1.0, effect) * (quantile(level, freedom) / quantile(level)) ** 2
 
 
@@ -73,7 +84,7 @@ def estimate(measures: Sequence[Measure], groups: Coded | None, level: float, li
     return Estimate(value, min(float(low), value), max(float(high), value), per_run=per_run)
 
 
-def over_runs(values: Array, low: Array, high: Array, level: float, shared: float = 1.0) -> tuple[Array, Array]:
+def over_runs(values: Array, low: Array, high: Array, level: float, shared: Array | float) -> tuple[Array, Array]:
     """Widen the runs' mean interval by their spread, with Satterthwaite's t. Runs lie along the first axis."""
     runs = len(values)
     if runs == 1:

@@ -1,7 +1,7 @@
 """A metric's value on one run, with what it takes to say how sure that value is.
 
 Each item has an *influence*, its first-order effect on the value, and their sum of squares is the variance. That alone
-collapses when there are few errors or tiny classes, so each kind of measure adds its own guard. `benchmarks/coverage.py`
+collapses when there are few errors or tiny classes, so each kind of measure adds its own guard. `benchmarks.coverage`
 checks them all.
 """
 
@@ -13,10 +13,11 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, logit
 
-from reportgen.core.arrays import Array, divide, sum_of_squares
+from reportgen.core.arrays import Array, sum_of_squares
 from reportgen.core.formulas import Formula, Rate, support
 from reportgen.core.ranking import Column, Ranking
-from reportgen.core.statistics.textbook import Bounds, clopper_pearson, hanley_mcneil, quantile, wilson
+from reportgen.core.statistics.guards import LARGEST_CLUMP, clumping, marks_variance, padding, pulled, unseen
+from reportgen.core.statistics.textbook import Bounds, clopper_pearson, quantile
 from reportgen.core.tally import ALARM, HIT, MISS, Tally
 
 FEW_ERRORS = 5
@@ -117,15 +118,18 @@ class Counted(Measure):
 
     @cached_property
     def _padding(self) -> Array:
-        """Two right and two wrong items, spread over the classes."""
-        present = support(self.tally.counts) > 0
-        return np.tile(2 * present / present.sum(), (3, 1))
+        return padding(self.tally.counts)
+
+    @property
+    def _clump(self) -> float:
+        """How many labels one wrong item is taken to cost."""
+        return min(max(1.0, float(support(self.tally.counts).sum()) / len(self.tally.pattern)), LARGEST_CLUMP)
 
     @cached_property
     def guard(self) -> float:
-        """Twice the squared effect of turning one hit into a miss."""
+        """Twice the squared effect of turning one item's hits into misses."""
         gradient = self.formula(self.tally.counts + self._padding)[1][:, self._padding[HIT] > 0]
-        return 2 * float(np.max((gradient[HIT] - gradient[MISS]) ** 2 + gradient[ALARM] ** 2))
+        return 2 * self._clump * float(np.max((gradient[HIT] - gradient[MISS]) ** 2 + gradient[ALARM] ** 2))
 
     def influence(self) -> Array:
         return self._per_item(self._solved[1])
@@ -156,7 +160,7 @@ class Pooled(Counted):
             kinds = np.sign(self.rate.weights)[:, None] * np.ones(self.tally.size)
             sizes = self.tally.effect(kinds)
             hits = self.tally.effect(kinds * [[1], [0], [0]])
-            inflation *= _clumping(hits, sizes, self.tally.weight)
+            inflation *= clumping(hits, sizes, self.tally.weight)
         low, high = self.rate.from_share(np.array(_exact(counts[HIT] / trials, trials / inflation, level)))
         return float(low), float(high)
 
@@ -168,30 +172,16 @@ class Smooth(Counted):
     rate: Rate | None = None  # What is averaged, for a mean over classes.
 
     def bounds(self, level: float, inflation: float) -> Bounds:
-        counts = self.tally.counts
+        counts, one_class = self.tally.counts, self.tally.cells is not None
         centre, gradient = self.formula(counts + self._padding)
-        variance = self._variance(gradient) + self._marks_variance(self._padding, gradient)
+        variance = self._variance(gradient) + self._clump * marks_variance(self._padding, gradient, one_class)
         centres = [centre]
         if self.rate:
-            pulled = self._pulled()
-            variance = max(variance, self._marks_variance(pulled, self.formula(pulled)[1]))
-            weights = support(counts) if self.formula == self.rate.weighted else support(counts) > 0
-            centres.append(centre - float(np.average(self.rate.bias(counts), weights=weights)))
+            drawn = pulled(counts + self._padding)
+            variance = max(variance, marks_variance(drawn, self.formula(drawn)[1], one_class))
+            centres.append(centre - self.rate.bias(counts, weighted=self.formula == self.rate.weighted))
         reach = quantile(level) * math.sqrt(variance * inflation)
         return min(min(centres) - reach, self.value), max(max(centres) + reach, self.value)
-
-    def _pulled(self) -> Array:
-        """Each class drawn toward the pooled rates, as by four more items, so that none looks certain."""
-        counts = self.tally.counts + self._padding
-        sizes = support(counts)
-        pulled: Array = (counts + 4 * counts.sum(axis=1, keepdims=True) / sizes.sum()) * sizes / (sizes + 4)
-        return pulled
-
-    def _marks_variance(self, counts: Array, gradient: Array) -> float:
-        """The variance of made-up counts. With one class per item, each miss comes with an alarm elsewhere."""
-        sums = (counts * gradient).sum(axis=1)
-        together = 0 if self.tally.cells is None else 2 * sums[ALARM] * sums[MISS] / counts[MISS].sum()
-        return max(0.0, float((counts * gradient**2).sum() + together))
 
 
 @dataclass(frozen=True)
@@ -211,34 +201,40 @@ class Area(Measure):
         return len(self.ranking.scores) * len(self.columns) * (len(self.columns) > 1)
 
     @cached_property
-    def _sizes(self) -> tuple[float, float]:
-        """The positives and negatives of one class whose area would be as sure as this mean."""
-        sizes = np.array([(column.curve.positives, column.curve.negatives) for column in self.columns])
-        positives, negatives = np.minimum(len(sizes) ** 2 / (1 / sizes).sum(axis=0), len(self.ranking.scores))
-        return float(positives), float(negatives)
+    def _sizes(self) -> Array:
+        """The items that each class's area rests on."""
+        curves = [column.curve for column in self.columns]
+        return np.array([min(c.positives, c.negatives) if self.roc else c.positives for c in curves], float)
 
-    @property
-    def _few_errors(self) -> bool:
-        return (min(self._sizes) if self.roc else self._sizes[0]) * min(self.value, 1 - self.value) < FEW_ERRORS
+    @cached_property
+    def size(self) -> float:
+        """Those of one class whose area would be as sure as this mean."""
+        return min(len(self._sizes) ** 2 / float((1 / self._sizes).sum()), len(self.ranking.scores))
 
     @property
     def guard(self) -> float:
-        return 0.5 / min(self._sizes) ** 2 if self._few_errors else 0.0
+        """Nothing for one class with errors enough, which leaves DeLong's test as published."""
+        guard = 0.5 / self.size**2 if self.size * min(self.value, 1 - self.value) < FEW_ERRORS else 0.0
+        if len(self.columns) > 1:  # A class of one or two items shows none of its variance.
+            guard += 2 * self.value * (1 - self.value) * float(np.mean(self._sizes**-2)) / len(self.columns)
+        return guard
 
     def influence(self) -> Array:
         return self.ranking.influences[:, 0 if self.roc else 1]
 
     def bounds(self, level: float, inflation: float) -> Bounds:
-        value, ends = self.value, [self.value]
+        """On the logit scale, with room for badly placed items that are too rare to have been drawn."""
+        value = low = high = min(self.value, 1.0)
         if 1e-12 < value < 1 - 1e-12:
             reach = quantile(level) * math.sqrt(sum_of_squares(self.influence()) * inflation) / (value * (1 - value))
-            ends += [float(expit(logit(value) + side * reach)) for side in (-1, 1)]
-        if self._few_errors:
-            positives, negatives = (size / inflation for size in self._sizes)
-            ends += hanley_mcneil(value, positives, negatives, level) if self.roc else wilson(value, positives, level)
+            low, high = (float(expit(logit(value) + side * reach)) for side in (-1, 1))
+        # Such an item still wins half its pairs. For precision it is a lost hit, and an alarm in any rival class.
+        cost = 0.5 if self.roc else 2 if self.ranking.truth.ndim == 1 else 1
+        rare = unseen(level) * cost * inflation / self.size
+        low, high = value - math.hypot(value - low, rare * value), value + math.hypot(high - value, rare * (1 - value))
         # Each class's optimism is small beside its own noise, but a mean over classes sheds the noise and keeps it.
         optimism = 0.0 if self.roc or len(self.columns) == 1 else np.mean([column.optimism for column in self.columns])
-        return min(ends) - float(optimism), max(ends)
+        return low - float(optimism), high
 
 
 @dataclass(frozen=True)
@@ -307,22 +303,10 @@ class Hamming(Loss):
 
     def bounds(self, level: float, inflation: float) -> Bounds:
         ones = np.ones(len(self.losses))
-        clumping = _clumping(self.losses * self.labels, ones * self.labels, ones)
-        return _exact(min(self.value, 1), len(ones) * self.labels / inflation / clumping, level)
+        inflation *= clumping(self.losses * self.labels, ones * self.labels, ones)
+        return _exact(min(self.value, 1), len(ones) * self.labels / inflation, level)
 
 
 def _exact(share: float, trials: float, level: float) -> Bounds:
     low, high = clopper_pearson(share * trials, trials, level)
     return float(low), float(high)
-
-
-def _clumping(hits: Array, trials: Array, weight: Array) -> float:
-    """How many times the variance of a share exceeds the binomial one when each item holds several trials.
-
-    One made-up item, wrong throughout, stands in for the clumps that a sample with few errors does not show.
-    """
-    total = float((weight * trials).sum())
-    share = float((weight * hits).sum()) / total
-    size = min(float(divide((weight * trials**2).sum(), total)), 4.0)
-    variance = float((weight * (hits - share * trials) ** 2).sum())
-    return max(1.0, (variance + size**2) / (total * share * (1 - share) + size))

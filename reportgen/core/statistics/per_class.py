@@ -1,17 +1,19 @@
 """Precision, recall and F1 of every class at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import stdtrit
 
 from reportgen.core.arrays import Array, divide
 from reportgen.core.formulas import Rate
-from reportgen.core.statistics.estimates import ONE_GROUP, Estimate, over_runs
+from reportgen.core.statistics.estimates import ONE_GROUP, Estimate, group_freedom, over_runs
 from reportgen.core.statistics.textbook import clopper_pearson, quantile
 from reportgen.core.study import Coded
 from reportgen.core.tally import HIT, Tally
+
+LIKENESS_ITEMS = 100_000  # Enough to tell how alike runs are.
 
 
 @dataclass(frozen=True)
@@ -31,36 +33,57 @@ class ClassEstimates:
         return Estimate(value, low, high) if low == low else Estimate(value, reason=self.unbounded)
 
 
-def class_rates(rate: Rate, tallies: Sequence[Tally], groups: Coded | None, level: float, why: str) -> ClassEstimates:
-    """The mean over runs, with Clopper-Pearson intervals on hits among trials."""
+def class_rates(
+    rate: Rate, tallies: Sequence[Tally], groups: Coded | None, level: float, why: str, paired: bool = False
+) -> ClassEstimates:
+    """The mean over runs, with Clopper-Pearson intervals on hits among trials. `paired` is as for `estimate`."""
     runs = []
     for tally in tallies:
         hits, trials = tally.counts[HIT], rate.trials(tally.counts)
         inflation = 1.0 if groups is None else _inflation(rate, tally, groups, level)
         # Classes often have equal counts, and the beta quantile is slow.
-        pairs, index = np.unique((hits + 1j * trials) / inflation, return_inverse=True, equal_nan=False)
+        pairs, index = np.unique(hits / inflation + 1j * (trials / inflation), return_inverse=True, equal_nan=False)
         low, high = (
             np.where(np.isnan(pairs), np.nan, end)[index] for end in clopper_pearson(pairs.real, pairs.imag, level)
         )
         ends = [rate.per_class(tally.counts)[0], rate.from_share(low), rate.from_share(high)]
         runs.append(np.where(trials > 0, ends, np.nan)[:, :-1])
     values, lows, highs = np.swapaxes(runs, 0, 1)
-    low, high = np.clip(over_runs(values, lows, highs, level), 0, 1)
+    shared = _shared(rate, tallies, groups)[:-1] if paired and len(tallies) > 1 else 1.0
+    low, high = np.clip(over_runs(values, lows, highs, level, shared), 0, 1)
     return ClassEstimates(values.mean(axis=0), low, high, why)
+
+
+def _surpluses(rate: Rate, tally: Tally, groups: Coded | None) -> tuple[Array, Array, Array]:
+    """For each group, or else item, and class with a trial: a key, the trials, and the hits beyond the class's share."""
+    marks = [pair for pair, weight in zip(tally.item_marks(), rate.weights, strict=True) if weight]
+    keys = [(item if groups is None else groups.codes[item]) * np.int64(tally.size) + label for item, label in marks]
+    cells, index = np.unique(np.concatenate(keys), return_inverse=True)
+    trials, hits = np.bincount(index), np.bincount(index[: len(keys[HIT])], minlength=len(cells))
+    share = divide(tally.counts[HIT], rate.trials(tally.counts))
+    return cells, trials, hits - share[cells % tally.size] * trials
 
 
 def _inflation(rate: Rate, tally: Tally, groups: Coded, level: float) -> Array:
     """What groups do to each class's variance. NaN where one group holds all its trials."""
-    marks = [pair for pair, weight in zip(tally.item_marks(), rate.weights, strict=True) if weight]
-    keys = np.concatenate([groups.codes[item] * np.int64(tally.size) + label for item, label in marks])
-    cells, index = np.unique(keys, return_inverse=True)
-    label = cells % tally.size
-    trials, hits = np.bincount(index), np.bincount(index[: len(marks[HIT][0])], minlength=len(cells))
-    total = rate.trials(tally.counts)
-    share = divide(tally.counts[HIT], total)
-    sums = divide(hits - share[label] * trials, 1 - trials / total[label])
-    held = np.bincount(label, minlength=tally.size)
-    plain = total * share * (1 - share)
-    effect = np.where(plain > 0, divide(np.bincount(label, sums**2, tally.size), plain), divide(total, held))
-    widening = (stdtrit(np.maximum(held - 1, 1), 0.5 + level / 2) / quantile(level)) ** 2
+    cells, trials, surplus = _surpluses(rate, tally, groups)
+    label, total = cells % tally.size, rate.trials(tally.counts)
+    squares = divide(surplus, 1 - trials / total[label]) ** 2
+    held, grouped, fourths = (np.bincount(label, weight, tally.size) for weight in (None, squares, squares**2))
+    plain = tally.counts[HIT] * (1 - divide(tally.counts[HIT], total))
+    effect = np.where(plain > 0, divide(grouped, plain), divide(total, held))
+    widening = (stdtrit(group_freedom(grouped, fourths, held), 0.5 + level / 2) / quantile(level)) ** 2
     return np.where(held > 1, np.maximum(effect, 1) * widening, np.nan)
+
+
+def _shared(rate: Rate, tallies: Sequence[Tally], groups: Coded | None) -> Array:
+    """The part of each class's item variance that is left in the mean of the runs."""
+    size, runs, heads = tallies[0].size, len(tallies), []
+    for tally in tallies:
+        pattern = tally.pattern[:LIKENESS_ITEMS]
+        heads.append(replace(tally, pattern=pattern, weight=np.bincount(pattern, minlength=len(tally.weight))))
+    keys, _, surplus = map(np.concatenate, zip(*(_surpluses(rate, head, groups) for head in heads), strict=True))
+    cells, index = np.unique(keys, return_inverse=True)
+    together = np.bincount(cells % size, (np.bincount(index, surplus) / runs) ** 2, size)
+    apart = np.bincount(keys % size, surplus**2, size) / runs
+    return divide(together + 4, apart + 4)  # As if the runs had four more errors in common.

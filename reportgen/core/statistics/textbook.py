@@ -30,7 +30,7 @@ def clopper_pearson(hits: ArrayLike, trials: ArrayLike, level: float) -> tuple[A
     return low, np.where(no > 0, betaincinv(yes + 1, np.maximum(no, 1e-9), 1 - tail), 1.0)
 
 
-def score_interval(value: float, beyond: Callable[[float], bool], ends: Bounds = (0.0, 1.0)) -> Bounds:
+def _score_interval(value: float, beyond: Callable[[float], bool], ends: Bounds) -> Bounds:
     """The stretch around `value` that a test does not reject, found by bisection toward each end."""
     bounds = []
     for end in ends:
@@ -40,22 +40,6 @@ def score_interval(value: float, beyond: Callable[[float], bool], ends: Bounds =
             inside, outside = (inside, middle) if beyond(middle) else (middle, outside)
         bounds.append(outside)
     return bounds[0], bounds[1]
-
-
-def wilson(share: float, trials: float, level: float) -> Bounds:
-    z = quantile(level)
-    return score_interval(share, lambda true: (share - true) ** 2 * trials > z * z * true * (1 - true))
-
-
-def hanley_mcneil(auc: float, positives: float, negatives: float, level: float) -> Bounds:
-    """The score interval on Hanley and McNeil's (1982) variance, made symmetric as by Newcombe (2006)."""
-    z, others = quantile(level), (positives + negatives) / 2 - 1
-
-    def beyond(true: float) -> bool:
-        variance = true * (1 - true) * (1 + others * ((1 - true) / (2 - true) + true / (1 + true)))
-        return (auc - true) ** 2 * positives * negatives > z * z * variance
-
-    return score_interval(auc, beyond)
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
@@ -72,7 +56,7 @@ def tango(only_a: int, only_b: int, items: int, level: float) -> Bounds:
         share = (math.sqrt(max(0.0, slope**2 + 8 * items * only_b * gap * (1 - gap))) - slope) / (4 * items)
         return (only_a - only_b - items * gap) ** 2 > z * z * items * (2 * share + gap * (1 - gap))
 
-    return score_interval((only_a - only_b) / items, beyond, (-1.0, 1.0))
+    return _score_interval((only_a - only_b) / items, beyond, (-1.0, 1.0))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
