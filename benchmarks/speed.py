@@ -120,7 +120,10 @@ def many() -> None:
 
 def tables() -> None:
     with workload("table", 50_000, 1_000) as folder:
-        read = "import sys, pathlib; from reportgen.inputs.containers import read_table; from reportgen.inputs.table import Hints;"
+        read = (
+            "import sys, pathlib; from reportgen.inputs.containers import read_table; "
+            "from reportgen.inputs.table import Hints;"
+        )
         read += "path = pathlib.Path(sys.argv[1]); read_table(path, Hints(path.parent))"
         alone = python("-c", "import sys, numpy, polars; polars.read_csv(sys.argv[1])", folder / "wide.csv")
         row("Reading 50,000 × 1,000 from CSV", python("-c", read, folder / "wide.csv"), "polars alone", alone)

@@ -85,9 +85,7 @@ class Context:
     def own_cell(self, metric: Metric, model: Standing) -> Cell:
         """A model's cell on the headline split: the best is strong, and ECE stands beside its noise floor."""
         estimate = model.metrics[metric.key]
-        is_best = (
-            len(self.result.models) > 1 and estimate.value is not None and estimate.value == self._best[metric.key]
-        )
+        is_best = estimate.value is not None and estimate.value == self._best.get(metric.key)
         if metric.key == "ece" and model.noise_floor is not None:
             return self.cell(metric, estimate)._replace(interval=f"noise {self.number(metric, model.noise_floor)}")
         return self.cell(metric, estimate)._replace(strong=is_best)
@@ -98,7 +96,7 @@ class Context:
             m: [v for model in self.result.models if (v := model.metrics[m.key].value) is not None]
             for m in self.result.metrics
         }
-        return {m.key: (max if m.higher_is_better else min)(own) for m, own in values.items() if own}
+        return {m.key: (max if m.higher_is_better else min)(own) for m, own in values.items() if own[1:]}
 
     def gap_cell(self, metric: Metric, gap: Difference | None) -> Cell:
         if gap is None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from reportgen import __version__
+from reportgen.content.abbreviation import abbreviated
 from reportgen.content.blocks import Report, Section
 from reportgen.content.context import Context
 from reportgen.content.sections import (
@@ -65,7 +66,7 @@ def compose(context: Context) -> Report:
         *([] if result.positive is None else [f"positive class {result.classes[result.positive]}"]),
         f"ranked by {result.rank_by.phrase}",
     ]
-    return Report(
+    report = Report(
         title=context.title or "Classifier scorecard",
         summary=" · ".join(summary),
         test_set=f"Test set: {result.name} · fingerprint {result.fingerprint}",
@@ -77,3 +78,4 @@ def compose(context: Context) -> Report:
         sections=[first, *filter(None, (section(context) for section in SECTIONS))],
         generator=f"reportgen {__version__}",
     )
+    return abbreviated(report, [*report.models, *result.classes])

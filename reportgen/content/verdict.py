@@ -60,7 +60,8 @@ def _against(context: Context, comparison: Comparison, family: list[Comparison])
     if comparison.only_right and metric.key.endswith("accuracy") and metric.key != "balanced_accuracy":
         only_a, only_b = comparison.only_right
         sentences.append(
-            f"It gets {counted(only_a, 'item')} right that the other misses, and misses {only_b:,} that the other gets right."
+            f"It gets {counted(only_a, 'item')} right that the other misses, and "
+            f"misses {only_b:,} that the other gets right."
         )
     if comparison.separated:
         return sentences
@@ -80,7 +81,10 @@ def _alone(context: Context, score: str) -> Verdict:
     estimate, majority = leader.metrics[metric.key], result.majority
     detail = f"It has no interval: {estimate.reason}."
     if estimate.low is not None and estimate.high is not None:
-        detail = f"The {context.level} interval runs from {context.amount(metric, estimate.low)} to {context.amount(metric, estimate.high)}."
+        detail = (
+            f"The {context.level} interval runs from {context.amount(metric, estimate.low)} "
+            f"to {context.amount(metric, estimate.high)}."
+        )
     if majority is None or (floor := majority.metrics[metric.key]) is None:
         return Verdict(f"{leader.name} reaches {score}.", detail)
     lead, against = majority.lead, "the majority baseline"
@@ -129,7 +133,10 @@ def _explained(ruling: Ruling, context: Context) -> str:
         if measured.low is None or measured.high is None
         else f" (one-sided {context.level} bounds {exact(measured.low)} and {exact(measured.high)})"
     )
-    return f"{rule.text}: {ruling.model}'s {what} is {exact(measured.value)}{against}. {EVIDENCE[ruling.evidence]}{bounds}."
+    return (
+        f"{rule.text}: {ruling.model}'s {what} is {exact(measured.value)}{against}. "
+        f"{EVIDENCE[ruling.evidence]}{bounds}."
+    )
 
 
 def finding_notices(context: Context) -> list[Notice]:

@@ -1,5 +1,6 @@
 """Array types, and the few array operations that numpy lacks."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -43,3 +44,7 @@ def members(codes: Array, size: int) -> list[Array]:
     """For each code in `range(size)`, the positions that hold it, in order."""
     order = np.argsort(codes.astype(np.min_scalar_type(size), copy=False), kind="stable")
     return np.split(order, np.cumsum(count_each(codes, size))[:-1])
+
+
+def names_where(names: Sequence[str], flags: Array) -> list[str]:
+    return [names[at] for at in np.flatnonzero(flags).tolist()]

@@ -145,7 +145,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         metrics=metrics,
         headline=headline,
         rank_by=rank_by,
-        majority=commonest and _baseline(commonest, models[0], metrics, rank_by, level),
+        majority=_baseline(commonest, models[0], metrics, rank_by, level) if commonest else None,
         models=standings,
         comparisons=comparisons,
         duels=duels(models, settings.baseline),

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from reportgen.core.answers import tidy
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, names_where
 from reportgen.core.leaderboard import ALL_PAIRS_MODELS
 from reportgen.core.model import Model
 from reportgen.core.outcome import Outcome
@@ -104,4 +104,4 @@ def _answers(run: Outcome, index: Array) -> Array:
 def _named(answer: Array, classes: Sequence[str]) -> str:
     if answer.ndim == 0:
         return classes[int(answer)]
-    return ", ".join(classes[k] for k in np.flatnonzero(answer[: len(classes)])) or "no label"
+    return ", ".join(names_where(classes, answer[: len(classes)])) or "no label"

@@ -185,7 +185,7 @@ def _binary(outcome: Outcome, run: Run) -> Outcome:
     elif scores.width == 1 and scores.kind != "logits":
         score = scores.read()[:, 0]
     else:
-        score, other = scores.per_item(setup.workers, partial(_two_sides_block, setup.positive))
+        score, other = scores.per_item(setup.workers, partial(_two_sides_block, int(setup.positive == 1)))
         outcome = outcome if scores.kind == "raw" else replace(outcome, true_score=np.where(happened, score, other))
     raw = scores is not None and scores.kind == "raw"
     outcome = replace(outcome, scores=Scores(InMemory(score[:, None]), "raw" if raw else "probabilities"))

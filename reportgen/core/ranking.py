@@ -124,8 +124,9 @@ def rank_columns(scores: Scores, truth: Array, workers: Workers, points: int, ch
         steps, weight = _runs(own)
         shown = np.exp(steps, dtype=np.float64) if in_logs else steps
         thresholds = _thresholds(shown, scores.kind != "raw", points, None if chosen is None else chosen[k])
+        thresholds = thresholds[thresholds >= 0] if in_logs else thresholds
         with np.errstate(divide="ignore"):
-            cuts = (np.log(thresholds.clip(0)) if in_logs else thresholds).astype(steps.dtype)
+            cuts = (np.log(thresholds) if in_logs else thresholds).astype(steps.dtype)
         plans.append((steps, weight, thresholds, cuts))
     # A block is searched once per positive. Blocks that grow with the positives keep the total work linear.
     cells = max(4 * BLOCK_CELLS, 8 * len(values), len(scores) if scores.width == 1 else 0)
@@ -157,7 +158,7 @@ def _thresholds(steps: Array, probabilities: bool, points: int, chosen: float | 
     unit = 10.0 ** (3 - np.floor(np.log10(np.where(nearness > 0, nearness, 1)))).clip(0, 15)
     above = np.ceil(picks * unit * (1 - 1e-15))
     divisions = next(count for count in (100, 50, 20, 10, 4, 2) if count <= max(2, points // 3))
-    grid = np.arange(divisions + 1) / divisions if probabilities else []
+    grid = np.arange(divisions + 1) / divisions if probabilities else np.zeros(0)
     return np.unique(np.concatenate([(above - 1) / unit, above / unit, grid, [] if chosen is None else [chosen]]))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.answers import commonest_answer
-from reportgen.core.arrays import Array, count_each
+from reportgen.core.arrays import Array, count_each, names_where
 from reportgen.core.model import Model
 from reportgen.core.outcome import Outcome, Setup, outcome_of
 from reportgen.core.scores import Scores
@@ -89,11 +89,13 @@ def majority(items: Items, classes: Sequence[str], setup: Setup) -> Majority | N
             return None
     elif items.truth.ndim == 2:
         counts = items.given.counts()
-        code = min(np.flatnonzero(counts == counts.max()), key=lambda code: sorted(parts(items.given.names[code])))
+        code = min(
+            np.flatnonzero(counts == counts.max()).tolist(), key=lambda code: sorted(parts(items.given.names[code]))
+        )
         flags = items.truth[(items.given.codes == code).argmax()]
-        label = "|".join(classes[k] for k in np.flatnonzero(flags))
+        label = "|".join(names_where(classes, flags))
         run = Run("", np.broadcast_to(np.append(flags, False), (count, len(flags) + 1)))
     else:
-        commonest = count_each(items.truth, len(classes)).argmax()
+        commonest = int(count_each(items.truth, len(classes)).argmax())
         label, run = classes[commonest], Run("", np.broadcast_to(items.truth.dtype.type(commonest), count))
     return Majority(label, Model("", [outcome_of(run, items, setup)]))

@@ -4,9 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
-import numpy as np
-
-from reportgen.core.arrays import Array, count_each
+from reportgen.core.arrays import Array, count_each, names_where
 from reportgen.core.findings import Finding
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.history import History
@@ -37,7 +35,7 @@ class Coded:
         return count_each(self.codes.ravel(), len(self.names))
 
     def used(self) -> list[str]:
-        return [self.names[code] for code in np.flatnonzero(self.counts())]
+        return names_where(self.names, self.counts())
 
 
 @dataclass(frozen=True)

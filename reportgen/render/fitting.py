@@ -27,7 +27,7 @@ def fit(table: Table, width: float) -> list[Piece]:
     is_dense = len(rows) > DENSE_ROWS and drawn is not None
     if is_dense and drawn:
         rows = [row._replace(cells=[_one_line(c, at == drawn - 1) for at, c in enumerate(row.cells)]) for row in rows]
-    needs = [_needs(column, [row.cells[at] for row in rows]) for at, column in enumerate(table.columns)]
+    needs = [_needs(column, [row.cells[at] for row in rows], width) for at, column in enumerate(table.columns)]
     lead = list(range(next(at for at, column in enumerate(table.columns) if column.kind == "name") + 1))
     groups = [lead[:]]
     for at in range(len(lead), len(needs)):
@@ -53,14 +53,16 @@ def _one_line(cell: Cell, keeps_interval: bool) -> Cell:
     return cell._replace(interval="", aside=cell.interval if keeps_interval else cell.aside)
 
 
-def _needs(column: Column, cells: Sequence[Cell]) -> tuple[float, float, float]:
+def _needs(column: Column, cells: Sequence[Cell], room: float) -> tuple[float, float, float]:
     """The least that a column can do with, what keeps its cells on one line, and what keeps its heading there too."""
     if column.kind == "drawing":
         return (80, 110, STRIP[0]) if column.axis else (BAR + PADDING,) * 3
     words = column.title.replace(", %", ",_%").split()
-    heading = min(max((text_width(word, SIZE) for word in words), default=0), 70)
+    heading = min(max((text_width(word, SIZE) for word in words), default=0), 92)
     whole = max((_width(cell, column) for cell in cells), default=0)
-    least = max(heading, whole if column.kind == "number" else min(whole, 150 if column.kind == "name" else 58))
+    least = max(
+        heading, whole if column.kind == "number" else min(whole, min(150, 0.4 * room) if column.kind == "name" else 58)
+    )
     roomy = max(least, min(whole, 420))
     padding = PADDING + 5 * (column.kind == "text")
     return least + padding, roomy + padding, max(roomy, text_width(column.title, SIZE)) + padding

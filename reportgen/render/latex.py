@@ -10,7 +10,10 @@ NAMED = {
     "\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum", "<": "textless", ">": "textgreater",
     "|": "textbar", "`": "textasciigrave", "…": "ldots",
 }  # fmt: skip
-GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi _ pi rho varsigma sigma tau upsilon phi chi psi omega"
+GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi _ "
+    "pi rho varsigma sigma tau upsilon phi chi psi omega"
+)
 SYMBOLS = {"−": "-", "≥": r"\geq", "≤": r"\leq", "≈": r"\approx", "Δ": r"\Delta", "ο": "o"}
 ESCAPES = str.maketrans(
     {chr(ord("α") + at): f"$\\{name}$" for at, name in enumerate(GREEK.split())}

@@ -10,7 +10,7 @@ ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
 def escape(text: str) -> str:
-    """GitHub also turns `@name`, `#1`, `:smile:` and bare addresses into links, unless an unseen character breaks them."""
+    """GitHub also acts on `@name`, `#1`, `:smile:` and bare addresses, unless an unseen character breaks them."""
     text = re.sub(r"([\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|#$)", r"\\\1", printable(text).translate(ENTITIES))
     return re.sub(r"(@|#(?=\d)|:(?=//|[a-z_+-]+:)|\bwww(?=\.))", r"\1&#8288;", text)
 
@@ -36,5 +36,5 @@ def render(report: Report) -> str:
 
 def _cell(cell: Cell) -> str:
     text = f"**{escape(cell.text)}**" if cell.strong else escape(cell.text)
-    quiet = f"({cell.interval})" if cell.interval else remarks(cell)
+    quiet = f"({cell.interval or remarks(cell)})" if cell.text and (cell.interval or remarks(cell)) else remarks(cell)
     return " ".join(filter(None, [text, escape(quiet)]))

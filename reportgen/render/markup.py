@@ -72,7 +72,10 @@ def _cell(content: Cell, column: Column, strip: Size) -> str:
     elif content.model is not None:
         html = f'<span class="named">{swatch(content.model)}<span>{html}</span></span>'
     if content.bar is not None:
-        bar = f'<rect width="{max(1, BAR * content.bar):.1f}" height="7" rx="1.5" fill="{GOOD if content.tone == "good" else BAD}"/>'
+        bar = (
+            f'<rect width="{max(1, BAR * content.bar):.1f}" height="7" rx="1.5" '
+            f'fill="{GOOD if content.tone == "good" else BAD}"/>'
+        )
         html = f'<svg width="{BAR}" height="7" aria-hidden="true">{bar}</svg>'
     if content.interval:
         html += f" <small>{_text(content.interval)}</small>"

@@ -52,6 +52,7 @@ def _axis(axis: Axis) -> Spec:
         "type": "linear",
         "gridcolor": GRID,
         "showgrid": not axis.is_named,
+        "minor": {"tickvals": [value + 0.5 for value, _ in axis.ticks], "showgrid": axis.is_named, "gridcolor": GRID},
         "zeroline": False,
         "ticks": "",
         "automargin": True,
@@ -62,7 +63,7 @@ def _axis(axis: Axis) -> Spec:
 
 def _edge(title: str, names: Sequence[str]) -> Spec:
     axis = _axis(Axis(title, 0, 1, list(enumerate(names)), is_named=True))
-    return {key: value for key, value in axis.items() if key != "range"}
+    return {key: value for key, value in axis.items() if key not in ("range", "minor")}
 
 
 def _trace(mark: Line | Dots, chart: Chart, names: Sequence[str]) -> Spec:

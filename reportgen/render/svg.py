@@ -80,7 +80,7 @@ def _heatmap(chart: Heatmap, width: float, size: float) -> Markup:
     left = max(text_width(name, size) for name in rows) + (1.8 * size if chart.down else 0) + 8
     longest = max(text_width(name, size) for name in columns)
     widest = max((text_width(tile.text, size) for tile in chart.tiles), default=0)
-    step = min((width - left - 2) / len(columns), max(5 * size if len(rows) < 6 else 3.2 * size, widest + 8))
+    step = min((width - left - 2) / len(columns), max(5 * size if len(rows) < 6 else 2.8 * size, widest + 8))
     upright = longest > step - 2
     tall = step if chart.down else min(step, 2.2 * size)
     top = 3.9 * size + (longest if upright else size)
@@ -88,7 +88,10 @@ def _heatmap(chart: Heatmap, width: float, size: float) -> Markup:
     shades: dict[tuple[str, float], str] = {}  # A path per shade draws several times faster than a rectangle per tile.
     for tile in chart.tiles:
         key = BAD if tile.shade > 0 else GOOD, round(abs(tile.shade) * DEEPEST * 25) / 25
-        square = f"M{left + tile.column * step:.1f} {top + tile.row * tall:.1f}h{step - 1:.1f}v{tall - 1:.1f}h{1 - step:.1f}z"
+        square = (
+            f"M{left + tile.column * step:.1f} "
+            f"{top + tile.row * tall:.1f}h{step - 1:.1f}v{tall - 1:.1f}h{1 - step:.1f}z"
+        )
         shades[key] = shades.get(key, "") + square
     digits = size * min(1, (step - 3) / widest) if widest else size
     return _render(

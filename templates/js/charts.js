@@ -1,5 +1,5 @@
 // Drawing Python's specifications with Plotly, which is unpacked only when a chart comes into view.
-import { make, unpack } from "./dom.js";
+import { make, shortened, unpack } from "./dom.js";
 import { drawnOf, models, named, onModels } from "./models.js";
 
 const CONFIG = { displayModeBar: false, displaylogo: false, showSendToCloud: false };
@@ -13,9 +13,7 @@ export function loadPlotly() {
 
 // Plotly reads tags, %{…} and $…$ in any text.
 export function plain(text, most = 200) {
-  const letters = [...text];
-  if (letters.length > most) letters.splice(Math.ceil((most - 1) / 2), letters.length - most + 1, "…");
-  return letters.join("").replace(/[&<>%$]/g, (found) => ENTITIES[found]);
+  return shortened(text, most).replace(/[&<>%$]/g, (found) => ENTITIES[found]);
 }
 
 // Tiles stay about square, and what no longer fits is left to the hover.

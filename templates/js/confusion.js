@@ -1,6 +1,6 @@
 // The confusion explorer.
 import { Plot, plain } from "./charts.js";
-import { choice, count, grid, make, percent, segments } from "./dom.js";
+import { choice, count, grid, make, percent, segments, shortened } from "./dom.js";
 import { Matrix } from "./matrix.js";
 import { mark, models, onModels } from "./models.js";
 
@@ -18,7 +18,7 @@ export function exploreConfusion(live, data, kept) {
   const matrixAt = (at) => levels[state.level].matrices[at];
   const matrix = () => matrixAt(state.model) ?? matrixAt(0);
   const nameOf = (own) => models.list[own.model].name;
-  const arrow = (row, column) => `${classes()[row]} → ${classes()[column]}`;
+  const arrow = (row, column) => [row, column].map((k) => shortened(classes()[k], 28)).join(" → ");
 
   function view() {
     const groups = state.scope === 1 ? matrix().whole() : matrix().window.map((k) => [k]);
@@ -39,14 +39,16 @@ export function exploreConfusion(live, data, kept) {
     }
     const isRight = (y, x) => !isMerged && down[y][0] === across[x][0];
     const most = [0, 0];
-    values.forEach((row, y) => row.forEach((value, x) => { most[+isRight(y, x)] = Math.max(most[+isRight(y, x)], Math.abs(value)); }));
-    const each = (make_) => values.map((row, y) => row.map((value, x) => make_(value, y, x)));
+    for (const [y, row] of values.entries()) {
+      for (const [x, value] of row.entries()) most[+isRight(y, x)] = Math.max(most[+isRight(y, x)], Math.abs(value));
+    }
+    const each = (convert) => values.map((row, y) => row.map((value, x) => convert(value, y, x)));
     const shade = (value, y, x) => {
       const depth = Math.sign(value) * ((isMerged ? 0.25 : 0.1) + ((isMerged ? 0.75 : 0.9) * Math.abs(value)) / most[+isRight(y, x)]);
       return value === 0 ? 0 : !isRight(y, x) ? depth : other ? -depth : -0.3;
     };
     const text = (value) => (other && value > 0 ? "+" : "") + (state.mode ? percent(value) : value ? count(value) : "0");
-    const label = (group, most_) => plain(classes()[group[0]], most_) + (group.length > 1 ? ` and ${group.length - 1} more` : "");
+    const label = (group, length) => plain(classes()[group[0]], length) + (group.length > 1 ? ` and ${group.length - 1} more` : "");
     const [rowNames, columnNames] = [down, across].map((groups) => groups.map((group) => label(group, 50)));
     const [trace, layout] = [plot.spec.data[0], plot.spec.layout];
     trace.z = each(shade);

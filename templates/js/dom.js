@@ -35,6 +35,12 @@ export function grid(label, headings, rows) {
   return make("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": label }, table);
 }
 
+export function shortened(text, most) {
+  const letters = [...text];
+  if (letters.length > most) letters.splice(Math.ceil((most - 1) / 2), letters.length - most + 1, "…");
+  return letters.join("");
+}
+
 const NUMBER = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
 export const count = (value) => NUMBER.format(value).replace("-", "−");
 

@@ -26,9 +26,9 @@ export function onModels(listener) {
 export function pickModels(list, parent) {
   models.list = list;
   if (list.length < 2) return;
-  const rows = list.map(({ name }, model) => {
+  const rows = list.map(({ name, short }, model) => {
     const box = make("input", { type: "checkbox", checked: "", "aria-label": `Show ${name}` });
-    const button = make("button", { "aria-pressed": false, "aria-label": `Highlight ${name}`, title: `Highlight ${name}` }, named(model, "mark", "short"));
+    const button = make("button", { "aria-pressed": false, "aria-label": `Highlight ${short}`, title: `Highlight ${name}` }, named(model, "mark", "short"));
     box.addEventListener("change", () => change(box.checked && models.highlighted === model ? model : without(model)));
     button.addEventListener("click", () => {
       box.checked = true;

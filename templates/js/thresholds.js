@@ -1,6 +1,6 @@
 // The threshold explorer. It only ever picks among thresholds whose exact counts Python worked out.
 import { Plot } from "./charts.js";
-import { all, choice, count, grid, make, percent } from "./dom.js";
+import { all, choice, count, grid, make, percent, shortened } from "./dom.js";
 import { drawnOf, named, onModels } from "./models.js";
 
 // How good a point is for each goal. On a tie, the highest threshold wins.
@@ -92,7 +92,7 @@ export function exploreThresholds(live, data, kept) {
     [target.firstChild.textContent, amount.value] = [GOALS[at].label ?? "", GOALS[at].value ?? ""];
     solve();
   });
-  const classes = choice("Positive class", data.classes, open);
+  const classes = choice("Positive class", data.classes.map((name) => shortened(name, 44)), open);
   classes.lastChild.selectedIndex = positive;
   live.prepend(make("div", { class: "controls" }, ...(data.classes.length > 1 ? [classes] : []), make("label", { class: "grow" }, "Threshold", slider), goals, target));
   live.append(table, status);

@@ -2,7 +2,7 @@
 
 from reportgen.content.blocks import Cell, Column, Row, Section, Table
 from reportgen.content.context import Context
-from reportgen.wording import counted, listed, shortened
+from reportgen.wording import counted, listed
 
 SIDE_BY_SIDE = 4  # Up to this many models are columns, which leaves room for what each metric means.
 
@@ -22,7 +22,7 @@ def section(context: Context) -> Section | None:
     if len(models) <= SIDE_BY_SIDE:
         columns = [
             Column("Metric", "name"),
-            *(Column(shortened(model.name, 24)) for model in models),
+            *(Column(model.name) for model in models),
             Column("Meaning", "text"),
         ]
         rows = [
@@ -44,7 +44,10 @@ def section(context: Context) -> Section | None:
     lead = f"These files support {counted(len(metrics), 'metric')}."
     if models[1:]:
         best = sum(context.own_cell(metric, models[0]).strong for metric in metrics)
-        lead = f"{models[0].name} has the best value on {best} of the {counted(sum(m.key != 'ece' for m in metrics), 'metric')} that can rank these models."
+        lead = (
+            f"{models[0].name} has the best value on {best} of the "
+            f"{counted(sum(m.key != 'ece' for m in metrics), 'metric')} that can rank these models."
+        )
     return Section(
         "All metrics",
         lead,

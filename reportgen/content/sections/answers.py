@@ -18,7 +18,10 @@ def section(context: Context) -> Section | None:
         Column("No answer"),
         Column(
             "Rescued by tidying",
-            hint="Answers that are right only once case, spacing, a final full stop and surrounding quotes or brackets are set aside.",
+            hint=(
+                "Answers that are right only once case, spacing, a final full stop and "
+                "surrounding quotes or brackets are set aside."
+            ),
         ),
     ]
     rows = [
@@ -43,7 +46,10 @@ def section(context: Context) -> Section | None:
     model, own = summaries[0]
     lead = f"The answers of {model.name} were graded by the harness that wrote them, and are taken as they are."
     if own.rescued is not None:
-        lead = f"Tidying rescues {counted(own.rescued, 'answer')} of {model.name}, and it gives no answer for {counted(own.missing, 'item')}."
+        lead = (
+            f"Tidying rescues {counted(own.rescued, 'answer')} of {model.name}, and it "
+            f"gives no answer for {counted(own.missing, 'item')}."
+        )
     table = Table(
         "Answers that were missing, or needed tidying.",
         columns,

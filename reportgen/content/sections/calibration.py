@@ -57,7 +57,10 @@ def section(context: Context) -> Section | None:
         10,
     )
     model, own = found[0]
-    figures = f"its ECE is {percent(own.ece, result.items)}%, where noise alone would give {percent(own.noise_floor, result.items)}%"
+    figures = (
+        f"its ECE is {percent(own.ece, result.items)}%, where noise alone would "
+        f"give {percent(own.noise_floor, result.items)}%"
+    )
     state = "overconfident" if own.excess > 0 else "underconfident"
     state = state if result.positive is None and abs(own.excess) > own.ece / 2 else "miscalibrated"
     lead = (

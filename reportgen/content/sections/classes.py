@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reportgen.content.abbreviation import Whole
 from reportgen.content.blocks import Block, Cell, Column, Figure, Row, Section, Table, Views
 from reportgen.content.context import LEADERS, Context
 from reportgen.content.numbers import percent
@@ -31,7 +32,10 @@ def section(context: Context) -> Section | None:
     if np.isnan(recall).all():
         return None
     low, high = int(np.nanargmin(recall)), int(np.nanargmax(recall))
-    lead = f"{models[0].name} finds {percent(recall[low])}% of the items of {context.classes[low]}, its weakest {noun}, and {percent(recall[high])}% of {context.classes[high]}."
+    lead = (
+        f"{models[0].name} finds {percent(recall[low])}% of the items of {context.classes[low]}, its weakest "
+        f"{noun}, and {percent(recall[high])}% of {context.classes[high]}."
+    )
     if recall[low] == recall[high]:
         lead = f"{models[0].name} finds {percent(recall[low])}% of the items of every {noun}."
     drawn = models[: LEADERS if len(order) < 8 else 3]
@@ -78,7 +82,7 @@ def _table(context: Context, model: Standing, noun: str) -> Table:
         )
         cells += [context.cell(m, model.per_class[m.key][k], sizes[k]) for m in metrics]
         cells[-1] = cells[-1]._replace(hint="") if cells[-1].hint.startswith("No interval") else cells[-1]
-        rows.append(Row([Cell(context.classes[k]), Cell(f"{sizes[k]:,}"), *cells]))
+        rows.append(Row([Cell(Whole(context.classes[k])), Cell(f"{sizes[k]:,}"), *cells]))
     notes = [f"The page holds the weakest {PAGE_ROWS:,}, and the JSON and CSV hold all."] * (
         len(result.classes) > PAGE_ROWS
     )

@@ -69,7 +69,12 @@ def _lead(context: Context, matrix: Confusion) -> str:
     what = (
         f"giving no class for {names[true]}" if names[said] is NO_CLASS else f"taking {names[true]} for {names[said]}"
     )
-    return f"The commonest mistake of {matrix.model} is {what}: {count:,} of its {counted(int(mistakes[:, 2].sum()), 'mistake')}."
+    if len(mistakes) == 1:
+        return f"The only mistake of {matrix.model} is {what}, on {counted(count, 'item')}."
+    return (
+        f"The commonest mistake of {matrix.model} is {what}: {count:,} of its "
+        f"{counted(int(mistakes[:, 2].sum()), 'mistake')}."
+    )
 
 
 def _figure(context: Context, matrix: Confusion, down: str, across: str) -> Figure:
@@ -97,6 +102,10 @@ def _figure(context: Context, matrix: Confusion, down: str, across: str) -> Figu
 
 def _still(context: Context, matrix: Confusion, down: str, across: str) -> Block:
     names, mistakes = [*context.classes, NO_CLASS], matrix.mistakes[:LISTED].tolist()
+    if (
+        sum(len(names[true] + names[said]) for true, said, _ in mistakes) > 30 * LISTED
+    ):  # They would outgrow the matrix.
+        mistakes = mistakes[: LISTED // 2]
     rows = [
         Row([Cell(f"{names[true]} → {names[said]}"), Cell(f"{count:,}"), Cell(bar=count / mistakes[0][2], tone="bad")])
         for true, said, count in mistakes
@@ -139,7 +148,10 @@ def _swaps(context: Context) -> Section:
     lead = f"{first.model} never adds a wrong label to an item on which it misses another."
     if len(first.mistakes):
         missed, added, count = first.mistakes[0].tolist()
-        lead = f"The commonest swap of {first.model} is to miss {names[missed]} and add {names[added]}, on {counted(count, 'item')}."
+        lead = (
+            f"The commonest swap of {first.model} is to miss {names[missed]} and "
+            f"add {names[added]}, on {counted(count, 'item')}."
+        )
     views = {matrix.model: [_still(context, matrix, "Missed", "Added")] for matrix in swaps if len(matrix.cells)}
     summed = [Text("For a model with several runs, counts are summed over them.", "note")] * any(
         m.runs > 1 for m in context.result.models

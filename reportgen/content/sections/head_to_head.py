@@ -36,7 +36,7 @@ def section(context: Context) -> Section | None:
     duels = {(duel.a, duel.b): duel for duel in result.duels}
     pairs = list(duels) or [pair for pair in combinations(context.index, 2) if pair in by_pair][:45]
     titles = {
-        name: name if len(name) < 27 else f"#{at + 1} {shortened(name, 24)}" for name, at in context.index.items()
+        name: name if len(name) < 27 else f"#{at + 1} {shortened(name, 20)}" for name, at in context.index.items()
     }
     views = {
         f"{titles[a]} against {titles[b]}": _pair(context, a, b, by_pair.get((a, b), []), duels.get((a, b)))
@@ -46,9 +46,15 @@ def section(context: Context) -> Section | None:
     blocks += [Views("Pair", views)] if views else []
     blocks += _suspects(context, result.suspects) if result.suspects and result.suspects.count else []
     apart = sum(comparison.separated for comparison in on_rank.values())
-    lead = f"On {result.rank_by.phrase}, this test set separates {'all' if apart == len(on_rank) else f'{apart:,} of the'} {len(on_rank):,} pairs of models."
+    lead = (
+        f"On {result.rank_by.phrase}, this test set separates "
+        f"{'all' if apart == len(on_rank) else f'{apart:,} of the'} {len(on_rank):,} pairs of models."
+    )
     if len(on_rank) < 2:
-        lead = f"On {result.rank_by.phrase}, this test set {'separates' if apart else 'cannot separate'} the {'two ' * (len(result.models) == 2)}models."
+        lead = (
+            f"On {result.rank_by.phrase}, this test set {'separates' if apart else 'cannot separate'} "
+            f"the {'two ' * (len(result.models) == 2)}models."
+        )
     return Section("Head to head", lead, blocks)
 
 
@@ -123,7 +129,7 @@ def _items(context: Context, duel: Duel) -> Block:
         for k, change in duel.gains
     ]
     columns = [Column("Class", "name"), Column("Items right"), Column("", "drawing")]
-    return Beside([table], [Table(f"Where {shortened(duel.a, 40)} gains and loses most.", columns, gains)])
+    return Beside([table], [Table(f"Where {duel.a} gains and loses most.", columns, gains)])
 
 
 def _suspects(context: Context, suspects: Suspects) -> list[Block]:
@@ -141,7 +147,9 @@ def _suspects(context: Context, suspects: Suspects) -> list[Block]:
         for one in suspects.listed
     ]
     which = "most confident" if stated else "first"
-    caption = f"Every model gets {counted(suspects.count, 'item')} wrong in the same way, so some of these labels may be errors."
+    caption = (
+        f"Every model gets {counted(suspects.count, 'item')} wrong in the same way, which can point to a wrong label."
+    )
     note = f"The {which} {len(rows):,} are listed." if len(rows) < suspects.count else ""
     return [
         Text("Likely label errors", "heading"),

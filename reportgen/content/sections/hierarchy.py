@@ -33,7 +33,8 @@ def section(context: Context) -> Section | None:
     lead = f"{first.name} makes no mistakes at any level."
     if tree.near_misses is not None:
         lead = (
-            f"{percent(tree.near_misses)}% of the mistakes of {first.name} stay under the true class's parent, and at the "
+            f"{percent(tree.near_misses)}% of the mistakes of {first.name} stay "
+            "under the true class's parent, and at the "
             f"top level it is right on {context.amount(accuracy, tree.levels[0].value or 0)} of the items."
         )
     return Section(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reportgen.content.abbreviation import Whole
 from reportgen.content.blocks import Cell, Column, Row, Table
 from reportgen.content.context import Context, span_cell
 from reportgen.content.numbers import percent
@@ -43,7 +44,7 @@ def table(context: Context) -> Table:
         cells[after:after] = [span_cell(estimate, at), *[gap] * several]
         cells += [_weakest(context, model)] if has_weakest else []
         cells += [_fact(context.facts.get(model.name, {}).get(name)) for name in facts]
-        rows.append(Row([Cell(str(model.rank)), context.name_cell(model.name, runs), *cells], at))
+        rows.append(Row([Cell(str(model.rank)), context.name_cell(Whole(model.name), runs), *cells], at))
     if result.majority:
         values = [(metric, result.majority.metrics[metric.key]) for metric in result.headline]
         cells = [Cell("" if value is None else context.number(metric, value)) for metric, value in values]
@@ -68,7 +69,10 @@ def _fact(value: str | float | None) -> Cell:
 def _note(context: Context) -> str:
     """Why a value or an interval is missing."""
     reasons = {
-        f"{metric.title} {'is undefined' if estimate.value is None else 'has no interval'} where shown so: {estimate.reason}.": None
+        (
+            f"{metric.title} {'is undefined' if estimate.value is None else 'has no interval'} "
+            f"where shown so: {estimate.reason}."
+        ): None
         for metric in context.result.headline
         for model in context.result.models
         if (estimate := model.metrics[metric.key]).reason

@@ -18,7 +18,10 @@ def section(context: Context) -> Section | None:
     ]
     if count == 1 or not known:
         return Section("Looks", "This is the first result that the ledger holds on this test set.")
-    lead = f"This test set has had {count:,} looks, over which the best {metric.phrase} gained {context.points(metric, known[-1][2] - known[0][1])} on the first."
+    lead = (
+        f"This test set has had {count:,} looks, over which the best {metric.phrase} gained "
+        f"{context.points(metric, known[-1][2] - known[0][1])} on the first."
+    )
     steps = [
         (x, best)
         for (at, _, best), (until, _, _) in zip(known, [*known[1:], known[-1]], strict=True)
@@ -39,7 +42,8 @@ def section(context: Context) -> Section | None:
     luck = f"There is no interval on {metric.phrase} from which to judge how much of that is luck."
     if looks.luck is not None:
         luck = (
-            f"Picking the best of {count:,} equally good results could explain up to {context.points(metric, looks.luck)}. "
+            f"Picking the best of {count:,} equally good results could explain "
+            f"up to {context.points(metric, looks.luck)}. "
             "That takes their errors as independent; similar models gain less by luck."
         )
     return Section(

@@ -1,6 +1,7 @@
 """How the numbers were made: a paragraph to paste, how each file was read, and the command."""
 
 from reportgen import __version__
+from reportgen.content.abbreviation import Whole
 from reportgen.content.blocks import Block, Cell, Column, Row, Section, Table, Text
 from reportgen.content.context import Context
 from reportgen.content.sections.all_metrics import SIDE_BY_SIDE
@@ -37,7 +38,7 @@ def section(context: Context) -> Section:
         ]
         blocks.append(Table("What each metric means.", [Column("Metric", "name"), Column("Meaning", "text")], rows))
     if context.command:
-        blocks.append(Text(shortened(context.command, 4000), "code"))
+        blocks.append(Text(Whole(shortened(context.command, 4000)), "code"))
     return Section("Methods", "This paragraph can be pasted into a paper.", blocks)
 
 
@@ -45,8 +46,9 @@ def _paragraph(context: Context) -> str:
     result, models = context.result, context.result.models
     kinds = ("label", "labels") if result.task == "multilabel" else ("class", "classes")
     size = counted(result.items, "item") + (f", {counted(len(result.classes), *kinds)}" if result.classes else "")
+    test_set = f"the {result.split} set" + f" {result.name}" * (result.name != result.split)
     sentences = [
-        f"We evaluated {counted(len(models), 'model')} on {result.name} ({size}; fingerprint {result.fingerprint}) "
+        f"We evaluated {counted(len(models), 'model')} on {test_set} ({size}; fingerprint {result.fingerprint}) "
         f"with reportgen {__version__}{f', ranking by {result.rank_by.phrase}' * (len(models) > 1)}."
     ]
     bounded = [m for m in result.headline if any(model.metrics[m.key].low is not None for model in models)]
@@ -70,7 +72,8 @@ def _paragraph(context: Context) -> str:
         )
     if any(model.runs > 1 for model in models):
         sentences.append(
-            "Figures over several runs are means, and their intervals and tests include the variance between runs (Satterthwaite's t)."
+            "Figures over several runs are means, and their intervals and tests include "
+            "the variance between runs (Satterthwaite's t)."
         )
     if any(model.runs == 1 for model in models):
         sentences.append("Figures from a single run describe that trained model, not its training recipe.")
@@ -93,7 +96,7 @@ def _readings(context: Context) -> Table:
     rows = []
     for (split, *notes), readings in alike.items():
         owners = listed(dict.fromkeys(reading.model or "The truth" for reading in readings), 3)
-        files = listed(dict.fromkeys(shortened(reading.source, 60) for reading in readings if reading.source), 2)
+        files = listed(dict.fromkeys(shortened(reading.source, 60) for reading in readings if reading.source), 3)
         rows.append(Row([Cell(owners), Cell(split), Cell(files or "withheld"), Cell("; ".join(notes))]))
     return Table(
         "How each file was read.",

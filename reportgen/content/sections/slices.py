@@ -27,7 +27,10 @@ def section(context: Context) -> Section | None:
     worst = next((part for part in ordered if part.items >= TINY), ordered[0])
     lead = f"{metric.title} is undefined on every slice."
     if (value := worst.metrics[leader][metric.key].value) is not None:
-        lead = f"{leader} is weakest where {worst.column} is {_name(worst)}, with {metric.phrase} {context.amount(metric, value)} on {counted(worst.items, 'item')}."
+        lead = (
+            f"{leader} is weakest where {worst.column} is {_name(worst)}, with {metric.phrase} "
+            f"{context.amount(metric, value)} on {counted(worst.items, 'item')}."
+        )
     return Section("Slices", lead, blocks)
 
 
@@ -50,7 +53,7 @@ def _column(context: Context, column: str, parts: list[Slice]) -> list[Block]:
                 ]
             )
         )
-    columns = [Column(column, "name"), Column("Items"), *(Column(shortened(name, 24)) for name in names)]
+    columns = [Column(column, "name"), Column("Items"), *(Column(name) for name in names)]
     table = Table(f"{context.captioned(metric)} by {column}, worst first for {names[0]}.", columns, rows, shown=SHOWN)
     drawn, shown = names[: LEADERS if len(parts) < 8 else 3], parts[:SHOWN]
     scores = {name: [part.metrics[name][metric.key] for part in shown] for name in drawn}

@@ -46,8 +46,11 @@ def section(context: Context) -> Section | None:
     gaps = [(abs(gap.value), split.name, gap.value) for split in others if (gap := split.gaps.get(context.leader.name))]
     lead = f"The models were also scored on {', '.join(split.name for split in others)}."
     if gaps:
-        _, name, gap = max(gaps)
-        lead = f"The {metric.phrase} of {context.leader.name} is {context.points(metric, gap)} {'higher' if gap > 0 else 'lower'} on {name} than on {headline.name}."
+        _, name, widest = max(gaps)
+        lead = (
+            f"The {metric.phrase} of {context.leader.name} is {context.points(metric, widest)} "
+            f"{'higher' if widest > 0 else 'lower'} on {name} than on {headline.name}."
+        )
     return Section(
         "Splits",
         lead,

@@ -50,8 +50,10 @@ def section(context: Context) -> Section | None:
     figure = _figure(context, scored, opening, names[opening])
     curve, at = first.curves[opening], _start(first, opening)
     lead = (
-        f"Above {curve.thresholds[at]:.6g}, {first.name} catches {curve.hits[at]:,} of the {curve.positives:,} items of "
-        f"{names[opening]}{', its hardest class,' * (len(offered) > 1)} and raises {counted(int(curve.alarms[at]), 'false alarm')}."
+        f"Above {curve.thresholds[at]:.6g}, {first.name} catches {curve.hits[at]:,} "
+        f"of the {curve.positives:,} items of "
+        f"{names[opening]}{', its hardest class,' * (len(offered) > 1)} and raises "
+        f"{counted(int(curve.alarms[at]), 'false alarm')}."
     )
     blocks: list[Block] = [
         Explorer("thresholds", [figure, _table(context, scored[:LEADERS], opening, names[opening])], figure, data)
@@ -137,7 +139,10 @@ def _figure(context: Context, models: Sequence[Standing], k: int, name: str) -> 
         ),
     ]
     rest = " against the rest" * (context.result.positive is None)
-    caption = f"Flagging {name}{rest} when its score exceeds a threshold. Marks show the table's thresholds; the grey line is guessing."
+    caption = (
+        f"Flagging {name}{rest} when its score exceeds a threshold. Marks show the "
+        "table's thresholds; the grey line is guessing."
+    )
     return Figure(caption, charts, [context.index[model.name] for model in models[:LEADERS]])
 
 

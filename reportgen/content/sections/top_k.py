@@ -38,7 +38,10 @@ def section(context: Context) -> Section | None:
     )
     model, own = curves[0]
     k = min(max(2, *result.settings.top_k), len(own))
-    lead = f"{model.name} is right first time on {percent(own[0], result.items)}% of the items, and within {k} guesses on {percent(own[k - 1], result.items)}%."
+    lead = (
+        f"{model.name} is right first time on {percent(own[0], result.items)}% of the items, and "
+        f"within {k} guesses on {percent(own[k - 1], result.items)}%."
+    )
     figure = Figure(
         "The share of items whose true class is among the best k guesses.",
         [chart],

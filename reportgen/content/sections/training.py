@@ -24,7 +24,10 @@ def section(context: Context) -> Section | None:
             if history.overfits
             else f"at {history.rise[0]:.3g}, and ends at {history.rise[1]:.3g}"
         )
-        lead = f"The validation {'loss' if history.judged_by == 'loss' else 'error'} of {name} is lowest at {history.unit} {history.best_epoch:g}, {ending}."
+        lead = (
+            f"The validation {'loss' if history.judged_by == 'loss' else 'error'} of {name} is "
+            f"lowest at {history.unit} {history.best_epoch:g}, {ending}."
+        )
     return Section("Training", lead, [Views("Model", views, on_paper=3)])
 
 

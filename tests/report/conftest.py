@@ -1,0 +1,95 @@
+import shutil
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+
+import reportgen
+
+AWKWARD = [
+    "<script>alert(1)</script>",
+    "<b>bold</b>",
+    "$x$",
+    "%{y}",
+    "constructor",
+    "__proto__",
+    "01",
+    "50% & up_",
+    "a|b",
+]
+
+
+@pytest.fixture(scope="session")
+def digits(examples):
+    return reportgen.evaluate(sorted((examples / "digits").glob("*.csv")), hierarchy=examples / "hierarchy/shapes.csv")
+
+
+@pytest.fixture(scope="session")
+def cancer(examples):
+    return reportgen.evaluate(sorted((examples / "cancer").glob("*.csv")))
+
+
+@pytest.fixture(scope="session")
+def protocol(examples, tmp_path_factory):
+    ledger = tmp_path_factory.mktemp("ledger") / "looks.jsonl"
+    return reportgen.evaluate(config=examples / "protocol/scorecard.toml", ledger=ledger, output=[])
+
+
+@pytest.fixture(scope="session")
+def crowd():
+    """Twelve models with long names, on 300 classes."""
+    rng = np.random.default_rng(0)
+    truth = np.arange(6000) % 300
+    wrong = (truth + rng.integers(1, 4, (12, 6000))) % 300
+    results = {
+        f"a_very_long_model_name_with_learning_rate_{at:02}_and_a_long_ending_too": np.where(
+            rng.random(6000) < 0.9 - at / 50, truth, own
+        )
+        for at, own in enumerate(wrong)
+    }
+    return reportgen.evaluate(results, truth=truth, classes=[f"kind {k}" for k in range(300)])
+
+
+@pytest.fixture(scope="session")
+def awkward():
+    """Names that HTML, Plotly, Markdown, LaTeX or a spreadsheet would like to interpret."""
+    rng = np.random.default_rng(0)
+    truth = np.arange(180) % len(AWKWARD)
+    results = {
+        name: rng.normal(size=(180, len(AWKWARD))) + 2 * np.eye(len(AWKWARD))[truth]
+        for name in ("<i>m</i> #1 [x]~^\\", "=SUM(A1)_α")
+    }
+    return reportgen.evaluate(results, truth=truth, classes=AWKWARD, title="<u>T</u> {{7*7}}")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a scorecard. Any console error, dialog or request fails the test."""
+    faults, contexts = [], []
+
+    def open_page(scorecard, width=1280, **how):
+        scorecard.write(path := tmp_path / "page.html")
+        contexts.append(browser.new_context(viewport={"width": width, "height": 900}, **how))
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on(
+            "request", lambda request: request.url.startswith((path.as_uri(), "data:")) or faults.append(request.url)
+        )
+        page.goto(path.as_uri())
+        if how.get("java_script_enabled", True):
+            page.wait_for_selector("html.ready")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults
