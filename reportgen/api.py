@@ -13,6 +13,7 @@ from reportgen.core.evaluation import Evaluation, evaluate_study
 from reportgen.core.gate import parse_gate
 from reportgen.core.metrics import find_metric
 from reportgen.core.settings import Settings
+from reportgen.core.study import Study
 from reportgen.core.thresholds import parse_threshold
 from reportgen.errors import InputError
 from reportgen.inputs.arguments import Arguments, Source, result_sources, truth_sources
@@ -81,21 +82,15 @@ def run(given: Mapping[str, Any], command: str | None = None) -> Scorecard:
     """`command` is the command line, if the call came from one."""
     values = {name: value for name, value in given.items() if value is not None}
     config = Path(values.pop("config")) if "config" in values else None
-    stored = read_config(config) if config else {}
-    for name in ("results", "truth"):
-        if isinstance(own := (values if name in values else stored).get(name), list | tuple):
-            are_paths = (
-                command is not None
-                or name not in values
-                or (name == "results" and all(isinstance(v, str) for v in own))
-            )
-            values[name] = Arguments(own) if are_paths else own
-    values = stored | values
+    stored = _as_arguments(read_config(config)) if config else {}
+    values = stored | (values if command is None else _as_arguments(values))
     results = values.pop("results", ())
     options = make_options(values)
     if command is not None and not options.output and not options.figures:
         options = replace(options, output=(Path("scorecard.html"),))
     settings = _settings(options)
+    if isinstance(results, list | tuple) and all(isinstance(each, str) for each in results):
+        results = Arguments(results)
     sources, truths = result_sources(results), truth_sources(options.truth)
     inputs = [*_input_paths([*sources, *truths], options), *filter(None, [config])]
     check_outputs(options, inputs)
@@ -103,17 +98,31 @@ def run(given: Mapping[str, Any], command: str | None = None) -> Scorecard:
     with open_workers(options.jobs, options.scheduler, command is not None and not options.quiet) as workers:
         with tempfile.TemporaryDirectory(prefix="reportgen-") as scratch:
             study = read_study(sources, truths, options, Path(scratch), workers)
-            names = list(dict.fromkeys(run.model for run in study.splits[0].runs))
-            for name in options.facts.keys() - set(names):
-                raise InputError(f"facts: there is no model {name!r}. {suggestion(name, names)}")
-            earlier = options.ledger and ledger.read_looks(options.ledger, study.splits[0].identity.fingerprint)
+            _check_facts(options, study)
+            fingerprint = study.splits[0].identity.fingerprint
+            earlier = ledger.read_looks(options.ledger, fingerprint) if options.ledger else None
             result = evaluate_study(study, settings, workers, earlier)
         del study
         scorecard = Scorecard(_anonymous(result) if options.anonymous else result, options, command, inputs)
         scorecard._write_all(options.output, options.figures, workers)
     if options.ledger and result.looks:
-        ledger.record_looks(options.ledger, result.fingerprint, result.looks.new)
+        ledger.record_looks(options.ledger, fingerprint, result.looks.new)
     return scorecard
+
+
+def _as_arguments(values: Mapping[str, Any]) -> dict[str, Any]:
+    """In a command or a config file a list holds paths, where in Python it may hold labels."""
+    return {
+        name: Arguments(value) if name in ("results", "truth") and isinstance(value, list | tuple) else value
+        for name, value in values.items()
+    }
+
+
+def _check_facts(options: Options, study: Study) -> None:
+    names = list(dict.fromkeys(run.model for run in study.splits[0].runs))
+    for name in options.facts:
+        if name not in names:
+            raise InputError(f"facts: there is no model {name!r}. {suggestion(name, names)}")
 
 
 def _settings(options: Options) -> Settings:

@@ -5,6 +5,7 @@ import shlex
 import signal
 import sys
 import warnings
+from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
@@ -15,7 +16,7 @@ from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.wording import printable
 
-BAD_INPUT, GATE_FAILED, INTERRUPTED = 2, 3, 130
+BAD_INPUT, GATE_FAILED, INTERRUPTED, TERMINATED = 2, 3, 130, 143
 EXAMPLES = """\b
 Examples:
   reportgen resnet.csv vit.csv
@@ -38,7 +39,11 @@ def _flags() -> list[click.Parameter]:
             is_switch = not about["metavar"]
             flags.append(
                 click.Option(
-                    names, metavar=about["metavar"] or None, help=text, multiple=about["repeats"], is_flag=is_switch or None
+                    names,
+                    metavar=about["metavar"] or None,
+                    help=text,
+                    multiple=about["repeats"],
+                    is_flag=is_switch or None,
                 )
             )
     return [*flags, click.Option(["--config"], metavar="PATH", help="A TOML file of these options. Flags win.")]
@@ -54,21 +59,22 @@ def _flags() -> list[click.Parameter]:
 def main(**given: Any) -> None:
     """Turn classifiers' result files into a scorecard.
 
-    Each argument is a file of one model's predictions, or a folder of its shards: CSV, Parquet, npy, npz, JSON and more.
-    The same NAME on several files makes them runs of one model.
+    Each argument is a file of one model's predictions (CSV, Parquet, npy, npz, JSON and more) or a folder of its
+    shards. The same NAME on several files makes them runs of one model.
     """
     values = {name: value for name, value in given.items() if value not in (None, (), False)}
     if str(values.get("jobs")).isdecimal():
         os.environ.setdefault("POLARS_MAX_THREADS", values["jobs"])
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and compete with ours.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    warnings.showwarning = lambda message, *_: _say(f"warning: {message}")  # type: ignore[assignment]
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # Unwinding removes the scratch files.
+    warnings.showwarning = lambda message, *_: _say(f"warning: {message}")
     try:
         from reportgen.api import run
         from reportgen.render import terminal
 
         scorecard = run(values, shlex.join(["reportgen", *sys.argv[1:]]))
-        terminal.show(scorecard._report, scorecard._options.output, scorecard._options.quiet)
+        with suppress(BrokenPipeError):  # `| head` must not change the gate's exit code.
+            terminal.show(scorecard._report, scorecard._options.output, scorecard._options.quiet)
     except InputError as error:
         _say(f"error: {error}")
         sys.exit(BAD_INPUT)

@@ -2,15 +2,22 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
+
+import numpy as np
 
 from reportgen import __version__
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.gate import Ruling
 from reportgen.core.leaderboard import Comparison
+from reportgen.core.slices import Slice
+from reportgen.core.splits import SplitScores
 from reportgen.core.standing import Standing
+from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.thresholds import NUMBER
 
 SCHEMA_VERSION = 1
 Json = dict[str, Any]
@@ -53,9 +60,12 @@ def _present(**parts: Any) -> Json:
     return {name: part for name, part in parts.items() if part}
 
 
+def _bounds(number: Estimate | Difference) -> Json:
+    return {"value": number.value, "low": number.low, "high": number.high}
+
+
 def _estimate(estimate: Estimate) -> Json:
-    bounds = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
-    return bounds | _present(reason=estimate.reason, per_run=list(estimate.per_run))
+    return _bounds(estimate) | _present(reason=estimate.reason, per_run=list(estimate.per_run))
 
 
 def _estimates(estimates: Mapping[str, Estimate]) -> Json:
@@ -81,15 +91,8 @@ def _model(model: Standing, result: Evaluation) -> Json:
         "per_class": [_class(model, result, k) for k in range(classes)],
         "confusion": [[true, None if said == classes else said, count] for true, said, count in cells],
     } | _present(
-        slices=[
-            {"column": part.column, "value": part.value, "items": part.items, "metrics": _estimates(part.metrics[name])}
-            for part in result.slices
-        ],
-        splits=[
-            {"name": s.name, "items": s.items, "fingerprint": s.fingerprint, "metrics": _estimates(s.metrics[name])}
-            for s in result.splits
-            if name in s.metrics
-        ],
+        slices=[_slice(part, name) for part in result.slices],
+        splits=[_split(split, name) for split in result.splits if name in split.metrics],
         without_leaked=clean
         and result.leakage
         and {"items": result.leakage.clean_items, "metrics": _estimates({result.rank_by.key: clean})},
@@ -101,6 +104,17 @@ def _model(model: Standing, result: Evaluation) -> Json:
         },
         answers=model.answers and {"missing": model.answers.missing, "rescued_by_tidying": model.answers.rescued},
     )
+
+
+def _slice(part: Slice, name: str) -> Json:
+    entry = {"column": part.column, "value": part.value, "items": part.items, "metrics": _estimates(part.metrics[name])}
+    return entry | _present(beats_leader=name in part.beaten_by)
+
+
+def _split(split: SplitScores, name: str) -> Json:
+    entry = {"name": split.name, "items": split.items, "fingerprint": split.fingerprint}
+    gap = split.gaps.get(name)
+    return entry | {"metrics": _estimates(split.metrics[name])} | _present(gap=gap and _bounds(gap))
 
 
 def _class(model: Standing, result: Evaluation, k: int) -> Json:
@@ -115,13 +129,11 @@ def _class(model: Standing, result: Evaluation, k: int) -> Json:
 def _threshold(model: Standing, result: Evaluation) -> Json | None:
     if not model.thresholds:
         return None
-    per_run = [each.values.tolist() if result.task == "multilabel" else each.values.item() for each in model.thresholds]
-    varies = any(run != per_run[0] for run in per_run)
-    mean = sum(each.values for each in model.thresholds[1:]) + model.thresholds[0].values
-    value = (mean / len(per_run)).tolist() if result.task == "multilabel" else (mean / len(per_run)).item()
-    return {"value": value if varies else per_run[0], "chosen_on": model.thresholds[0].chosen_on} | _present(
-        per_run=varies and per_run
-    )
+    per_run = np.array([each.values if result.task == "multilabel" else each.values[0] for each in model.thresholds])
+    varies = bool((per_run != per_run[0]).any())
+    value = per_run.mean(axis=0) if varies else per_run[0]
+    entry = {"value": value.tolist(), "chosen_on": model.thresholds[0].chosen_on}
+    return entry | _present(per_run=varies and per_run.tolist())
 
 
 def _comparison(comparison: Comparison) -> Json:
@@ -130,7 +142,7 @@ def _comparison(comparison: Comparison) -> Json:
         "a": comparison.a,
         "b": comparison.b,
         "metric": comparison.metric.key,
-        "difference": {"value": gap.value, "low": gap.low, "high": gap.high},
+        "difference": _bounds(gap),
         "p_value": gap.p_value,
         "p_adjusted": comparison.p_adjusted,
         "only_a_right": only_a,
@@ -144,19 +156,20 @@ def _ruling(ruling: Ruling) -> Json:
 
 
 def to_csv(result: Evaluation) -> str:
-    """A row per number. Text that a spreadsheet would take for a formula starts with an apostrophe."""
+    """A row per number."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(
         ["model", "split", "slice_column", "slice_value", "class", "metric", "value", "low", "high", "items"]
     )
     for *names, estimate, items in _rows(result):
-        safe = [
-            f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) or name.startswith(("\t", "\r")) else name
-            for name in names
-        ]
-        writer.writerow([*safe, estimate.value, estimate.low, estimate.high, items])
+        writer.writerow([*map(_inert, names), estimate.value, estimate.low, estimate.high, items])
     return text.getvalue()
+
+
+def _inert(name: str) -> str:
+    """A spreadsheet would run text that starts like a formula. A label such as -1 is only a number."""
+    return f"'{name}" if re.match(r"[\t\r]|\s*[-+=@]", name) and not re.fullmatch(NUMBER, name) else name
 
 
 def _rows(result: Evaluation) -> Iterator[tuple[Any, ...]]:

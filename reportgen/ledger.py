@@ -24,8 +24,8 @@ def read_looks(path: Path, fingerprint: str) -> list[Look]:
         try:
             if entry["version"] > VERSION:
                 raise InputError(
-                    f"{path}, line {number}: the ledger has format version {entry['version']}, and this reportgen reads up "
-                    f"to {VERSION}. Upgrade reportgen. The file was left as it is."
+                    f"{path}, line {number}: the ledger has format version {entry['version']}, and this reportgen "
+                    f"reads up to {VERSION}. Upgrade reportgen. The file was left as it is."
                 )
             if entry["test_set"] == fingerprint:
                 metrics = {key: float(value) for key, value in entry["metrics"].items()}
@@ -54,9 +54,7 @@ def _not_a_ledger(path: Path, line: int) -> InputError:
 
 def record_looks(path: Path, fingerprint: str, looks: Sequence[Look]) -> None:
     """One write to a file that is open for appending, so that parallel runs cannot overwrite each other."""
-    epoch = os.environ.get("SOURCE_DATE_EPOCH", "")
-    now = datetime.fromtimestamp(int(epoch), UTC) if epoch.isdecimal() else datetime.now(UTC)
-    shared = {"version": VERSION, "time": now.isoformat(timespec="seconds"), "test_set": fingerprint}
+    shared = {"version": VERSION, "time": datetime.now(UTC).isoformat(timespec="seconds"), "test_set": fingerprint}
     entries = (shared | {"result": look.digest, "model": look.model, "metrics": look.metrics} for look in looks)
     lines = "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries).encode()
     if not lines:

@@ -1,6 +1,7 @@
 """Every option, declared once. The command's flags, the config file's keys and `evaluate`'s keywords come from here."""
 
 import codecs
+import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -20,6 +21,7 @@ def _text(value: Any) -> str:
 
 
 def _each(value: Any) -> tuple[Any, ...]:
+    value = value.tolist() if hasattr(value, "tolist") else value
     return tuple(value) if isinstance(value, list | tuple | range) else (value,)
 
 
@@ -87,9 +89,12 @@ def _pairs(value: Any) -> Pairs:
 
 
 def _facts(value: Any) -> dict[str, dict[str, Any]]:
+    def is_fact(fact: Any) -> bool:
+        return isinstance(fact, str | int) or (isinstance(fact, float) and math.isfinite(fact))
+
     tables = value.values() if isinstance(value, Mapping) else [None]
-    if not all(isinstance(t, Mapping) and all(isinstance(v, str | int | float) for v in t.values()) for t in tables):
-        raise ValueError("a table of numbers or text for each model")
+    if not all(isinstance(table, Mapping) and all(map(is_fact, table.values())) for table in tables):
+        raise ValueError("a table of finite numbers or text for each model")
     return {str(name): dict(table) for name, table in value.items()}
 
 

@@ -6,11 +6,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
-from importlib.util import find_spec
 from threading import Timer
 from typing import Any, TypeVar
 
+from reportgen import __version__
 from reportgen.core.scores import Workers
 from reportgen.errors import InputError
 
@@ -48,6 +49,10 @@ def _in_order(
         yield wait(running.popleft())
 
 
+def _version() -> str:
+    return __version__
+
+
 class Cluster:
     """The scheduler runs a lost worker's blocks again elsewhere."""
 
@@ -67,8 +72,17 @@ class Cluster:
                 f"--scheduler {address} cannot be reached ({error}). Is `dask scheduler` running there?"
             ) from None
         self._wait_for_workers()
-        if not all(self.client.run(find_spec, "reportgen").values()):
-            raise InputError(f"A worker of {address} lacks reportgen. Install the same version on each.")
+        self.threads = max(1, sum(self.client.nthreads().values()))
+        self._check_versions()
+
+    def _check_versions(self) -> None:
+        """Another version could count differently. The scheduler unpacks each task, so it needs the code too."""
+        try:
+            found = [self.client.run_on_scheduler(_version), *self.client.run(_version, on_error="ignore").values()]
+        except ImportError:
+            found = [None]
+        if set(found) != {__version__}:
+            raise InputError(f"Install reportgen {__version__} on the scheduler {self.address} and on each worker.")
 
     def _wait_for_workers(self) -> None:
         try:
@@ -79,10 +93,11 @@ class Cluster:
             ) from None
 
     def map(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]]) -> Iterator[T]:
-        def submit(*call: Any) -> Any:
-            return self.client.submit(partial(*call), pure=False)
+        return _in_order(self._submit, function, calls, 2 * self.threads, self._result)
 
-        return _in_order(submit, function, calls, 2 * max(1, sum(self.client.nthreads().values())), self._result)
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Bound beforehand, so that Dask does not search the arguments for tasks of its own."""
+        return self.client.submit(partial(function, *arguments), pure=False)
 
     def _result(self, future: Any) -> Any:
         from distributed import KilledWorker
@@ -97,11 +112,20 @@ class Cluster:
             raise InputError(f"The cluster at {self.address} failed: {error}") from None
 
 
+@dataclass
+class Stage:
+    """A stage that starts within another is one step of it."""
+
+    label: str
+    total: int
+    done: int = 0
+
+
 class Bar:
     """Draws nothing, and loads nothing, until the work has taken a while."""
 
     def __init__(self, stack: ExitStack) -> None:
-        self.stages: list[list[Any]] = []
+        self.stages: list[Stage] = []
         self.stack = stack.enter_context(ExitStack())
         timer = Timer(PATIENCE, self._show)
         timer.start()
@@ -109,11 +133,11 @@ class Bar:
         stack.callback(timer.cancel)
 
     def track(self, label: str, steps: Iterable[T], total: int) -> Iterator[T]:
-        self.stages.append(stage := [label, 0, total])
+        self.stages.append(stage := Stage(label, total))
         try:
             for step in steps:
                 yield step
-                stage[1] += 1
+                stage.done += 1
         finally:
             self.stages = [other for other in self.stages if other is not stage]
 
@@ -125,13 +149,12 @@ class Bar:
 
         def draw() -> Table:
             stages, done, scale = list(self.stages), 0.0, 1.0
-            for _, step, total in stages:
-                scale /= max(total, 1)
-                done += step * scale
+            for stage in stages:
+                scale /= max(stage.total, 1)
+                done += stage.done * scale
+            label, share = (stages[0].label, f"{done:.0%}") if stages else ("Working", "")
             row = Table.grid(padding=(0, 1))
-            row.add_row(
-                stages[0][0] if stages else "Working", ProgressBar(1, done, 30, pulse=not stages), f"{done:.0%}"
-            )
+            row.add_row(label, ProgressBar(1, done, 30, pulse=not stages), share)
             return row
 
         self.stack.enter_context(Live(console=Console(stderr=True), transient=True, get_renderable=draw))

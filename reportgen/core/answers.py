@@ -17,10 +17,9 @@ def tidy(answer: str) -> str:
     """Drop what cannot change an answer's meaning. `(1, 2)` and `[1, 2]` differ, so they keep their brackets."""
     text = " ".join(unicodedata.normalize("NFKC", answer).casefold().split())
     bare = text.removesuffix(".").rstrip()
-    stopped = bare != text
     while _is_wrapped(bare):
-        bare = bare[1:-1].strip()
-    return (bare if stopped else bare.removesuffix(".").rstrip()) or text
+        bare = bare[1:-1].strip().removesuffix(".").rstrip()
+    return bare or text
 
 
 def _is_wrapped(text: str) -> bool:

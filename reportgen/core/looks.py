@@ -47,13 +47,17 @@ def digest(run: Outcome, order: Array | None) -> str:
         first[classes] = positions
         facts.append(first[run.predicted])
     elif run.predicted is not None:
-        facts.append(run.predicted.sum(axis=1, dtype=np.int32))
-    if run.forecast is not None:
-        facts.append(run.forecast.astype(np.float16))
-    hasher = hashlib.sha256(b"".join(fact[index].tobytes() for fact in facts if fact is not None))
-    if run.ranking and run.forecast is None:
-        hasher.update(np.sort([column.roc_auc for column in run.ranking.columns if column.defined]).round(9).tobytes())
-    return hasher.hexdigest()[:32]
+        hits = run.predicted[:, :-1] & run.items.truth
+        facts += [flags.sum(axis=1, dtype=np.int32) for flags in (run.predicted, hits)]
+    decisions = b"".join(fact[index].tobytes() for fact in facts if fact is not None)
+    return hashlib.sha256(decisions + _score_summary(run).encode()).hexdigest()[:32]
+
+
+def _score_summary(run: Outcome) -> str:
+    """A few means. Among thousands of rounded scores, one would always differ between float32 and text."""
+    areas = [column.roc_auc for column in run.ranking.columns if column.defined] if run.ranking else []
+    parts = (run.forecast, run.true_probability, areas)
+    return " ".join(f"{np.mean(part, dtype=np.float64):.5f}" for part in parts if part is not None and len(part))
 
 
 def count_looks(

@@ -1,5 +1,6 @@
 """The other splits beside the headline one: their scores, their gaps, and what they share with it."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -7,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import chdtrc
 
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, divide
 from reportgen.core.findings import Finding
 from reportgen.core.leaderboard import ranked
 from reportgen.core.metrics import METRICS, Metric
@@ -18,7 +19,7 @@ from reportgen.core.study import TRAINING, VALIDATION, Items, Split
 from reportgen.wording import counted
 
 MIX_SHIFT = 0.1  # The share of items that would have to change class to even out two splits.
-OVERFIT_GAP = 0.05
+SMALL_GAP, LARGE_GAP = 0.05, 0.2
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,6 @@ def split_findings(
     splits: Sequence[Split], scores: Sequence[SplitScores], leakage: Leakage, classes: Sequence[str], rank_by: Metric,
     level: float,
 ) -> Iterator[Finding]:  # fmt: skip
-    headline = scores[0]
     for overlap in leakage.overlaps:
         touched = f", which touches {counted(overlap.items, 'item')} of {overlap.first}" * (overlap.by == "group")
         shared = counted(overlap.shared, overlap.by)
@@ -106,35 +106,36 @@ def split_findings(
         )
     for split, scored in zip(splits[1:], scores[1:], strict=True):
         yield from _mix_shift(splits[0], split, classes)
-        leader = next(iter(headline.metrics))
-        winner, own = next(iter(scored.metrics.items()))
-        if (
-            split.name in VALIDATION
-            and leader in scored.metrics
-            and own[rank_by.key].value != scored.metrics[leader][rank_by.key].value
-        ):
-            message = f"{split.name} would have picked {winner}, where {headline.name} picks {leader}."
-            yield Finding("validation-disagrees", f"{message} Choosing by {headline.name} flatters the winner.")
+        if split.name in VALIDATION:
+            yield from _other_winner(scores[0], scored, rank_by)
         if split.name in TRAINING:
             yield from _overfitted(scored, [other for other in scores if other is not scored], rank_by, level)
 
 
+def _other_winner(headline: SplitScores, validation: SplitScores, rank_by: Metric) -> Iterator[Finding]:
+    """A tie on either split is no disagreement."""
+    leader, winner = next(iter(headline.metrics)), next(iter(validation.metrics))
+    if leader not in validation.metrics:
+        return
+    for split in (headline, validation):
+        ours, theirs = (split.metrics[name][rank_by.key].value for name in (leader, winner))
+        if ours is None or theirs is None or math.isclose(ours, theirs):
+            return
+    message = f"{validation.name} would have picked {winner}, where {headline.name} picks {leader}."
+    yield Finding("validation-disagrees", f"{message} Choosing by {headline.name} flatters the winner.")
+
+
 def _overfitted(train: SplitScores, others: Sequence[SplitScores], rank_by: Metric, level: float) -> Iterator[Finding]:
-    """Far above: at least five points, at least half the errors gone, and more than chance explains."""
+    """Far above: more than chance explains, and twenty points, or five that are half the errors."""
     metric = rank_by if rank_by.higher_is_better else METRICS["accuracy"]
     for name, own in train.metrics.items():
         rest = [(other.name, other.metrics[name][metric.key]) for other in others if name in other.metrics]
         split, best = max(rest, key=lambda pair: pair[1].value or 0)
         gap = unpaired(own[metric.key], best, level)
-        if (
-            gap
-            and best.value is not None
-            and gap.low > 0
-            and gap.value >= min(0.2, max(OVERFIT_GAP, (1 - best.value) / 2))
-        ):
-            message = (
-                f"{name} scores {100 * gap.value:.1f} points higher on {train.name} than on {split} in {metric.phrase}."
-            )
+        far = min(LARGE_GAP, max(SMALL_GAP, (1 - (best.value or 0)) / 2))
+        if gap and gap.low > 0 and gap.value >= far:
+            size = f"{100 * gap.value:.1f} points" if metric.is_share else f"{gap.value:.3f}"
+            message = f"{name} scores {size} higher on {train.name} than on {split} in {metric.phrase}."
             yield Finding("overfitting", message, name)
 
 
@@ -147,9 +148,9 @@ def _mix_shift(first: Split, second: Split, classes: Sequence[str]) -> Iterator[
     gaps, variances = np.abs(shares[0] - shares[1]), pooled * (1 / totals).sum()
     moved = (gaps.sum() - np.sqrt(2 / np.pi * variances * (1 - pooled)).sum()) / 2  # Less what sampling alone moves.
     doubled = (pooled >= 0.01) & (shares.max(axis=0) >= 2 * shares.min(axis=0)) & (gaps**2 > 16 * variances)
-    if (moved >= MIX_SHIFT or doubled.any()) and chdtrc(
-        used.sum() - 1, (gaps[used] ** 2 / variances[used]).sum()
-    ) < 0.01:
-        k = int(gaps.argmax())
-        message = f"{classes[k]} makes up {shares[0, k]:.1%} of {first.name} but {shares[1, k]:.1%} of {second.name}"
+    surprise = divide(gaps**2, variances)
+    if (moved >= MIX_SHIFT or doubled.any()) and chdtrc(used.sum() - 1, surprise.sum()) < 0.01:
+        k = int(surprise.argmax())
+        ours, theirs = counts[:, k] / [len(first.items), len(second.items)]  # Of items, which may have several labels.
+        message = f"{classes[k]} makes up {ours:.1%} of {first.name} but {theirs:.1%} of {second.name}"
         yield Finding("class-mix-shift", f"{message}, so their scores are not like for like.")

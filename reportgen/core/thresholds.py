@@ -1,6 +1,5 @@
 """Where to cut a score: at a given number, or by a rule that is solved on data."""
 
-import math
 import re
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import numpy as np
 from reportgen.core.arrays import Array, divide
 from reportgen.errors import InputError
 
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
+NUMBER = r"[-+]?(?:\d{1,20}(?:\.\d*)?|\.\d+)(?:e-\d+|e\+?[01]?\d)?"  # Never infinite.
 
 
 @dataclass(frozen=True)
@@ -27,29 +26,39 @@ class ThresholdRule:
 
     def solve(self, scores: Array, positive: Array, probabilities: bool) -> tuple[float, bool]:
         """The threshold, halfway between neighbouring scores, and whether it meets the rule. Ties go to the highest."""
-        steps, own = np.unique(scores), np.sort(scores[positive])
-        if not len(own):
-            return 0.5 if probabilities else float(steps[-1]), False
-        # Cut i flags the scores from steps[i] up, and the last one flags nothing.
-        hits = np.append(len(own) - own.searchsorted(steps), 0)
-        flagged = np.append(len(scores) - np.sort(scores).searchsorted(steps), 0)
+        steps, own = np.unique(scores[np.isfinite(scores)]), np.sort(scores[positive])
+        if not len(own) or not len(steps):
+            return 0.5 if probabilities or not len(steps) else float(steps[-1]), False
+        lowest = np.append(steps, scores.dtype.type(np.inf))  # The lowest score that each cut flags.
+        hits = len(own) - own.searchsorted(lowest)
+        flagged = len(scores) - np.sort(scores).searchsorted(lowest)
         precision, reached = divide(hits, flagged), True
+        merit: Array
         if self.goal == "max-f1":
             merit = hits / (flagged + len(own))
         elif self.goal == "cost":
             merit = -(self.numbers[0] * (flagged - hits) + self.numbers[1] * (len(own) - hits))
         elif self.goal == "recall":
-            merit = hits / len(own) >= self.numbers[0]
+            reached = bool(hits[0] / len(own) >= self.numbers[0])  # No threshold flags a score of -inf.
+            merit = np.minimum(hits / len(own), self.numbers[0])
         else:
             reached = bool(precision.max() >= self.numbers[0])
             merit = hits * (precision >= min(self.numbers[0], precision.max()))
         cut = len(merit) - 1 - int(merit[::-1].argmax())
-        if cut == len(steps):
-            return float(steps[-1]), reached
-        upper = float(steps[cut])
-        lower = float(steps[cut - 1]) if cut else 0.0 if probabilities and upper > 0 else -math.inf
-        middle = (lower + upper) / 2 if math.isfinite(lower) else upper - (1e-6 if probabilities else 1)
-        return middle if scores.dtype.type(middle) < upper else lower, reached
+        return float(steps[-1]) if cut == len(steps) else _just_below(steps, cut, probabilities), reached
+
+
+def _just_below(steps: Array, cut: int, probabilities: bool) -> float:
+    """Halfway to the next lower score, and still below `steps[cut]` in the scores' own precision."""
+    upper = float(steps[cut])
+    if cut:
+        lower = float(steps[cut - 1])
+    elif probabilities:
+        lower = 0.0 if upper > 0 else upper - 2e-6
+    else:
+        lower = upper - max(2, abs(upper))
+    middle = (lower + upper) / 2
+    return middle if steps.dtype.type(middle) < upper else lower
 
 
 def parse_threshold(text: str) -> ThresholdRule:
