@@ -1,0 +1,46 @@
+"""Generated results, and short ways to read a scorecard's JSON."""
+
+import numpy as np
+import polars as pl
+
+import reportgen
+
+
+def scored(results, **options):
+    return reportgen.evaluate(results, **options).to_dict()
+
+
+def frame(**columns):
+    return pl.DataFrame(columns)
+
+
+def model(card, name=None):
+    """The leader, unless another is named."""
+    return next(each for each in card["models"] if name in (None, each["name"]))
+
+
+def values(entry):
+    return {key: estimate["value"] for key, estimate in entry["metrics"].items()}
+
+
+def codes(card):
+    return {finding["code"] for finding in card["findings"]}
+
+
+def message(card, code):
+    return next(finding["message"] for finding in card["findings"] if finding["code"] == code)
+
+
+def right_on(right, items, start=0, **columns):
+    """Four even classes. The model is right on `right` items, from `start` on."""
+    row = np.arange(items)
+    is_right = (row >= start) & (row < start + right)
+    return frame(label=row % 4, prediction=np.where(is_right, row, row + 1) % 4, **columns)
+
+
+def logits(rng, truth, classes, skill=2.0):
+    return rng.normal(size=(len(truth), classes)) + skill * np.eye(classes)[truth]
+
+
+def ids(count, prefix="item"):
+    return [f"{prefix}-{row}" for row in range(count)]
