@@ -156,7 +156,7 @@ def finding_notices(context: Context) -> list[Notice]:
             texts = [f"Likewise {listed(dict.fromkeys(others))}."]
         texts[4:] = [f"The JSON lists {len(texts) - 4:,} more."] * (len(texts) > 4)
         notices.append(Notice(first.level, first.title, " ".join([first.text, *texts])))
-    if any("matched by position" in note for reading in context.result.readings for note in reading.notes):
+    if context.result.is_matched_by_position:
         notices.append(
             Notice("note", "Matched by position", "Not every file has ids, so the order of rows is trusted.")
         )

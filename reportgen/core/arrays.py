@@ -23,6 +23,8 @@ def sum_of_squares(values: Array) -> float:
 
 def count_each(codes: Array, size: int) -> Array:
     """`np.bincount` in pieces, since it first copies its input to 64 bits."""
+    if 0 < size <= 9:  # As few as a binary task has, with its cells: comparing is faster still.
+        return np.array([np.count_nonzero(codes == code) for code in range(size)], np.int64)
     step = max(1 << 17, 4 * size)
     pieces = (np.bincount(codes[start : start + step], minlength=size) for start in range(0, len(codes), step))
     return sum(pieces, np.zeros(size, np.int64))

@@ -75,6 +75,10 @@ class Evaluation:
     def passed(self) -> bool:
         return all(ruling.passed for ruling in self.gate)
 
+    @property
+    def is_matched_by_position(self) -> bool:
+        return any("by position" in note for reading in self.readings for note in reading.notes)
+
     def comparisons_on(self, metric: Metric) -> dict[tuple[str, str], Comparison]:
         return {(c.a, c.b): c for c in self.comparisons if c.metric == metric}
 

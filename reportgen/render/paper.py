@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -86,23 +87,18 @@ def _panels(figure: Figure, share: float) -> Markup:
 
 def figures(report: Report) -> Iterator[tuple[str, str | bytes]]:
     """Each chart's file name and content, as SVG and as PDF."""
-    taken: set[str] = set()
-    for figure in walk([block for section in report.sections for block in section.blocks]):
-        for chart in figure.charts if isinstance(figure, Figure) else ():
-            assert isinstance(figure, Figure)
-            stem = re.sub(r"[^a-z0-9]+", "-", chart.name.lower()).strip("-")[:60]
-            taken.add(name := next(n for n in (stem + f"-{at}" * (at > 1) for at in count(1)) if n not in taken))
-            picture = svg.draw(
-                chart, COLUMN_WIDTH, 10.5, figure.legend, [(at, report.models[at]) for at in figure.legend]
-            )
-            height = re.findall(r'height="([\d.]+)"', picture)[0]
-            yield f"{name}.svg", str(picture)
-            yield (
-                f"{name}.pdf",
-                _typeset(
-                    f"<style>@page{{size:{COLUMN_WIDTH}px {height}px;margin:0}}body{{margin:0}}svg{{display:block}}</style>{picture}"
-                ),
-            )
+    blocks = walk([block for section in report.sections for block in section.blocks])
+    charts = [(chart, block.legend) for block in blocks if isinstance(block, Figure) for chart in block.charts]
+    taken: Counter[str] = Counter()
+    for chart, legend in charts:
+        stem = re.sub(r"[^a-z0-9]+", "-", chart.name.lower()).strip("-")[:60]
+        taken[stem] += 1
+        name = stem if taken[stem] == 1 else f"{stem}_{taken[stem]}"
+        picture = svg.draw(chart, COLUMN_WIDTH, 10.5, legend, [(at, report.models[at]) for at in legend])
+        height = re.findall(r'height="([\d.]+)"', picture)[0]
+        style = f"@page {{ size: {COLUMN_WIDTH}px {height}px; margin: 0 }} * {{ margin: 0 }} svg {{ display: block }}"
+        yield f"{name}.svg", str(picture)
+        yield f"{name}.pdf", _typeset(f"<style>{style}</style>{picture}")
 
 
 def _typeset(html: str) -> bytes:

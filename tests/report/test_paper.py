@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from pypdf import PdfReader
+from pypdfium2 import PdfDocument
 
 import reportgen
 
@@ -34,16 +35,10 @@ def test_the_pdf_is_typeset(digits, folder):
 
 
 def test_long_names_stay_within_the_margins(crowd, folder):
-    pdf, pages = written(crowd, folder)
-    places = []
-    for page in pdf.pages:
-        page.extract_text(
-            visitor_text=lambda text, cm, tm, *_: (
-                text.strip() and places.append((tm[4] * cm[0] + cm[4], tm[5] * cm[3] + cm[5]))
-            )
-        )
-    x, y = np.array([place for place in places if place[0]]).T  # pypdf gives 0 where a line merely goes on.
-    assert x.min() > 45 and x.max() < 550 and y.min() > 15 and y.max() < 825
+    _, pages = written(crowd, folder)
+    for page in PdfDocument(folder / "r.pdf"):
+        across, down = (np.flatnonzero((page.render().to_numpy() < 250).any(axis=(at, 2))) for at in (0, 1))
+        assert across.min() >= 48 and across.max() <= 548 and down.max() <= 825
     assert "Majority baseline" in pages[0] and len(pages) <= 12
 
 

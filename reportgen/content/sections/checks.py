@@ -1,94 +1,66 @@
 """Which checks of the protocol ran, and which lacked their input."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from reportgen.content.blocks import Cell, Column, Row, Section, Table
 from reportgen.content.context import Context
+from reportgen.core.evaluation import Evaluation
+from reportgen.core.slices import TINY
 from reportgen.core.study import TRAINING, VALIDATION
 from reportgen.wording import listed
 
 
+class Check(NamedTuple):
+    title: str
+    codes: set[str]  # The findings that it can raise.
+    ran: bool
+    needs: str
+    scope: str = ""
+
+
 def section(context: Context) -> Section:
-    result = context.result
-    codes, splits = {finding.code for finding in result.findings}, {split.name for split in result.splits[1:]}
-    trained = {name for split in result.splits[1:] if split.name in TRAINING for name in split.metrics}
-    unwatched = [
-        m.name for m in result.models if m.name not in trained and (not m.history or m.history.overfits is None)
-    ]
-    compared = result.leakage.compared if result.leakage else []
-    several, is_tuned = len(result.models) > 1, any(t.chosen_on for model in result.models for t in model.thresholds)
-    joins = {note for reading in result.readings for note in reading.notes if note.startswith("matched")}
-    checks = [
-        (
-            "Same test for every model",
-            {"items-dropped", "unpaired"},
-            several,
-            "Rows were matched by position." if any("position" in j for j in joins) else "",
-            "a second model",
-        ),
-        (
-            "Better than the majority baseline",
-            {"no-better-than-majority"},
-            result.majority is not None and any(m.metrics["accuracy"].value is not None for m in result.models),
-            "",
-            "true labels and decisions",
-        ),
-        (
-            "Leakage between splits",
-            {"split-overlap"},
-            bool(compared),
-            f"Compared {listed(compared, 3)}.",
-            "another split, with ids or groups",
-        ),
-        (
-            "Overfitting",
-            {"overfitting"},
-            len(unwatched) < len(result.models),
-            f"Not checked for {listed(unwatched, 3)}." * bool(unwatched),
-            "--history or a train split",
-        ),
-        (
-            "Validation agrees on the winner",
-            {"validation-disagrees"},
-            several and not splits.isdisjoint(VALIDATION),
-            "",
-            "a validation split and two models",
-        ),
-        (
-            "Same class mix in every split",
-            {"class-mix-shift"},
-            bool(splits and result.classes),
-            "",
-            "another split with classes",
-        ),
-        (
-            "The leader holds on every slice",
-            {"slice-reversal"},
-            several and bool(result.slices),
-            "",
-            "--slice and two models",
-        ),
-        ("Earlier looks at the test set", {"test-set-reused"}, result.looks is not None, "", "--ledger"),
-        *[("Threshold chosen on validation", {"threshold-tuned-on-test"}, True, "", "")] * is_tuned,
-    ]
+    checks, raised = list(_checks(context.result)), {finding.code for finding in context.result.findings}
     rows = []
-    for title, own, ran, scope, needs in checks:
-        state = (
-            Cell(badge="warning", tone="bad")
-            if own & codes
-            else Cell(badge="nothing found", tone="good")
-            if ran
-            else Cell(aside="not run")
-        )
-        rows.append(Row([Cell(title), state, Cell(aside=scope if ran else f"Needs {needs}.")]))
-    ran_count, warned = sum(check[2] for check in checks), sum(bool(check[1] & codes) for check in checks)
-    lead = f"{ran_count} of {len(checks)} checks had their input, and {warned or 'none'} of those found something."
-    return Section(
-        "Checks",
-        lead,
-        [
-            Table(
-                "Checks of the protocol.",
-                [Column("Check", "name"), Column("Result", "text"), Column("Scope", "text")],
-                rows,
-            )
-        ],
-    )
+    for check in checks:
+        state, remark = Cell(aside="not run"), f"Needs {check.needs}."
+        if check.codes & raised:
+            state, remark = Cell(badge="found", tone="bad"), check.scope
+        elif check.ran:
+            state, remark = Cell(badge="nothing found", tone="good"), check.scope
+        rows.append(Row([Cell(check.title), state, Cell(aside=remark)]))
+    found = sum(bool(check.codes & raised) for check in checks)
+    ran = sum(check.ran or bool(check.codes & raised) for check in checks)
+    lead = f"{ran} of {len(checks)} checks had their input, and {found or 'none'} of those found something."
+    columns = [Column("Check", "name"), Column("Result", "text"), Column("Scope", "text")]
+    return Section("Checks", lead, [Table("Checks of the protocol.", columns, rows)])
+
+
+def _checks(result: Evaluation) -> Iterator[Check]:
+    models, others, several = result.models, result.splits[1:], len(result.models) > 1
+    scope = "Rows were matched by position." if result.is_matched_by_position else ""
+    yield Check("Different tests for different models", {"items-dropped", "unpaired"}, several, "a second model", scope)
+
+    ran = result.majority is not None and any(model.metrics["accuracy"].value is not None for model in models)
+    yield Check("No better than the majority baseline", {"no-better-than-majority"}, ran, "true labels and decisions")
+
+    compared = result.leakage.compared if result.leakage else []
+    scope = f"Compared {listed(compared, 3)}."
+    yield Check("Leakage between splits", {"split-overlap"}, bool(compared), "another split, with ids or groups", scope)
+
+    watched = {name for split in others if split.name in TRAINING for name in split.metrics}
+    watched |= {model.name for model in models if model.history and model.history.overfits is not None}
+    unwatched = listed((model.name for model in models if model.name not in watched), 3)
+    scope = f"Not checked for {unwatched}." if unwatched else ""
+    yield Check("Overfitting", {"overfitting"}, bool(watched), "--history or a train split", scope)
+
+    validated = [split.metrics for split in others if split.name in VALIDATION]
+    ran = any(len(scored) > 1 and models[0].name in scored for scored in validated)
+    yield Check("Another winner on validation", {"validation-disagrees"}, ran, "a validation split and two models")
+    yield Check("A shift in the class mix", {"class-mix-shift"}, bool(others and result.classes), "another split")
+
+    ran = several and any(part.items >= TINY for part in result.slices)
+    yield Check("A slice where the leader loses", {"slice-reversal"}, ran, f"two models and a --slice of {TINY} items")
+    yield Check("Earlier looks at the test set", {"test-set-reused"}, result.looks is not None, "--ledger")
+    if any(threshold.chosen_on for model in models for threshold in model.thresholds):
+        yield Check("A threshold tuned on the test set", {"threshold-tuned-on-test"}, True, "")

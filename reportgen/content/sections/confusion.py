@@ -82,13 +82,11 @@ def _figure(context: Context, matrix: Confusion, down: str, across: str) -> Figu
     cells = matrix.cells[np.isin(matrix.cells[:, 0], window) & np.isin(matrix.cells[:, 1], [*window, classes])].tolist()
     columns = [*window, *[classes] * any(said == classes for _, said, _ in cells)]
     most = max((count for true, said, count in cells if true != said), default=1)
-    tiles = [
-        Tile(
-            window.index(true), columns.index(said), RIGHT_SHADE if true == said else 0.1 + 0.9 * count / most, f"{count:,}",
-            f"{names[true]} → {names[said]}: {count:,}",
-        )
-        for true, said, count in cells
-    ]  # fmt: skip
+    tiles = []
+    for true, said, count in cells:
+        shade = RIGHT_SHADE if true == said else 0.1 + 0.9 * count / most
+        hover = f"{names[true]} → {names[said]}: {count:,}"
+        tiles.append(Tile(window.index(true), columns.index(said), shade, f"{count:,}", hover))
     part = f", for the {len(window)} most confused of {classes:,} classes" if len(window) < classes else ""
     caption = f"Items by true and predicted class{part}. Mistakes are shaded on a scale of their own."
     if down != "True":
