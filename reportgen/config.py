@@ -1,5 +1,6 @@
 """A whole command kept in a TOML file."""
 
+import glob
 import os
 import tomllib
 from pathlib import Path
@@ -24,21 +25,32 @@ def read_config(path: Path) -> dict[str, Any]:
     values = {name.replace("-", "_"): value for name, value in given.items()}
     for name in values.keys() & {*PATHS, *NAMED_PATHS}:
         values[name] = _rebased(values[name], path.parent, name in NAMED_PATHS, f"{path}: {name}")
-    if isinstance(classes := values.get("classes"), str) and (
-        "," not in classes or os.path.exists(path.parent / classes)
-    ):
-        values["classes"] = str(path.parent / classes)
+    classes = values.get("classes")
+    if isinstance(classes, str) and ("," not in classes or os.path.exists(_path(classes, path.parent))):
+        values["classes"] = _path(classes, path.parent)
     return values
 
 
 def _rebased(value: Any, folder: Path, named: bool, where: str) -> Any:
-    if isinstance(value, dict) and named:
-        return {name: _rebased(each, folder, False, where) for name, each in value.items()}
+    """`named` paths may be patterns, and may have a `NAME=` before them or be a table by name."""
     if isinstance(value, list):
         return [_rebased(each, folder, named, where) for each in value]
+    if isinstance(value, dict) and named and not any(isinstance(each, dict) for each in value.values()):
+        return {name: _rebased(each, folder, named, where) for name, each in value.items()}
     if not isinstance(value, str):
         raise InputError(f"{where} takes paths in quotes, not {value!r}.")
-    if named and "=" in value and not os.path.exists(folder / value) and not any(folder.glob(value.lstrip("/"))):
-        name, _, path = value.partition("=")
-        return f"{name}={folder / path}"
-    return str(folder / value)
+    if not named:
+        return _path(value, folder)
+    prefix, _, rest = value.partition("=")
+    if not rest or os.path.exists(_path(value, folder)) or glob.glob(_pattern(value, folder), recursive=True):
+        return _pattern(value, folder)
+    return f"{prefix}={_pattern(rest, folder)}"
+
+
+def _path(text: str, folder: Path) -> str:
+    return str(folder / os.path.expanduser(text))
+
+
+def _pattern(text: str, folder: Path) -> str:
+    """Only the text is a pattern, though the folder's name may look like one."""
+    return _path(text, folder if os.path.exists(_path(text, folder)) else Path(glob.escape(str(folder))))

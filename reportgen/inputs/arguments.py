@@ -2,13 +2,15 @@
 
 import glob
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from reportgen.core.study import VALIDATION
 from reportgen.errors import InputError
-from reportgen.inputs.names import normal
+from reportgen.inputs.names import ALL_KEYS, normal
 from reportgen.wording import natural_order
 
 
@@ -114,6 +116,14 @@ def expand(pattern: str | os.PathLike[str]) -> list[Path]:
 def stem(path: Path) -> str:
     whole = Path(os.path.abspath(path))
     return normal(whole.name if whole.is_dir() else Path(whole.name.removesuffix(".gz")).stem)
+
+
+def test_set_name(truth: Path) -> str:
+    """A stem such as `val_labels` tells nothing without the folder that it was given in."""
+    words = re.findall(r"[^\W_]+", stem(truth).lower())
+    is_generic = all(word in (*VALIDATION, "test", "ground") or ALL_KEYS.get(word) == "truth" for word in words)
+    has_folder = truth.parent.name not in ("", "..")
+    return f"{normal(truth.parent.name)}/{stem(truth)}" if is_generic and has_folder else stem(truth)
 
 
 def _default_name(source: Source, sources: Sequence[Source]) -> str:

@@ -10,24 +10,28 @@ from reportgen.core.arrays import Array
 
 LISTED = r"(?s)^\s*(?:(?:tensor|array)\(\s*)?\[.*\][^\]]*$"
 FLAG_WORDS = {"true": "1", "false": "0"}
+NUMBER = re.compile(r"(?i)[-+−]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?\s*%?|inf(inity)?|nan)")
+THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"  # 1,234 may be over a thousand, or under two.
+
+
+def is_number(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell))
 
 
 def numbers(column: pl.Series) -> pl.Series:
     """As floats, with null for a cell that holds no number."""
     if column.dtype.is_float():
         return column
+    if column.dtype.is_numeric() or column.dtype == pl.Boolean:
+        return column.cast(pl.Float64)
     if column.dtype != pl.String:
-        return (
-            column.cast(pl.Float64, strict=False)
-            if not column.dtype.is_nested()
-            else column.is_null().cast(pl.Float64) * None
-        )
+        return pl.Series(column.name, dtype=pl.Float64).extend_constant(None, len(column))
     plain = column.cast(pl.Float64, strict=False)
     if plain.null_count() == column.null_count():
         return plain
     text = column.str.strip_chars().str.to_lowercase().replace(FLAG_WORDS).str.replace("−", "-", literal=True)
     text = text.str.replace(r"^(?:tensor|np\.float\d+)\(([^,()]+).*\)$", "$1")
-    if not text.str.contains(r"^[-+]?[1-9]\d{0,2},\d{3}$").all():  # 1,234 may be over a thousand, or under two.
+    if not text.str.contains(THOUSANDS).all():
         text = text.str.replace(r"^([-+]?\d+),(\d+(?:e[-+]?\d+)?\s*%?)$", "$1.$2")
     percent = text.str.ends_with("%").cast(pl.Float64) * 99 + 1
     return text.str.strip_chars_end("% \u00a0").cast(pl.Float64, strict=False) / percent
@@ -36,7 +40,7 @@ def numbers(column: pl.Series) -> pl.Series:
 def is_numeric(column: pl.Series) -> bool:
     """Whether most cells are numbers, so that the others are faults to be named."""
     filled = len(column) - column.null_count()
-    return filled > 0 and 2 * numbers(column).count() > filled
+    return filled > 0 and (column.dtype.is_numeric() or 2 * numbers(column).count() > filled)
 
 
 def has_fractions(column: pl.Series) -> bool:
@@ -56,18 +60,25 @@ def as_lists(column: pl.Series) -> pl.Series | None:
         return column.arr.to_list()
     if isinstance(column.dtype, pl.List):
         return column
-    filled = column.drop_nulls()
-    if (
-        column.dtype != pl.String
-        or not len(filled)
-        or not all(part.str.contains(LISTED).all() for part in (filled[:8], filled))
-    ):
+    if column.dtype != pl.String or not column.count():
+        return None
+    if not all(part.str.contains(LISTED).all() for part in (column.head(8), column)):
         return None
     inner = column.str.extract(r"(?s)\[(.*)\]").str.replace_all(r"np\.\w+\(([^()]*)\)", "$1").str.strip_chars("[] \n")
     if not inner.str.contains("""['"]""").any():
         return inner.str.extract_all(r"[^,\s]+" if inner.str.contains(r"^[-+\d\s.,eEinfNa]*$").all() else r"[^,]+")
     members = {text: _members(text) for text in inner.drop_nulls().unique()}
     return pl.Series(column.name, [members.get(text) for text in inner], pl.List(pl.String))
+
+
+def holds_lists_of_lists(lists: pl.Series) -> bool:
+    return isinstance(lists.dtype, pl.List) and lists.dtype.inner.is_nested()
+
+
+def spread(lists: pl.Series, most: int) -> list[pl.Series]:
+    """The lists' first members, their second ones, and so on."""
+    longest = int(lists.list.len().fill_null(0).to_numpy().max())
+    return [lists.list.get(at, null_on_oob=True) for at in range(min(max(longest, 1), most))]
 
 
 def _members(text: str) -> list[str]:

@@ -41,16 +41,16 @@ class Classes:
         """Whole numbers are indices into declared classes, where the truth's are or `as_index` says so."""
         if (self.by_index or as_index) and is_index(folded(label)):
             return int(folded(label)) if int(folded(label)) < len(self) else None
-        return self._exact.get(label, self._folded.get(folded(label)))
+        return self._exact[label] if label in self._exact else self._folded.get(folded(label))
 
     def find_all(self, labels: Sequence[str]) -> list[int | None]:
         """For one column's labels, whose whole numbers are either all names or all indices."""
         found = [self.find(label) for label in labels]
-        whole = [(int(folded(label)), k) for label, k in zip(labels, found, strict=True) if is_index(folded(label))]
-        named_by_number = any(map(is_index, self.names))
-        if self.declared and any(k is None for _, k in whole) and not (named_by_number and max(whole)[0] >= len(self)):
-            return [self.find(label, as_index=True) for label in labels]
-        return found
+        if not self.declared or None not in found:
+            return found
+        whole = {int(folded(label)): k for label, k in zip(labels, found, strict=True) if is_index(folded(label))}
+        are_names = None not in whole.values() or (max(whole) >= len(self) and any(map(is_index, self.names)))
+        return found if are_names else [self.find(label, as_index=True) for label in labels]
 
     def is_tidied(self, label: str) -> bool:
         return label not in self._exact and not (self.declared and is_index(label))

@@ -1,5 +1,6 @@
 """A child,parent table."""
 
+from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from reportgen.inputs.names import key
 from reportgen.inputs.table import Hints
 from reportgen.wording import quoted
 
+Parents = dict[str, list[str]]
 CHILD, PARENT = ("child", "class", "label", "fine", "subclass"), ("parent", "superclass", "coarse")
 
 
@@ -22,12 +24,7 @@ def read_hierarchy(path: Path, classes: Classes, task: Task, hints: Hints, findi
     if task not in ("binary", "multiclass"):
         raise InputError(f"--hierarchy is for one class per item, and this task is {task}. Leave it out.")
     parents = _read_parents(path, hints)
-    own = dict(zip(classes.find_all(list(parents)), parents, strict=True))
-    own |= {
-        k: name
-        for k, name in enumerate(classes.names)
-        if name in parents and not (k in own and classes.by_index and own[k] != name)
-    }
+    own = _nodes_of(classes, parents)
     missing = [name for k, name in enumerate(classes.names) if k not in own]
     if len(missing) == len(classes):
         raise InputError(
@@ -36,44 +33,57 @@ def read_hierarchy(path: Path, classes: Classes, task: Task, hints: Hints, findi
     if missing:
         message = f"The hierarchy lacks {quoted(missing)}. Such a class stands alone at the top."
         findings.append(Finding("class-not-in-hierarchy", message))
+    tree = _tree(parents, set(own.values()), path)
+    nodes = list(tree.nodes)
+    index = {node: at for at, node in enumerate(nodes)}
+    sharers = Counter(own.values())
+    paths, lineages = [], []
+    for k, name in enumerate(classes.names):
+        at = index[own[k]] if k in own else None
+        down, lineage = ((), frozenset[int]()) if at is None else (tree.paths[at], tree.lineages[at])
+        if at is None or sharers[own[k]] > 1:  # A class that is absent, or shares its name, gets a node of its own.
+            down, lineage = (*down[:-1], len(nodes)), lineage - set(down[-1:]) | {len(nodes)}
+            nodes.append(name)
+        nodes[down[-1]] = name
+        paths.append(down)
+        lineages.append(lineage)
+    return Hierarchy(nodes, paths, lineages)
+
+
+def _nodes_of(classes: Classes, parents: Parents) -> dict[int, str]:
+    """Each class's node: the one with its index, if the truth holds indices, or else with its name."""
+    found = {k: node for k, node in zip(classes.find_all(list(parents)), parents, strict=True) if k is not None}
+    named = {k: name for k, name in enumerate(classes.names) if name in parents}
+    indexed = {k: node for k, node in found.items() if classes.by_index and node == str(k)}
+    return found | named | indexed
+
+
+def _tree(parents: Parents, class_nodes: set[str], path: Path) -> Hierarchy:
+    """With a path and a lineage for every node. A lone top node that is no class is the root, and is in none."""
     try:
-        top_down = list(TopologicalSorter(parents).static_order())
+        nodes = list(TopologicalSorter(parents).static_order())
     except CycleError as error:
-        raise InputError(
-            f"{path} has a cycle: {' → '.join(error.args[1][:20])}. A class cannot be its own ancestor."
-        ) from None
-    tops = [node for node in top_down if not parents[node]]
-    nodes: list[str] = []
+        cycle = " → ".join(error.args[1][:20])
+        raise InputError(f"{path} has a cycle: {cycle}. A class cannot be its own ancestor.") from None
+    tops = [node for node in nodes if not parents[node]]
     paths: dict[str, tuple[int, ...]] = {}
     lineages: dict[str, frozenset[int]] = {}
-    for node in top_down:
-        itself = () if tops == [node] and node not in own.values() else (len(nodes),)
-        nodes.append(node)
+    for at, node in enumerate(nodes):
+        itself = () if tops == [node] and node not in class_nodes else (at,)
         paths[node] = (*(paths[parents[node][0]] if parents[node] else ()), *itself)
         lineages[node] = frozenset(itself).union(*(lineages[parent] for parent in parents[node]))
         limits.check(len(paths[node]), limits.DEPTH, "levels", str(path))
-    class_paths, class_lineages = [], []
-    for k, name in enumerate(classes.names):
-        path_down, lineage = (paths[own[k]], lineages[own[k]]) if k in own else ((len(nodes),), frozenset([len(nodes)]))
-        if k not in own or classes.find_all([own[k]]) != [
-            k
-        ]:  # A class that is absent, or shares its name, gets its own node.
-            lineage, path_down = lineage - {path_down[-1]} | {len(nodes)}, (*path_down[:-1], len(nodes))
-            nodes.append(name)
-        nodes[path_down[-1]] = name
-        class_paths.append(path_down)
-        class_lineages.append(lineage)
-    return Hierarchy(nodes, class_paths, class_lineages)
+    return Hierarchy(nodes, list(paths.values()), list(lineages.values()))
 
 
-def _read_parents(path: Path, hints: Hints) -> dict[str, list[str]]:
+def _read_parents(path: Path, hints: Hints) -> Parents:
     table = read_table(path, Hints(hints.scratch, hints.encoding, (*CHILD, *PARENT)))
     named = [next((name for name in table.columns if key(name) in role), None) for role in (CHILD, PARENT)]
     rest = [name for name in table.columns if name not in named and (name not in table.unnamed or not table.has_header)]
     columns = [name or (rest.pop(0) if rest else "") for name in named]
     if "" in columns or (rest and None in named) or not all(map(table.is_flat, columns)):
         raise InputError(f"{path} must have the columns child and parent. {table.seen()}")
-    parents: dict[str, list[str]] = {}
+    parents: Parents = {}
     for row, pair in enumerate(zip(*map(table.series, columns), strict=True)):
         child, parent = map(canonical, pair)
         if not child:

@@ -11,13 +11,14 @@ from reportgen.core.arrays import Array
 from reportgen.core.study import Coded, Identity
 
 RECIPE = "v1"
+HASHED_AT_ONCE = 1 << 16
 WHOLE = r"^(0|-?[1-9]\d{0,17})$"
 
 
 def tidy_ids(column: pl.Series) -> pl.Series:
     """Integers where every id is one, else text. `7.0` is `7`, and `007` is not."""
     if column.dtype.is_integer() and column.dtype not in (pl.UInt64, pl.Int128):
-        return column.cast(pl.Int64)
+        return column.cast(pl.Int64).rechunk()
     text = (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String).str.strip_chars()
     text = text.replace("", None).str.replace(r"^(-?\d+)\.0+$", "$1")
     if text.head(8).str.contains(r"^\d\.\d{18}e\+\d\d$").all():  # As np.savetxt writes them.
@@ -32,7 +33,8 @@ def counts_rows(ids: pl.Series) -> bool:
     if ids.dtype != pl.Int64 or ids.has_nulls() or not len(ids):
         return False
     values = ids.to_numpy()
-    return bool(values.min() in (0, 1) and values.max() - values.min() + 1 == distinct_count(ids))
+    lowest = int(values.min())
+    return lowest in (0, 1) and int(values.max()) - lowest + 1 == distinct_count(ids)
 
 
 def is_rising(ids: pl.Series) -> bool:
@@ -55,19 +57,28 @@ def positions(wanted: pl.Series, among: pl.Series) -> Array:
     return found["at"].cast(pl.Int64).fill_null(-1).to_numpy()
 
 
+def _spelling(label: str) -> str:
+    """Each format writes its booleans in another letter case."""
+    return label.lower() if label.lower() in ("true", "false") else label
+
+
 def identify(truth: Coded, ids: pl.Series | None, counting: bool, row_of: Callable[[int], int], hide: bool) -> Identity:
     """The fingerprint hashes the labels in the order of their ids, and the ids too unless they merely count rows."""
     order = None if ids is None or is_rising(ids) else ids.arg_sort().to_numpy()
-    spelt = [name.lower() if name.lower() in ("true", "false") else name for name in truth.names]
-    used = sorted({spelt[code] for code in np.flatnonzero(truth.counts())})
+    spelt = [_spelling(name) for name in truth.names]
+    used = sorted(set(map(_spelling, truth.used())))
     rank = {name: at for at, name in enumerate(used)}
-    codes = np.array([rank.get(name, 0) for name in spelt], "<u4")[truth.codes if order is None else truth.codes[order]]
+    ranks = np.array([rank.get(name, 0) for name in spelt], "<u4")
+    codes = truth.codes if order is None else truth.codes[order]
     hasher = hashlib.sha256(f"{len(codes)}\n{len(used)}\n".encode() + "\0".join(used).encode() + b"\0")
-    hasher.update(codes.data)
+    for start in range(0, len(codes), HASHED_AT_ONCE):
+        hasher.update(ranks.take(codes[start : start + HASHED_AT_ONCE]).data)
     if ids is not None and not counting:
         ordered = ids if order is None else ids.gather(order)
         hasher.update(
-            ordered.to_numpy().astype("<i8").data if ids.dtype == pl.Int64 else ordered.str.join("\0").item().encode()
+            ordered.to_numpy().astype("<i8", copy=False).data
+            if ids.dtype == pl.Int64
+            else ordered.str.join("\0").item().encode()
         )
 
     def name_of(item: int) -> str:

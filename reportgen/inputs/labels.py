@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
+from itertools import pairwise
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -15,6 +18,7 @@ from reportgen.inputs.names import normal
 
 # With a point or a signed exponent, as programs write floats. `01` and `1e3` are names.
 FLOAT = re.compile(r"[-+]?(0|[1-9][0-9]*)(\.[0-9]*([eE][-+]?[0-9]{1,2})?|[eE][-+][0-9]{1,2})|\+(0|[1-9][0-9]*)")
+FEW = 16  # Looking for each of this many codes is faster than counting them all.
 WRAPPED = re.compile(r"(?:tensor|np\.(?:int|uint|float)\d+)\(\[?([-\d.e+]+)\]?(?:,.*)?\)")
 
 
@@ -23,9 +27,24 @@ class Labels(Coded):
     sets: bool = False  # Each name is a set of labels, as `parts` splits it.
     columns: Sequence[str] = ()  # The flag columns that they came from, in order.
 
+    @cached_property
+    def _used(self) -> list[str]:
+        if len(self.names) > FEW:
+            return super().used()
+        return [name for code, name in enumerate(self.names) if (self.codes == code).any()]
+
+    def used(self) -> list[str]:
+        return self._used
+
     def members(self) -> list[str]:
         """The labels that occur."""
+        if not self.sets:
+            return list(filter(None, self.used()))
         return list(dict.fromkeys(label for name in self.used() for label in parts(name)))
+
+    def where(self, name: str) -> Array:
+        """Which items have this name."""
+        return np.asarray(self.codes == (self.names.index(name) if name in self.names else -1))
 
 
 def canonical(value: object) -> str:
@@ -59,16 +78,27 @@ def renamed(codes: Array, names: Sequence[str]) -> Labels:
 
 
 def coded(column: pl.Series) -> Labels:
-    if column.dtype.is_integer() and not column.has_nulls() and len(column):
-        values = column.to_numpy()
-        lowest, highest = int(values.min()), int(values.max())
-        if lowest >= 0 and highest < 1 << 20:
-            found, codes, _ = distinct(values.astype(np.intp, copy=False), highest + 1)
-            return Labels(codes, [str(value) for value in found.tolist()])
+    if labels := _coded_indices(column):
+        return labels
     text = column.cast(pl.String).str.to_titlecase() if column.dtype == pl.Boolean else column
     text = (text.fill_nan(None) if text.dtype.is_float() else text).cast(pl.String).fill_null("")
     names = text.unique().sort()
     return renamed(text.cast(pl.Enum(names)).to_physical().to_numpy(), [canonical(name) for name in names])
+
+
+def _coded_indices(column: pl.Series) -> Labels | None:
+    """Small whole numbers need not become text one by one."""
+    if not column.dtype.is_integer() or column.has_nulls() or not len(column):
+        return None
+    lowest, highest = cast(int, column.min()), cast(int, column.max())
+    if lowest < 0 or highest >= 1 << 20:
+        return None
+    if highest < FEW:
+        direct = Labels(column.cast(pl.UInt8).to_numpy(), [str(value) for value in range(highest + 1)])
+        if direct.used() == direct.names:
+            return direct
+    found, codes, _ = distinct(column.cast(pl.Int64).to_numpy(), highest + 1)
+    return Labels(codes, [str(value) for value in found.tolist()])
 
 
 def coded_grid(columns: Sequence[pl.Series]) -> Labels:
@@ -103,8 +133,6 @@ def flag_sets(flags: Array, columns: Sequence[str], one_hot_is_single: bool) -> 
     _, first, codes = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True)
     order = sorted(range(len(columns)), key=columns.__getitem__)
     rows, found = np.nonzero(flags[first].take(order, axis=1))
-    labels, ends = (
-        [columns[order[k]] for k in found.tolist()],
-        np.cumsum(np.bincount(rows, minlength=len(first))).tolist(),
-    )
-    return Labels(codes, [JOINER.join(labels[a:b]) for a, b in zip([0, *ends], ends, strict=False)], True, columns)
+    labels = [columns[order[k]] for k in found.tolist()]
+    edges = [0, *np.cumsum(np.bincount(rows, minlength=len(first))).tolist()]
+    return Labels(codes, [JOINER.join(labels[start:stop]) for start, stop in pairwise(edges)], True, columns)

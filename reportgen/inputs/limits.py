@@ -4,6 +4,8 @@ from reportgen.errors import InputError
 
 CLASSES = 100_000
 COLUMNS = 2 * CLASSES + 1_000
+NAMESAKES = 1_000  # Columns of one table that have the same name.
+GUESSES = 1_000  # Ranked guesses per item.
 MODELS = 200
 ITEMS = 500_000_000
 COUNTED_ITEMS = 20_000_000  # In a confusion matrix, whose few bytes can claim any number.

@@ -108,8 +108,12 @@ class Picked:
         height, width = self.matrix.shape
         step = max(1, (4 << 20) // width)
         blocks = (self.matrix.part(at, min(at + step, height)) for at in range(0, height, step))
-        picked = [block.read().take(self.columns, axis=1) for block in blocks]
+        picked = [self._pick(block.read()) for block in blocks]
         return picked[0] if len(picked) == 1 else np.concatenate(picked)
+
+    def _pick(self, values: Array) -> Array:
+        is_run = bool((np.diff(self.columns) == 1).all())
+        return values[:, self.columns[0] : self.columns[-1] + 1].copy() if is_run else values.take(self.columns, axis=1)
 
 
 class Spool:

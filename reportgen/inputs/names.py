@@ -27,6 +27,7 @@ LONE_SCORE = re.compile(
     "(y|pred|ypred|predict|predicted|prediction|class|log|decision)?(scores?|prob(a|as|s|ability|abilities)?|logits?)"
 )
 GUESS = re.compile(r"(?:pred|prediction|top|guess)(\d+)(label|class|score|prob|probability|conf|confidence)?")
+HARNESS_ID, HARNESS_FILTER, HARNESS_ANSWER = "doc_id", "filter", "filtered_resps"  # As lm-evaluation-harness has them.
 
 
 def normal(text: str) -> str:
@@ -43,11 +44,8 @@ def key(name: str) -> str:
 
 
 def _spellings(role: str, names: str) -> set[str]:
-    plural = role in ("truth", "predicted", "id", "confidence")
-    return {name + ending for name in names.split() for ending in ("", "s", "es") if not ending or plural} - {
-        "yes",
-        "ys",
-    }
+    endings = ("", "s", "es") if role in ("truth", "predicted", "id", "confidence") else ("",)
+    return {name + ending for name in names.split() for ending in endings} - {"yes", "ys"}
 
 
 ROLE_KEYS = {role: [_spellings(role, names) for names in tiers] for role, tiers in ROLE_NAMES.items()}

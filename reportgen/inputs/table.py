@@ -1,6 +1,7 @@
 """What every container is read into."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,12 +12,13 @@ from reportgen.core.arrays import Array
 from reportgen.core.scores import InMemory, Matrix
 from reportgen.errors import InputError
 from reportgen.inputs import limits
-from reportgen.inputs.cells import as_lists, numbers, rectangle
-from reportgen.inputs.matrices import Picked, Spool
+from reportgen.inputs.cells import as_lists, is_numeric, numbers, rectangle
+from reportgen.inputs.matrices import Picked
 from reportgen.inputs.names import is_role_name, matching, normal
 from reportgen.wording import quoted
 
-WIDE = 64  # From this many columns, numbers are streamed into one matrix.
+SAMPLE_ROWS = 1_000  # Enough to tell what a column is for. Its values are checked in full once it has a role.
+Column = pl.Series | Matrix | int
 
 
 class NoItems(InputError):
@@ -50,7 +52,7 @@ class Table:
     """Named columns. Each is a series, a matrix with a row per item, or a position in the `bulk` of a wide table."""
 
     source: str
-    columns: Mapping[str, pl.Series | Matrix | int]
+    columns: Mapping[str, Column]
     height: int
     unnamed: frozenset[str] = frozenset()  # Columns that the file gave no name.
     bulk: Matrix | None = None
@@ -82,6 +84,17 @@ class Table:
         return isinstance(column, int) or (
             isinstance(column, pl.Series) and not column.dtype.is_nested() and column.dtype != pl.Binary
         )
+
+    def is_matrix(self, name: str) -> bool:
+        return not isinstance(self.columns[name], pl.Series | int)
+
+    def holds_numbers(self, name: str) -> bool:
+        return isinstance(self.columns[name], int) or (self.is_flat(name) and is_numeric(self.sample(name)))
+
+    def sample(self, name: str) -> pl.Series:
+        """A column's first rows."""
+        column = self.columns[name]
+        return column.head(SAMPLE_ROWS) if isinstance(column, pl.Series) else self.head().series(name)
 
     def series(self, name: str) -> pl.Series:
         column = self.columns[name]
@@ -116,19 +129,25 @@ class Table:
         position = {name: index for index, name in enumerate(self.bulk_names)}
         if self.bulk and all(name in position for name in names):
             return Picked(self.bulk, np.array([position[name] for name in names]))
+        if len(names) == 1:
+            return InMemory(numbers(self.series(names[0])).to_numpy()[:, None])
         frame = pl.DataFrame([numbers(self.series(name)).alias(str(at)) for at, name in enumerate(names)])
         return InMemory(frame.to_numpy(order="c"))
 
-    def head(self, height: int) -> "Table":
-        columns = {
-            name: column
-            if isinstance(column, int)
-            else column[:height]
-            if isinstance(column, pl.Series)
-            else column.part(0, height)
-            for name, column in self.columns.items()
-        }
+    def head(self, height: int = SAMPLE_ROWS) -> "Table":
+        height = min(height, self.height)
+        columns = {name: _head(column, height) for name, column in self.columns.items()}
         return replace(self, columns=columns, height=height, bulk=self.bulk and self.bulk.part(0, height))
+
+
+def _head(column: Column, height: int) -> Column:
+    if isinstance(column, int):
+        return column
+    return column.head(height) if isinstance(column, pl.Series) else column.part(0, height)
+
+
+def first_rows(matrix: Matrix, height: int = SAMPLE_ROWS) -> Array:
+    return matrix.part(0, min(height, matrix.shape[0])).read()
 
 
 def positional(index: int) -> str:
@@ -139,72 +158,13 @@ def positional(index: int) -> str:
 def tidy_names(given: Sequence[str], where: str) -> tuple[list[str], frozenset[str]]:
     """Distinct names, and which of them were made up. pandas' `0, 1, 2` are no names, nor is its `Unnamed: 0`."""
     limits.check(len(given), limits.COLUMNS, "columns", where)
-    names = ["" if normal(name).startswith(("Unnamed: ", "__index_level_")) else normal(name) for name in given]
-    repeats: dict[str, int] = {}
+    names = ["" if name.startswith(("Unnamed: ", "__index_level_")) else name for name in map(normal, given)]
+    seen: Counter[str] = Counter()
     found = []
     for index, name in enumerate(names):
-        repeats[name] = repeats.get(name, 0) + 1
-        found.append(
-            positional(index) if not name else name if repeats[name] == 1 else f"{name}{'.' * (repeats[name] - 1)}"
-        )
-    real = [name for name in names if name]
-    default = real == [str(index) for index in range(len(real))]
-    return found, frozenset(made for made, name in zip(found, names, strict=True) if default or not name)
-
-
-def from_frames(frames: Iterable[pl.DataFrame], source: str, hints: Hints) -> Table:
-    """Gather a table's batches. Wide runs of numbers, as columns or as lists, go to a spool as they come."""
-    kept: list[pl.DataFrame] = []
-    spools: dict[str, Spool] = {}
-    bulk, height = Spool(hints.scratch), 0
-    for frame in frames:
-        if not kept:
-            names, unnamed = tidy_names(frame.columns, source)
-            dtypes = dict(zip(names, frame.dtypes, strict=True))
-            numeric = [name for name in names if dtypes[name].is_numeric() or dtypes[name] == pl.Boolean]
-            whole = hints.kept_whole(names) if len(numeric) >= WIDE else set(names)
-            in_bulk = [name for name in names if not dtypes[name].is_nested()] if len(numeric) >= WIDE else []
-            only_bulk = set(numeric) - whole
-            narrow = all(dtypes[name] in (pl.Float32, pl.Float16, pl.Boolean) for name in only_bulk)
-        frame.columns = names
-        if not kept:
-            spools = {name: Spool(hints.scratch) for name in names if _holds_long_lists(frame[name])}
-        for name, spool in spools.items():
-            values = rectangle(frame[name].arr.to_list() if isinstance(dtypes[name], pl.Array) else frame[name])
-            if values is None or (spool.parts and values.shape[1] != spool.parts[0].shape[1]):
-                raise InputError(
-                    f"{source}: the lists in column {name!r} differ in length. Save a score for every class."
-                )
-            spool.add(values)
-        if in_bulk:
-            dtype = pl.Float32 if narrow else pl.Float64
-            columns = (frame[name] for name in in_bulk)
-            floats = [column if column.dtype == dtype else numbers(column).cast(dtype) for column in columns]
-            bulk.add(pl.DataFrame(floats).to_numpy(order="c"))
-        kept.append(pl.DataFrame([frame[name] for name in names if name not in only_bulk and name not in spools]))
-        height += frame.height
-        limits.check(height, limits.ITEMS, "rows", source)
-    if not height:
-        raise NoItems(source)
-    held = pl.concat(kept)
-    position = {name: index for index, name in enumerate(in_bulk)}
-    columns_by_name: dict[str, pl.Series | Matrix | int] = {
-        name: position[name] if name in only_bulk else spools[name].matrix() if name in spools else _plain(held[name])
-        for name in names
-    }
-    return Table(source, columns_by_name, height, unnamed, bulk.matrix() if in_bulk else None, in_bulk)
-
-
-def _holds_long_lists(column: pl.Series) -> bool:
-    dtype = column.dtype
-    is_floats = isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_float()
-    return is_floats and len(column) > 0 and column[0] is not None and len(column[0]) >= WIDE
-
-
-def _plain(column: pl.Series) -> pl.Series:
-    """Categories, dates and the like are text here."""
-    dtype = column.dtype
-    is_plain = (
-        dtype.is_integer() or dtype.is_float() or dtype.is_nested() or dtype in (pl.String, pl.Boolean, pl.Binary)
-    )
-    return column if is_plain else column.cast(pl.String)
+        found.append(name + "." * seen[name] if name else positional(index))
+        seen[name] += 1
+        limits.check(seen[name] if name else 0, limits.NAMESAKES, f"columns called {name!r}", where)
+    written = [name for name in names if name]
+    is_default = written == [str(index) for index in range(len(written))]
+    return found, frozenset(made for made, name in zip(found, names, strict=True) if is_default or not name)

@@ -12,7 +12,7 @@ import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.inputs.containers import arrays, columnar, delimited, records, workbook
-from reportgen.inputs.containers.layout import without_footer
+from reportgen.inputs.containers.footer import without_footer
 from reportgen.inputs.table import Hints, Table
 
 READERS: dict[str, Callable[[Path, Hints], Table]] = {

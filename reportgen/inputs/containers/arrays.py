@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shutil
 import struct
 import tempfile
@@ -22,6 +23,7 @@ from reportgen.inputs.names import is_role_name
 from reportgen.inputs.table import Hints, NoItems, Table, positional, tidy_names
 
 Column = pl.Series | Matrix
+POLARS_FLOATS = {"e": "f4", "g": "f8"}  # For half and extended precision.
 TENSOR_TYPES = {"BOOL": "?", "BF16": BFLOAT16} | {
     f"{kind.upper()}{bits}": f"<{kind}{bits // 8}"
     for kind in "fiu"
@@ -32,7 +34,7 @@ TENSOR_TYPES = {"BOOL": "?", "BF16": BFLOAT16} | {
 
 def pickle_refusal(where: str) -> InputError:
     return InputError(
-        f"{where} is a pickle, which can run code when opened, so it never is. Save an .npz of numbers or text instead: "
+        f"{where} is a pickle, which can run code when opened, so it never is. Save numbers or text instead: "
         'np.savez("results.npz", labels=np.asarray(labels.tolist()), scores=np.asarray(scores, "float32"))'
     )
 
@@ -107,7 +109,8 @@ def _stored(
 
 def read_safetensors(path: Path, hints: Hints) -> Table:
     """The format is a length, a JSON header, and the bytes. Reading it here lets blocks stream, and allows bfloat16."""
-    size, arrays = path.stat().st_size, {}
+    size = path.stat().st_size
+    arrays: dict[str, Column] = {}
     with path.open("rb") as file:
         length = int.from_bytes(file.read(8), "little")
         if length > min(size - 8, limits.LINE_BYTES):
@@ -138,7 +141,7 @@ def columns_of(values: Array, where: str, name: str) -> dict[str, Column]:
     if values.ndim == 2:
         limits.check(values.shape[1], limits.CLASSES, "classes", where)
         return {name: InMemory(values)}
-    dtype = {"e": np.dtype("f4"), "g": np.dtype("f8")}.get(values.dtype.char, values.dtype.newbyteorder("="))
+    dtype: np.dtype = np.dtype(POLARS_FLOATS.get(values.dtype.char) or values.dtype.newbyteorder("="))
     return {name: pl.Series(name, np.ascontiguousarray(values, dtype))}
 
 
@@ -154,7 +157,5 @@ def of_arrays(arrays: Mapping[str, Column], source: str) -> Table:
         raise InputError(f"{source}: its arrays need a row per item, but {sizes}.")
     kept = {name: column for name, column in arrays.items() if heights[name] == height}
     names, unnamed = tidy_names(list(kept), source)
-    unnamed |= {
-        name for name in names if name == positional(0) or (name.removeprefix("arr_").isdigit() and name[0] == "a")
-    }
+    unnamed |= {name for name in names if name == positional(0) or re.fullmatch(r"arr_\d+", name)}
     return Table(source, dict(zip(names, kept.values(), strict=True)), height, frozenset(unnamed))

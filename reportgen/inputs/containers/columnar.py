@@ -6,7 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from reportgen.inputs import limits
-from reportgen.inputs.table import WIDE, Hints, Table, from_frames
+from reportgen.inputs.containers.gather import WIDE, from_frames
+from reportgen.inputs.table import Hints, Table
 
 BATCH_CELLS = 4 << 20
 

@@ -9,8 +9,9 @@ import polars as pl
 from reportgen.errors import InputError
 from reportgen.inputs.containers.arrays import Column, columns_of, of_arrays
 from reportgen.inputs.containers.columnar import flattened
+from reportgen.inputs.containers.gather import from_frames
 from reportgen.inputs.containers.records import of_document
-from reportgen.inputs.table import Hints, Table, from_frames, positional
+from reportgen.inputs.table import Hints, Table, positional
 
 
 def table_of(data: Any, source: str, hints: Hints) -> Table:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,13 @@ import polars as pl
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.containers.arrays import of_arrays
+from reportgen.inputs.containers.gather import from_frames
 from reportgen.inputs.containers.streams import open_text
 from reportgen.inputs.names import is_role_name
-from reportgen.inputs.table import Hints, NoItems, Table, from_frames, positional
+from reportgen.inputs.table import Hints, NoItems, Table, positional
+from reportgen.wording import natural_order
 
+Records = Sequence[Mapping[Any, Any]]
 SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -61,38 +65,51 @@ def of_document(document: Any, source: str, hints: Hints) -> Table:
 
 
 def _of_mapping(document: Mapping[Any, Any], source: str, hints: Hints) -> Table:
-    values = list(document.values())
-    has_roles = any(hints.marks_header(str(name)) for name in document)
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-        if not all(isinstance(row, list) and len(row) == len(document["columns"]) for row in document["data"]):
-            raise InputError(f"{source}: the rows under 'data' do not match 'columns'.")
-        records = [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
-        return _of_records(_indexed(document.get("index"), records, ""), source, hints)
-    listed = {name: v for name, v in document.items() if isinstance(v, list | tuple) and v}
-    nested = [v for v in listed.values() if isinstance(v[0], Mapping)]
-    if len(nested) == 1 and not any(is_role_name(str(name)) and v is not nested[0] for name, v in listed.items()):
-        return of_document(nested[0], source, hints)
-    if listed and (has_roles or len(listed) < max(map(len, listed.values())) or len(listed) < len(values)):
-        return of_arrays({str(name): _series(column, source) for name, column in listed.items()}, source)
-    if values and all(isinstance(v, Mapping) for v in values):
-        if has_roles or all(str(name).isdigit() for name in values[0]):
-            index = list(dict.fromkeys(name for column in values for name in column))
-            records = [{name: column.get(at) for name, column in document.items()} for at in index]
-            return _of_records(_indexed(index, records, ""), source, hints)
-        return _of_records(_indexed(list(document), values, "id"), source, hints)
-    if has_roles or not values:
+        return _of_records(_split_orientation(document, source), source, hints)
+    has_roles = any(hints.marks_header(str(name)) for name in document)
+    lists = {name: value for name, value in document.items() if isinstance(value, list | tuple) and value}
+    records = [name for name, value in lists.items() if isinstance(value[0], Mapping)]
+    if len(records) == 1 and not any(is_role_name(str(name)) for name in lists if name not in records):
+        return of_document(lists[records[0]], source, hints)
+    is_list_per_id = len(lists) == len(document) >= max(map(len, lists.values()), default=0) and not has_roles
+    if lists and not is_list_per_id:
+        return of_arrays({str(name): _series(column, source) for name, column in lists.items()}, source)
+    if document and all(isinstance(value, Mapping) for value in document.values()):
+        return _of_records(_nested_orientation(document, has_roles), source, hints)
+    if has_roles or not document:
         return _of_records([document], source, hints)
     table = _of_records([{"id": name, positional(1): value} for name, value in document.items()], source, hints)
     return replace(table, unnamed=frozenset([positional(1)]))
 
 
-def _indexed(index: Any, records: Sequence[Mapping[Any, Any]], name: str) -> Sequence[Mapping[Any, Any]]:
+def _split_orientation(document: Mapping[Any, Any], source: str) -> Records:
+    names, rows = list(map(str, document["columns"])), document["data"]
+    if not all(isinstance(row, list) and len(row) == len(names) for row in rows):
+        raise InputError(f"{source}: the rows under 'data' do not match 'columns'.")
+    return _indexed(document.get("index"), [dict(zip(names, row, strict=True)) for row in rows], "")
+
+
+def _nested_orientation(document: Mapping[Any, Any], has_roles: bool) -> Records:
+    """From column to row to value, or from id to record. Rows that are numbered may be pandas' index."""
+    values = list(document.values())
+    is_numbered = all(str(name).isdigit() for name in document)
+    are_rows_inside = all(str(name).isdigit() for name in values[0]) and (
+        not is_numbered or len(values[0]) > len(values)
+    )
+    if not has_roles and not are_rows_inside:
+        return _indexed(list(document), values, "" if is_numbered else "id")
+    index = list(dict.fromkeys(name for column in values for name in column))
+    return _indexed(index, [{name: column.get(at) for name, column in document.items()} for at in index], "")
+
+
+def _indexed(index: Any, records: Records, name: str) -> Records:
     if not isinstance(index, list) or len(index) != len(records):
         return records
     return [{name: at, **record} for at, record in zip(index, records, strict=True)]
 
 
-def _of_records(records: Sequence[Mapping[Any, Any]], source: str, hints: Hints) -> Table:
+def _of_records(records: Records, source: str, hints: Hints) -> Table:
     columns: dict[str, list[Any]] = {}
     for row, record in enumerate(records):
         for name, value in _fields(record, "", source, 1):
@@ -101,25 +118,41 @@ def _of_records(records: Sequence[Mapping[Any, Any]], source: str, hints: Hints)
                 limits.check(len(columns) * len(records), limits.ITEMS, "cells", source)
                 columns[name] = [None] * len(records)
             columns[name][row] = value
-    frame = pl.DataFrame([_series(values, source).alias(name or "Unnamed: 0") for name, values in columns.items()])
+    spread = {own: cells for name, values in columns.items() for own, cells in _unscored(name, values).items()}
+    limits.check(len(spread) * len(records), limits.ITEMS, "cells", source)
+    frame = pl.DataFrame(
+        [_series(values, source).alias(_text(name, source) or "Unnamed: 0") for name, values in spread.items()]
+    )
     return from_frames([frame], source, hints)
 
 
 def _fields(record: Mapping[Any, Any], prefix: str, source: str, depth: int) -> Iterator[tuple[str, Any]]:
-    """Nested objects become `outer.inner`. A pipeline's list of labels and scores becomes ranked guesses."""
+    """Nested objects become `outer.inner`."""
     if depth > limits.NESTING:
         raise _too_deep(source)
     for name, value in record.items():
-        if isinstance(value, dict) and _is_scored([value]):
-            value = [value]
-        if isinstance(value, dict):
-            yield from _fields(value, f"{prefix}{name}.", source, depth + 1)
-        elif _is_scored(value):
-            for rank, guess in enumerate(sorted(value, key=lambda guess: -guess["score"]), 1):
-                yield f"{prefix}top{rank}", guess["label"]
-                yield f"{prefix}top{rank}_score", guess["score"]
-        else:
+        if not isinstance(value, dict):
             yield f"{prefix}{name}", value
+        elif _is_scored([value]):
+            yield f"{prefix}{name}", [value]
+        else:
+            yield from _fields(value, f"{prefix}{name}.", source, depth + 1)
+
+
+def _unscored(name: str, values: list[Any]) -> dict[str, list[Any]]:
+    """A pipeline's lists of labels and scores: a score per class if each has every label, else ranked guesses."""
+    if not any(values) or not all(_is_scored(value) for value in values if value):
+        return {name: values}
+    prefix = name[: name.rfind(".") + 1]
+    rows = [{str(guess["label"]): guess["score"] for guess in value or ()} for value in values]
+    if len(rows[0]) > 1 and all(row.keys() == rows[0].keys() for row in rows):
+        return {f"{prefix}score_{label}": [row[label] for row in rows] for label in sorted(rows[0], key=natural_order)}
+    guesses = [sorted(row.items(), key=lambda guess: -guess[1]) for row in rows]
+    columns = {}
+    for rank, column in enumerate(islice(zip_longest(*guesses, fillvalue=(None, None)), limits.GUESSES), 1):
+        columns[f"{prefix}top{rank}"] = [label for label, _ in column]
+        columns[f"{prefix}top{rank}_score"] = [score for _, score in column]
+    return columns
 
 
 def _is_scored(value: Any) -> bool:

@@ -9,7 +9,8 @@ from typing import Any
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.containers.delimited import SAMPLE, read_text
-from reportgen.inputs.containers.layout import extent, find_layout
+from reportgen.inputs.containers.header import extent
+from reportgen.inputs.containers.layout import find_layout
 from reportgen.inputs.containers.streams import open_archive
 from reportgen.inputs.table import Hints, Table
 from reportgen.wording import quoted

@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from reportgen.core.scores import Matrix
 from reportgen.core.study import Coded
 from reportgen.errors import InputError
 from reportgen.inputs.containers import read_table, reading
 from reportgen.inputs.ids import counts_rows
 from reportgen.inputs.matrices import Stacked
-from reportgen.inputs.table import Hints, NoItems, Table
+from reportgen.inputs.table import Column, Hints, NoItems, Table
 from reportgen.wording import natural_order, quoted
 
 NUMBERING = re.compile(
@@ -62,7 +61,7 @@ def read_folder(folder: Path, hints: Hints) -> Table:
     )
 
 
-def _pooled(name: str, shards: Sequence[Table]) -> pl.Series | Matrix | int:
+def _pooled(name: str, shards: Sequence[Table]) -> Column:
     columns = [shard.columns[name] for shard in shards]
     if all(isinstance(column, int) for column in columns):
         return columns[0]
@@ -80,15 +79,16 @@ def shard_ids(table: Table, ids: pl.Series | None, truth: Coded | None) -> pl.Se
     if len(table.shards) < 2:
         return ids
     edges = np.cumsum([0, *(shard.height for shard in table.shards)]).tolist()
-    spans = [slice(start, stop) for start, stop in zip(edges, edges[1:], strict=False)]
+    spans = [slice(start, stop) for start, stop in pairwise(edges)]
     if ids is not None and not all(counts_rows(ids[span]) for span in spans):
         if ids.n_unique() <= 0.75 * sum(ids[span].n_unique() for span in spans):
             raise _not_shards(table.source, "its files hold the same ids")
         return ids
     # Equal folds of a sorted data set have equal truths too, so a name that says "fold" settles it.
-    if truth is not None and not SAYS_SHARD.search(Path(table.shards[0].source).name):
-        if any(np.array_equal(truth.codes[a], truth.codes[b]) for a, b in combinations(spans[:50], 2)):
-            raise _not_shards(table.source, "its files hold the same true labels, row for row")
+    if truth is None or SAYS_SHARD.search(Path(table.shards[0].source).name):
+        return None
+    if any(np.array_equal(truth.codes[a], truth.codes[b]) for a, b in combinations(spans[:50], 2)):
+        raise _not_shards(table.source, "its files hold the same true labels, row for row")
     return None
 
 

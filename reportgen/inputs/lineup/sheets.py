@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -13,10 +14,11 @@ from reportgen.core.study import Coded
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.arguments import Source, split_name
+from reportgen.inputs.columns.keys import Keys
+from reportgen.inputs.columns.search import Output, ScoreColumns
 from reportgen.inputs.ids import distinct_count
-from reportgen.inputs.keys import Keys
 from reportgen.inputs.labels import Labels, renamed
-from reportgen.inputs.outputs import Output
+from reportgen.inputs.names import HARNESS_FILTER
 from reportgen.wording import counted
 
 DEFAULT_SPLIT = "test"
@@ -58,13 +60,22 @@ class Sheet:
     def series(self, column: pl.Series) -> pl.Series:
         return column if self.rows is None else column.gather(self.rows)
 
-    @property
+    @cached_property
     def ids(self) -> pl.Series | None:
         return None if self.keys.ids is None else self.series(self.keys.ids)
 
-    @property
+    @cached_property
     def truth(self) -> Labels | None:
         return self.keys.truth and self.labels(self.keys.truth)
+
+    @property
+    def scores(self) -> ScoreColumns | None:
+        return self.output.scores if self.output else None
+
+    @property
+    def title(self) -> str:
+        """For messages: the file, and which part of it."""
+        return self.source if self.rows is None or not self.model else f"{self.source} ({self.model}, {self.split})"
 
 
 def sheets_of(source: Source, keys: Keys, outputs: Sequence[Output | None]) -> Iterator[Sheet]:
@@ -99,7 +110,7 @@ def _by_model(sheet: Sheet, source: Source) -> list[Sheet]:
     limits.check(
         len(column.names), limits.MODELS, "models", f"{sheet.source}, column {sheet.keys.roles.taken['model'][0]!r}"
     )
-    qualifies = source.is_named or sheet.model != source.name or sheet.keys.roles.taken["model"] == ["filter"]
+    qualifies = source.is_named or sheet.model != source.name or sheet.keys.roles.taken["model"] == [HARNESS_FILTER]
     return [
         replace(part, model=f"{sheet.model} ({name})" if qualifies else name)
         for name, part in _parts(sheet, column, "model")

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.core.findings import Finding
-from reportgen.core.study import Task, parts
+from reportgen.core.study import Task
 from reportgen.errors import InputError
 from reportgen.inputs.classes import Classes, usual_positive
 from reportgen.inputs.labels import Labels, canonical, folded
-from reportgen.inputs.runs import encode
-from reportgen.inputs.sheets import Sheet
+from reportgen.inputs.lineup.encoding import encode
+from reportgen.inputs.lineup.sheets import Sheet
 from reportgen.options import Options
 from reportgen.wording import counted, quoted, suggestion
 
@@ -44,17 +44,12 @@ def choose_task(classes: Classes, reference: Sheet, sheets: Sequence[Sheet], opt
     if options.task == "binary" and len(classes) != 2:
         raise InputError(f"--task binary needs two classes, and there are {len(classes):,}: {quoted(classes.names)}.")
     distinct, items = len(truth.used()), len(truth.codes)
-    has_matrix = any(sheet.output and sheet.output.scores and sheet.output.scores.width > 1 for sheet in sheets)
-    if (
-        options.task == "auto"
-        and not classes.declared
-        and not has_matrix
-        and items >= FREE_TEXT_ITEMS
-        and distinct > FREE_TEXT_SHARE * items
-    ):
+    has_matrix = any(sheet.scores and sheet.scores.width > 1 for sheet in sheets)
+    is_in_doubt = options.task == "auto" and not classes.declared and not has_matrix
+    if is_in_doubt and items >= FREE_TEXT_ITEMS and distinct > FREE_TEXT_SHARE * items:
         raise InputError(
-            f"{source}: {distinct:,} of the {items:,} true labels in {column!r} are distinct, so it looks like an id or "
-            "free text. Name the labels with --column truth=NAME, or add --task exact-match or --task multiclass."
+            f"{source}: {distinct:,} of the {items:,} true labels in {column!r} are distinct, so it looks like an id "
+            "or free text. Name the labels with --column truth=NAME, or add --task exact-match or --task multiclass."
         )
     return "binary" if len(classes) == 2 and options.task != "multiclass" else "multiclass"
 
@@ -74,17 +69,13 @@ def choose_positive(
         return chosen
     if (usual := usual_positive(classes)) is not None:
         return usual
-    lone = [
-        (sheet, sheet.output)
-        for sheet in sheets
-        if sheet.output and sheet.output.scores and sheet.output.scores.width == 1
-    ]
-    for _, output in lone:
-        if output.scores and output.scores.labels:
-            return classes.find_all(output.scores.labels)[0]
-    for sheet, output in lone:
-        assert output.scores is not None
-        if output.predicted is None or output.scores.matrix.read().min() < 0.5 or output.scores.kind != "probabilities":
+    lone = [(sheet, scores) for sheet in sheets if (scores := sheet.scores) and scores.width == 1]
+    for _, scores in lone:
+        if scores.labels:
+            return classes.find_all(scores.labels)[0]
+    for sheet, scores in lone:
+        has_prediction = sheet.output is not None and sheet.output.predicted is not None
+        if not (has_prediction and scores.kind == "probabilities" and scores.matrix.read().min() >= 0.5):
             raise InputError(
                 f"{sheet.source} has one score, and it could be of {quoted(classes.names[:1])} or of "
                 f"{quoted(classes.names[1:])}. Say which with --positive LABEL."
@@ -119,11 +110,3 @@ def look_alikes(classes: Classes, task: Task) -> list[Finding]:
         message = f"{counted(len(joined), 'class', 'classes')} such as {quoted(joined[:1])} join other classes' names."
         findings.append(Finding("similar-labels", f"{message} If items have several labels, add --task multilabel."))
     return findings
-
-
-def true_labels(truths: Sequence[Labels], ignored: set[str]) -> list[str]:
-    return list(
-        dict.fromkeys(
-            label for truth in truths for name in truth.used() for label in parts(name) if label not in ignored
-        )
-    )

@@ -11,6 +11,8 @@ from reportgen.inputs.table import Table
 from reportgen.options import Options
 from reportgen.wording import quoted
 
+TRUTH_ROLES = ("id", "truth", "split", "group")
+
 
 @dataclass
 class Roles:
@@ -31,11 +33,15 @@ class Roles:
     def is_off(self, role: str) -> bool:
         return "" in self.options.named(role)
 
+    def untaken(self) -> list[str]:
+        taken = {name for names in self.taken.values() for name in names}
+        return [name for name in self.table.columns if name not in taken]
+
     def free(self) -> list[str]:
         """The columns that have no role, and that the user gave none."""
-        own = ("id", "truth", "split", "group") if self.is_truth else [role for role, _ in self.options.column]
-        spoken = {name for names in (*self.taken.values(), *map(self.asked, set(own))) for name in names}
-        return [name for name in self.table.columns if name not in spoken]
+        roles = TRUTH_ROLES if self.is_truth else {role for role, _ in self.options.column}
+        spoken_for = {name for role in roles for name in self.asked(role)}
+        return [name for name in self.untaken() if name not in spoken_for]
 
     def candidates(self, role: str) -> list[str]:
         return self.asked(role) or ([] if self.is_off(role) else named_for(role, self.free()))
@@ -45,16 +51,18 @@ class Roles:
         if names:
             self.taken.setdefault(role, []).extend(names)
 
-    def only(self, role: str, names: Sequence[str]) -> str | None:
-        """The one candidate. Copies of each other count as one."""
+    def check_one(self, role: str, names: Sequence[str]) -> None:
+        """Copies of each other count as one."""
         table = self.table
-        if names[1:] and not all(
-            table.is_flat(name) and table.series(name).equals(table.series(names[0])) for name in names
-        ):
+        if not all(table.is_flat(name) and table.series(name).equals(table.series(names[0])) for name in names[1:]):
             raise InputError(
                 f"{table.source}: the columns {quoted(names)} could each be the {role}. "
                 f"Choose one, as in --column '{role}={names[0]}'."
             )
+
+    def only(self, role: str, names: Sequence[str]) -> str | None:
+        """Take the one candidate."""
+        self.check_one(role, names)
         self.take(role, names[:1])
         return names[0] if names else None
 

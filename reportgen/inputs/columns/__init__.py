@@ -1,0 +1,1 @@
+"""What a table's columns mean: which is the id, the truth, the prediction, the scores."""

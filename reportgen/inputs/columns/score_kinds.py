@@ -1,0 +1,70 @@
+"""Whether scores are probabilities, logits or neither. It is judged once per file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from reportgen.core.scores import Kind, Scores, Survey, Workers, survey
+from reportgen.errors import InputError
+from reportgen.inputs.cells import numbers
+from reportgen.inputs.columns.search import ScoreColumns
+from reportgen.inputs.table import Table
+from reportgen.wording import quoted
+
+SLACK = 1e-3  # How far outside [0, 1] rounding may leave a probability.
+SUM_SLACK = 0.01
+KINDS: dict[str, Kind] = {"probabilities": "probabilities", "logits": "logits", "raw": "raw"}
+
+
+def judged(scores: ScoreColumns, table: Table, asked: str, independent: bool, workers: Workers) -> ScoreColumns:
+    """`independent` columns need not sum to 1: a lone one, or a multi-label task's."""
+    found = _checked_survey(scores, table, workers)
+    in_unit = found.lowest >= -SLACK and found.highest <= 1 + SLACK
+    if asked == "probabilities" and not in_unit:
+        if found.lowest < 0 or found.highest > 100 + SLACK:
+            raise InputError(f"{table.source}: {_range(found)}, so they are no probabilities. Try --scores logits.")
+        return replace(scores, kind="probabilities", scale=100)
+    if asked in KINDS:
+        return replace(scores, kind=KINDS[asked])
+    scores = replace(scores, are_flags=in_unit and found.whole)
+    column_says_logits = "logit" in scores.columns[0].lower()
+    file_says_logits = scores.columns[0] in table.unnamed and "logit" in Path(table.source).name.lower()
+    if in_unit and (not column_says_logits if independent else _sums_to(1, found)):
+        return replace(scores, kind="probabilities")
+    if not independent and found.lowest >= 0 and _sums_to(100, found):
+        return replace(scores, kind="probabilities", scale=100)
+    if column_says_logits or (file_says_logits and not in_unit):
+        return replace(scores, kind="logits")
+    if found.lowest < -SLACK and scores.width > 1:
+        return replace(scores, kind="logits", assumed=not found.log_probabilities)
+    if in_unit or scores.width == 1:
+        return scores
+    raise InputError(
+        f"{table.source}: {_range(found)}, and their rows do not sum to 1 or 100. "
+        "Say what they are with --scores logits or --scores raw."
+    )
+
+
+def _checked_survey(scores: ScoreColumns, table: Table, workers: Workers) -> Survey:
+    found = survey(Scores(scores.matrix, "raw"), workers)
+    if found.bad_row is not None:
+        row = scores.matrix.part(found.bad_row, found.bad_row + 1).read()[0].astype(float)
+        at = int(np.argmax(np.isnan(row) | (row == np.inf)))
+        name = scores.columns[at if scores.columns[1:] else 0]
+        cell = table.series(name).slice(found.bad_row, 1) if table.is_flat(name) else None
+        what = "infinite" if not np.isnan(row[at]) else "NaN or empty"
+        if cell is not None and cell[0] is not None and numbers(cell)[0] is None and str(cell[0]).strip():
+            what = f"{quoted([str(cell[0])])}, which is NaN (not a number)"
+        column = "" if name in table.unnamed else f" in column {name!r}"
+        raise InputError(f"{table.place(found.bad_row)}: a score{column} is {what}. Mend the score, or drop the row.")
+    return found
+
+
+def _sums_to(whole: int, found: Survey) -> bool:
+    slack = max(SUM_SLACK * whole, min(found.rounding, 0.1 * whole)) + 1e-6
+    return whole - slack <= found.lowest_sum and found.highest_sum <= whole + slack
+
+
+def _range(found: Survey) -> str:
+    return f"the scores run from {found.lowest:.4g} to {found.highest:.4g}"

@@ -1,0 +1,99 @@
+"""Gathering a table's batches of rows. Wide runs of numbers, as columns or as lists, go to a spool as they come."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import polars as pl
+
+from reportgen.core.arrays import Array
+from reportgen.errors import InputError
+from reportgen.inputs import limits
+from reportgen.inputs.cells import as_lists, numbers, rectangle
+from reportgen.inputs.matrices import Spool
+from reportgen.inputs.table import Column, Hints, NoItems, Table, tidy_names
+
+WIDE = 64  # From this many columns, numbers are streamed into one matrix.
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """Where each column goes. In a wide table, one that may hold labels is both held and in the bulk."""
+
+    held: Sequence[str]
+    long_lists: Sequence[str]
+    bulk: Sequence[str]
+    bulk_type: type[pl.DataType]
+
+
+def from_frames(frames: Iterable[pl.DataFrame], source: str, hints: Hints) -> Table:
+    batches = (frame for frame in frames if frame.height)
+    if (first := next(batches, None)) is None:
+        raise NoItems(source)
+    names, unnamed = tidy_names(first.columns, source)
+    plan = _plan(dict(zip(names, first.get_columns(), strict=True)), hints)
+    held: dict[str, list[pl.Series]] = {name: [] for name in plan.held}
+    lists = {name: Spool(hints.scratch) for name in plan.long_lists}
+    bulk, height = Spool(hints.scratch), 0
+    for frame in chain([first], batches):
+        height += frame.height
+        limits.check(height, limits.ITEMS, "rows", source)
+        batch = dict(zip(names, frame.get_columns(), strict=True))
+        for name, pieces in held.items():
+            pieces.append(batch[name])
+        for name, spool in lists.items():
+            spool.add(_block_of_lists(batch[name], spool, source))
+        if plan.bulk:
+            bulk.add(_block_of_columns([batch[name] for name in plan.bulk], plan.bulk_type))
+    found: dict[str, Column] = {name: index for index, name in enumerate(plan.bulk)}
+    found |= {name: _plain(pl.concat(pieces)).alias(name) for name, pieces in held.items()}
+    found |= {name: spool.matrix() for name, spool in lists.items()}
+    columns = {name: found[name] for name in names}
+    return Table(source, columns, height, unnamed, bulk.matrix() if plan.bulk else None, plan.bulk)
+
+
+def _plan(columns: dict[str, pl.Series], hints: Hints) -> _Plan:
+    types = {name: column.dtype for name, column in columns.items()}
+    long_lists = [name for name, column in columns.items() if _holds_long_lists(column)]
+    numeric = {name for name, dtype in types.items() if dtype.is_numeric() or dtype == pl.Boolean}
+    if len(numeric) < WIDE:
+        return _Plan([name for name in columns if name not in long_lists], long_lists, [], pl.Float64)
+    streamed = streamable(list(columns), numeric, {name for name in numeric if not types[name].is_float()}, hints)
+    is_narrow = all(types[name] in (pl.Float32, pl.Float16, pl.Boolean) for name in streamed)
+    return _Plan(
+        held=[name for name in columns if name not in streamed and name not in long_lists],
+        long_lists=long_lists,
+        bulk=[name for name, dtype in types.items() if name in numeric or dtype == pl.String],
+        bulk_type=pl.Float32 if is_narrow else pl.Float64,
+    )
+
+
+def streamable(names: Sequence[str], numeric: set[str], whole: set[str], hints: Hints) -> set[str]:
+    """A few columns of whole numbers among many of fractions may be ids, whose digits a float would lose."""
+    return numeric - hints.kept_whole(names) - (whole if len(whole) < WIDE else set())
+
+
+def _holds_long_lists(column: pl.Series) -> bool:
+    dtype = column.dtype
+    is_floats = isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_float()
+    return is_floats and column[0] is not None and len(column[0]) >= WIDE
+
+
+def _block_of_lists(column: pl.Series, spool: Spool, source: str) -> Array:
+    lists = as_lists(column)
+    values = None if lists is None else rectangle(lists)
+    if values is None or (spool.parts and values.shape[1] != spool.parts[0].shape[1]):
+        raise InputError(f"{source}: the lists in {column.name!r} differ in length. Save a score for every class.")
+    return values
+
+
+def _block_of_columns(columns: Sequence[pl.Series], dtype: type[pl.DataType]) -> Array:
+    floats = [column if column.dtype == dtype else numbers(column).cast(dtype) for column in columns]
+    return pl.DataFrame(floats).to_numpy(order="c")
+
+
+def _plain(column: pl.Series) -> pl.Series:
+    """Categories, dates and the like are text here."""
+    dtype = column.dtype
+    is_plain = dtype.is_integer() or dtype.is_float() or dtype.is_nested()
+    return column if is_plain or dtype in (pl.String, pl.Boolean, pl.Binary) else column.cast(pl.String)

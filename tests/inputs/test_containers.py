@@ -1,0 +1,151 @@
+"""Formats, their limits, and what is refused."""
+
+import gzip
+import io
+import json
+import os
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from reading import decisions, read, refusal, run_of, scores, truths, write
+
+from reportgen.inputs import limits, matrices
+from reportgen.inputs.containers import columnar, delimited
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def npy_claiming(shape):
+    file = io.BytesIO()
+    np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
+    return file.getvalue() + bytes(64)
+
+
+def zipped(name, data):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, data)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "says"),
+    [
+        ("a.pkl", b"", "np.savez"),
+        ("a.pt", b"", "np.savez"),
+        ("a.xls", b"", "Save it as CSV"),
+        ("a.npy", npy_claiming((10**9, 1000)), "its header claims"),
+        ("a.npz", zipped("scores.npy", npy_claiming((10**9, 1000))), "its header claims"),
+        ("a.safetensors", b"\xff" * 32, "header is longer than the file"),
+        ("a.parquet", b"PAR1 and no more", "damaged"),
+        ("a.csv.gz", gzip.compress(b"y,pred\n" + b"a,b\n" * 99)[:-9], "damaged"),
+        ("a.json", b"[" * 100_000, "nested deeper"),
+        ("a.json", b'{"a":' * 40 + b"1" + b"}" * 40, "nested deeper"),
+        ("a.jsonl", b'{"y": 1, "pred": 1}\n{"y": 1, "pr', "line 2"),
+        ("a.csv", "y,pred\nné,né\n".encode("cp1252"), "--encoding"),
+        ("a.csv", b"," * 300_000 + b"\n", "columns is over the limit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_by_name(name, data, says):
+    Path(name).write_bytes(data)
+    message = refusal(name)
+    assert name in message
+    assert says in message
+
+
+def test_an_object_array_is_never_unpickled():
+    np.save("a.npy", np.array(["a", None], object))
+    assert "pickle" in refusal("a.npy", truth=["a", "a"])
+
+
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.npz", "a.xlsx"])
+def test_a_compressed_file_may_expand_only_so_far(name, monkeypatch):
+    monkeypatch.setattr(limits, "EXPANDED_BYTES", 1 << 16)
+    Path(name).write_bytes(gzip.compress(bytes(1 << 20)) if name.endswith("gz") else zipped("a.npy", bytes(1 << 20)))
+    assert "expands past the limit" in refusal(name)
+
+
+def test_too_many_classes_or_models_are_refused():
+    labels = np.arange(100_001)
+    assert "limit of 100,000" in refusal({"m": labels}, truth=labels)
+    assert "limit of 100,000" in refusal({"m": np.zeros((2, 100_001))}, truth=[0, 1])
+    assert "limit of 200" in refusal({str(at): [0, 1] for at in range(201)}, truth=[0, 1])
+
+
+def test_another_encoding_is_read_when_named():
+    Path("a.csv").write_text("y\tpred\nné\tné\nb\tné\n", encoding="utf-16")
+    assert decisions(read("a.csv", encoding="utf-16")) == ["né", "né"]
+
+
+def test_an_ascii_locale_changes_nothing(command):
+    write("modèle/猫.csv", "vérité,pred / café,café / thé,café")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    flags = ["--column", "truth=vérité", "--classes", "thé,café", "--positive", "thé"]
+    card = command("modèle/猫.csv", *flags, "-o", "out.json", env=ascii_only).json
+    assert (card["models"][0]["name"], card["classes"], card["positive"]) == ("猫", ["thé", "café"], "thé")
+
+
+def test_a_workbook_without_its_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "openpyxl", None)
+    assert "pip install" in refusal(write("a.xlsx", ""))
+
+
+def test_the_sheet_with_the_results_is_chosen():
+    with pd.ExcelWriter("a.xlsx") as book:
+        pd.DataFrame({"about": ["a run"]}).to_excel(book, sheet_name="Notes", index=False)
+        pd.DataFrame({"y": [True, False], "pred": [1, 1]}).to_excel(book, sheet_name="Results", index=False)
+    assert decisions(read("a.xlsx")) == ["True", "True"]
+
+
+def test_bfloat16_is_read():
+    header = json.dumps({"logits": {"dtype": "BF16", "shape": [2, 2], "data_offsets": [0, 8]}}).encode()
+    upper_halves = (np.array([[1.5, -2], [0.25, 3]], "<f4").view("<u4") >> 16).astype("<u2")
+    Path("a.safetensors").write_bytes(len(header).to_bytes(8, "little") + header + upper_halves.tobytes())
+    assert scores(read("a.safetensors", truth=[0, 1])).tolist() == [[1.5, -2], [0.25, 3]]
+
+
+def test_a_tensor_is_detached_first():
+    class Tensor:
+        dtype, shape = "float32", (2,)
+
+        def detach(self):
+            return type("Detached", (), {"cpu": lambda _: np.array([1, 1])})()
+
+        def __array__(self):
+            raise RuntimeError("it requires grad")
+
+    assert decisions(read({"m": Tensor()}, truth=[0, 1])) == ["1", "1"]
+
+
+def test_a_column_is_not_typed_by_its_first_rows():
+    rows = [{"y": at % 2, "pred": 0} for at in range(5000)] + [{"y": "01", "pred": "late"}]
+    pd.DataFrame(rows).to_csv("a.csv", index=False)
+    for path in ("a.csv", write("a.json", rows)):
+        assert truths(read(path))[-2:] == ["1", "01"]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet", "lists.parquet", "a.arrow", "a.npz"])
+def test_wide_scores_go_to_disk_in_blocks_and_come_back_whole(name, monkeypatch):
+    monkeypatch.setattr(matrices, "HELD_BYTES", 1000)
+    monkeypatch.setattr(delimited, "CHUNK", 30_000)
+    monkeypatch.setattr(columnar, "BATCH_CELLS", 3000)
+    labels, values = np.arange(200) % 70, np.random.default_rng(0).dirichlet(np.ones(70), 200)
+    frame = pl.DataFrame(values, schema=[f"p{k}" for k in range(70)]).with_columns(label=labels)
+    savers = {
+        "a.csv": frame.write_csv,
+        "a.parquet": frame.write_parquet,
+        "lists.parquet": pl.DataFrame({"label": labels, "probs": values.tolist()}).write_parquet,
+        "a.arrow": frame.write_ipc,
+        "a.npz": lambda path: np.savez_compressed(path, label=labels, probs=values),
+    }
+    savers[name](name)
+    study = read(name)
+    assert run_of(study).scores.matrix.on_disk
+    assert np.array_equal(scores(study), values)
+    assert truths(study) == list(map(str, labels))
