@@ -49,6 +49,23 @@ def _in_order(
         yield wait(running.popleft())
 
 
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+        from distributed.comm.addressing import get_address_host_port
+    except ImportError:
+        raise InputError("--scheduler takes Dask. Install it with: pip install 'dask[distributed]'") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        get_address_host_port(address)  # A client that is given a malformed address hangs when it closes.
+    except ValueError:
+        raise InputError(f"--scheduler takes an address like tcp://host:8786, not {address!r}.") from None
+    try:
+        return Client(address, timeout=CLUSTER_TIMEOUT, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(f"--scheduler {address} cannot be reached ({error}). Is `dask scheduler` running?") from None
+
+
 def _version() -> str:
     return __version__
 
@@ -57,20 +74,8 @@ class Cluster:
     """The scheduler runs a lost worker's blocks again elsewhere."""
 
     def __init__(self, address: str, stack: ExitStack) -> None:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise InputError(
-                "--scheduler takes the dask extra. Install it with: pip install 'dask[distributed]'"
-            ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self.address = address
-        try:
-            self.client: Any = stack.enter_context(Client(address, timeout=CLUSTER_TIMEOUT, set_as_default=False))  # type: ignore[no-untyped-call]
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"--scheduler {address} cannot be reached ({error}). Is `dask scheduler` running there?"
-            ) from None
+        self.client = stack.enter_context(_connect(address))
         self._wait_for_workers()
         self.threads = max(1, sum(self.client.nthreads().values()))
         self._check_versions()

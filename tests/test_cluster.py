@@ -117,9 +117,10 @@ def test_losing_the_scheduler_is_an_error(study, folder, monkeypatch):
             scored(**study, scheduler=address)
 
 
-def test_a_closed_port_is_an_error(examples, monkeypatch):
+@pytest.mark.parametrize(("scheme", "said"), [("tcp", "cannot be reached"), ("typo", "an address like")])
+def test_a_closed_port_or_a_malformed_address_is_an_error(scheme, said, examples, monkeypatch):
     monkeypatch.setattr(workers, "CLUSTER_TIMEOUT", 0.5)
     with socket.socket() as reserved:  # Bound, so that nothing else can listen there.
         reserved.bind(("127.0.0.1", 0))
-        with pytest.raises(InputError, match="cannot be reached"):
-            scored(examples / "digits/forest.csv", scheduler=f"tcp://127.0.0.1:{reserved.getsockname()[1]}")
+        with pytest.raises(InputError, match=said):
+            scored(examples / "digits/forest.csv", scheduler=f"{scheme}://127.0.0.1:{reserved.getsockname()[1]}")

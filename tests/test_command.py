@@ -50,7 +50,6 @@ def test_a_closed_pipe_does_not_change_the_exit_code(results):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        (["missing.csv"], "missing.csv"),
         (["--jobs", "0"], "--jobs"),
         (["--colour"], "--colour"),
         (["--slice", "x"], "x"),

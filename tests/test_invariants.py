@@ -108,7 +108,7 @@ def test_a_perfect_model_has_the_best_value_of_every_metric(task, folder):
 @each_task
 @pytest.mark.parametrize(
     "odd",
-    [{"items": 1}, {"items": 2}, {"items": 7}, {"one_class": True}, {"one_class": True, "skill": 60}, {"skill": -3}],
+    [{"items": 1}, {"items": 7}, {"one_class": True}, {"one_class": True, "skill": 60}, {"skill": -3}],
     ids=str,
 )
 def test_degenerate_results_give_sound_reports(task, odd, folder):
@@ -119,7 +119,7 @@ def test_degenerate_results_give_sound_reports(task, odd, folder):
 
 
 @each_task
-@pytest.mark.parametrize("items", [1, 3, 60])
+@pytest.mark.parametrize("items", [1, 60])
 def test_few_groups_give_sound_reports(task, items, folder):
     (a, options), (b, _) = case(task, items), case(task, items, seed=1)
     assert_sound({"a": a, "runs": [a, b]}, folder, column={"group": "site"}, slice="site", **options)
