@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import InputError
+from reportgen.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from reportgen.api import Scorecard, evaluate
 
-__version__ = "0.1.0"
 __all__ = ["InputError", "Scorecard", "evaluate"]
 
 

@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from reportgen import ledger
 from reportgen.config import read_config
-from reportgen.core.evaluation import Evaluation, evaluate_study
+from reportgen.core.evaluate import evaluate_study
+from reportgen.core.evaluation import Evaluation
 from reportgen.core.gate import parse_gate
 from reportgen.core.metrics import find_metric
 from reportgen.core.settings import Settings
@@ -119,10 +120,9 @@ def _as_arguments(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _check_facts(options: Options, study: Study) -> None:
-    names = list(dict.fromkeys(run.model for run in study.splits[0].runs))
     for name in options.facts:
-        if name not in names:
-            raise InputError(f"facts: there is no model {name!r}. {suggestion(name, names)}")
+        if name not in study.models:
+            raise InputError(f"facts: there is no model {name!r}. {suggestion(name, study.models)}")
 
 
 def _settings(options: Options) -> Settings:

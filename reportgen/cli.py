@@ -11,9 +11,9 @@ from typing import Any
 
 import click
 
-from reportgen import __version__
 from reportgen.errors import InputError
 from reportgen.options import Options
+from reportgen.version import __version__
 from reportgen.wording import printable
 
 BAD_INPUT, GATE_FAILED, INTERRUPTED, TERMINATED = 2, 3, 130, 143

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from reportgen import __version__
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.gate import Ruling
 from reportgen.core.leaderboard import Comparison
@@ -18,6 +17,7 @@ from reportgen.core.standing import Standing
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.thresholds import NUMBER
+from reportgen.version import __version__
 
 SCHEMA_VERSION = 1
 Json = dict[str, Any]

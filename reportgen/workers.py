@@ -11,9 +11,9 @@ from functools import partial
 from threading import Timer
 from typing import Any, TypeVar
 
-from reportgen import __version__
 from reportgen.core.scores import Workers
 from reportgen.errors import InputError
+from reportgen.version import __version__
 
 T = TypeVar("T")
 PATIENCE = 2.0  # Seconds before a bar appears.

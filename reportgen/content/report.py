@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from reportgen import __version__
 from reportgen.content.abbreviation import abbreviated
 from reportgen.content.blocks import Report, Section
 from reportgen.content.context import Context
@@ -25,6 +24,7 @@ from reportgen.content.sections import (
     training,
 )
 from reportgen.content.verdict import finding_notices, gate_notices, verdict
+from reportgen.version import __version__
 from reportgen.wording import counted
 
 __all__ = ["Context", "compose"]

@@ -110,3 +110,7 @@ class Study:
     histories: Mapping[str, History] = field(default_factory=dict)
     readings: Sequence[Reading] = ()
     findings: Sequence[Finding] = ()
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(run.model for run in self.splits[0].runs))

@@ -1,11 +1,11 @@
 """How the numbers were made: a paragraph to paste, how each file was read, and the command."""
 
-from reportgen import __version__
 from reportgen.content.abbreviation import Whole
 from reportgen.content.blocks import Block, Cell, Column, Row, Section, Table, Text
 from reportgen.content.context import Context
 from reportgen.content.sections.all_metrics import SIDE_BY_SIDE
 from reportgen.core.study import Reading
+from reportgen.version import __version__
 from reportgen.wording import counted, listed, shortened
 
 INTERVALS = {

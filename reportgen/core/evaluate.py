@@ -1,0 +1,182 @@
+"""The core's one entry point."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reportgen.core import checks
+from reportgen.core.arrays import Array
+from reportgen.core.confusion import Confusion, Level, item_notes, level_of, swaps
+from reportgen.core.evaluation import Baseline, Evaluation
+from reportgen.core.findings import KINDS, Finding
+from reportgen.core.gate import judge, judge_findings
+from reportgen.core.head_to_head import duels, suspects
+from reportgen.core.leaderboard import ALL_PAIRS_MODELS, Comparison, choose_metrics, compare, ranked
+from reportgen.core.looks import Look, count_looks, look_findings
+from reportgen.core.metrics import METRICS, Metric, metrics_for
+from reportgen.core.model import Model
+from reportgen.core.outcome import Setup
+from reportgen.core.scores import Workers
+from reportgen.core.scoring import Majority, Scored, majority, score_study
+from reportgen.core.settings import Settings
+from reportgen.core.slices import slice_findings, slice_models
+from reportgen.core.splits import SplitScores, class_sizes, find_leakage, score_split, split_findings
+from reportgen.core.standing import Standing, standing_of
+from reportgen.core.statistics.differences import unpaired
+from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.study import Study
+from reportgen.errors import InputError
+from reportgen.wording import suggestion
+
+CURVE_POINTS = 100_000  # Thresholds over all the curves of a report.
+
+
+def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: Sequence[Look] | None) -> Evaluation:
+    """`earlier` holds the ledger's looks at this test set, if there is a ledger."""
+    split, classes, level = study.splits[0], study.classes, settings.confidence
+    _check_baseline(study, settings.baseline)
+    setup, sizes = _setup(study, settings, workers), class_sizes(split.items, len(classes))
+    scored = score_study(study, setup, settings.threshold)
+    given = list(scored[split.name].values())
+    _rank_scores(given, workers)
+
+    metrics = metrics_for(setup, max(run.guesses for model in given for run in model.runs), settings.asked)
+    rank_by, headline = choose_metrics(given, metrics, sizes, settings)
+    metrics += [metric for metric in headline if metric not in metrics]
+    rulings = judge(settings.gate, given, settings.baseline, classes, sizes, level)
+    models = ranked(given, rank_by)
+    comparisons = compare(models, rank_by, headline, settings)
+    on_rank = [comparison for comparison in comparisons if comparison.metric == rank_by]
+    tied = _tied_with_best(models, rank_by, on_rank)
+    standings = [
+        standing_of(model, rank, model.name in tied, study, metrics, headline, level)
+        for rank, model in enumerate(workers.track("Measuring", models, len(models)), 1)
+    ]
+    commonest, levels = majority(split.items, classes, setup), _levels(models, study)
+    findings = [*study.findings, *checks.saturation(models, on_rank)]
+    findings += _score_findings(study, models, sizes, commonest, settings)
+
+    slices = slice_models(models, split.slices, list(dict.fromkeys([rank_by, *headline, METRICS["accuracy"]])), level)
+    findings += slice_findings(slices, models[0].name)
+    splits, leakage, looks = [], None, None
+    if study.splits[1:]:
+        splits = _score_splits(study, scored, standings, metrics, rank_by, level)
+        leakage = find_leakage(study.splits, models, rank_by, level)
+        findings += split_findings(study.splits, splits, leakage, classes, rank_by, level)
+    if earlier is not None:
+        looks = count_looks(earlier, given, split.identity, metrics, rank_by, standings[0].metrics[rank_by.key], level)
+        findings += look_findings(looks)
+
+    return Evaluation(
+        name=study.name,
+        split=split.name,
+        items=len(split.items),
+        groups=len(split.items.groups.used()) if split.items.groups else None,
+        fingerprint=split.identity.fingerprint,
+        task=study.task,
+        classes=classes,
+        class_sizes=sizes,
+        positive=study.positive,
+        settings=settings,
+        metrics=metrics,
+        headline=headline,
+        rank_by=rank_by,
+        majority=_baseline(commonest, models[0], metrics, rank_by, level) if commonest else None,
+        models=standings,
+        comparisons=comparisons,
+        duels=duels(models, settings.baseline),
+        suspects=suspects(models, classes, split.identity),
+        levels=levels,
+        item_notes=item_notes(levels, models, split.identity),
+        swaps=_swaps(models, study),
+        slices=slices,
+        splits=splits,
+        leakage=leakage,
+        looks=looks,
+        readings=study.readings,
+        findings=_gravest_first(findings),
+        gate=rulings + judge_findings(settings.gate, findings),
+    )
+
+
+def _check_baseline(study: Study, baseline: str | None) -> None:
+    if baseline is not None and baseline not in study.models:
+        raise InputError(f"--baseline: there is no model {baseline!r}. {suggestion(baseline, study.models)}")
+
+
+def _tied_with_best(models: Sequence[Model], rank_by: Metric, on_rank: Sequence[Comparison]) -> set[str]:
+    behind = {comparison.b for comparison in on_rank if comparison.a == models[0].name and comparison.separated}
+    return {model.name for model in models if model.value(rank_by) is not None} - behind
+
+
+def _score_findings(
+    study: Study, models: Sequence[Model], sizes: Array, commonest: Majority | None, settings: Settings
+) -> Iterator[Finding]:
+    has_scores = any(run.scores is not None for model in models for run in model.runs)
+    yield from checks.test_set_findings(models[0].items, study.classes, sizes, models[0].runs[0].setup, has_scores)
+    for model in models:
+        yield from checks.model_findings(model, study, sizes, commonest)
+        if settings.threshold:
+            yield from checks.threshold_findings(model, settings.threshold, study)
+
+
+def _gravest_first(findings: Sequence[Finding]) -> list[Finding]:
+    """Each once, though several runs may raise it."""
+    distinct = {(finding.code, finding.model, finding.text): finding for finding in findings}
+    return sorted(distinct.values(), key=lambda finding: list(KINDS).index(finding.code))
+
+
+def _score_splits(
+    study: Study,
+    scored: Scored,
+    standings: Sequence[Standing],
+    metrics: Sequence[Metric],
+    rank_by: Metric,
+    level: float,
+) -> list[SplitScores]:
+    first, *rest = study.splits
+    headline = {standing.name: standing.metrics for standing in standings}
+    others = [score_split(split, [*scored[split.name].values()], metrics, rank_by, level, headline) for split in rest]
+    return [SplitScores(first.name, len(first.items), first.identity.fingerprint, headline, {}), *others]
+
+
+def _swaps(models: Sequence[Model], study: Study) -> list[Confusion]:
+    leaders = models[:ALL_PAIRS_MODELS] if study.task == "multilabel" else []
+    return list(filter(None, (swaps(model, len(study.classes)) for model in leaders)))
+
+
+def _setup(study: Study, settings: Settings, workers: Workers) -> Setup:
+    scored = {run.model for run in study.splits[0].runs if run.scores is not None}
+    curves = max(1, len(scored)) * (1 if study.positive is not None else max(1, len(study.classes)))
+    points = min(400, max(12, CURVE_POINTS // curves))
+    classes = len(study.classes)
+    return Setup(
+        study.task, classes, study.positive, study.hierarchy, settings.top_k, settings.ece_bins, points, workers
+    )
+
+
+def _rank_scores(models: Sequence[Model], workers: Workers) -> None:
+    """The slowest pass, made here so that its progress shows."""
+    runs = [run for model in models for run in model.runs if run.scores is not None]
+    for run in workers.track("Ranking scores", runs, len(runs)):
+        _ = run.ranking
+
+
+def _levels(models: Sequence[Model], study: Study) -> list[Level]:
+    if study.task not in ("binary", "multiclass"):
+        return []
+    tree = study.hierarchy
+    merged = [(depth, *tree.level(depth)) for depth in range(1, tree.depth)] if tree else []
+    levels = [level_of(models, study.classes, None, None, len(merged) + 1)]
+    return levels + [level_of(models, names, depth, merge, len(merged) + 1) for depth, names, merge in merged]
+
+
+def _baseline(commonest: Majority, leader: Model, metrics: Sequence[Metric], rank_by: Metric, level: float) -> Baseline:
+    values = {metric.key: commonest.model.value(metric) for metric in metrics}
+    if rank_by.key == "roc_auc":
+        values["roc_auc"] = 0.5
+        lead = unpaired(leader.estimate(rank_by, level), Estimate(0.5, 0.5, 0.5), level)
+    else:
+        # It gives every item the same answer, so it pairs with rows in any order.
+        constant = Model("", [replace(commonest.model.runs[0], pairing=leader.runs[0].pairing)])
+        lead = leader.minus(constant if leader.runs[0].pairing else commonest.model, rank_by, level)
+    return Baseline(commonest.label, values, lead)
