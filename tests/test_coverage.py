@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.coverage import trials
-from benchmarks.coverage.grid import HUNDRED, LABELS, RARE, TEN, TWO, Case
+from benchmarks.coverage.grid import HUNDRED, LABELS, RARE, TREE, TWO, Case
 from reportgen.core.statistics import differences, estimates, measures
 
 
@@ -26,7 +26,7 @@ GROUPS = Case(replace(TWO, group_size=10), 1000)
         (Case(replace(RARE, accuracy=0.99, relabelled=0.004), 3000), ["roc_auc"]),
         (Case(HUNDRED, 1500), ["macro_f1", "weighted_precision"]),
         (Case(replace(LABELS, accuracy=0.99, scored=False), 100), ["micro_f1", "macro_f1", "hamming_loss"]),
-        (Case(replace(TEN, accuracy=0.99, scored=False, tree=True), 100), ["hierarchical_f1"]),
+        (Case(replace(TREE, accuracy=0.99), 100), ["hierarchical_f1"]),
         (GROUPS, ["accuracy", "mcc"]),
         (Case(replace(TWO, seed_spread=0.1, scored=False), 1000, runs=5), ["accuracy"]),
         (Case(replace(TWO, scored=False), 300, paired=False), ["accuracy", "f1"]),

@@ -249,6 +249,31 @@ def test_the_items_to_settle_a_gap_give_four_chances_in_five():
     assert a.minus(a, ACCURACY, 0.95).items_to_settle(1000, 0.95) is None
 
 
+def test_a_mean_of_precisions_has_no_interval_when_a_class_is_never_predicted():
+    truth = np.arange(90) % 3
+    found = model(truth, truth.clip(max=1))
+    assert "predicted under 5 times" in found.estimate(METRICS["macro_precision"], 0.95).reason
+    assert found.estimate(METRICS["macro_f1"], 0.95).low is not None
+
+
+def test_a_perfect_area_leaves_room_for_items_too_rare_to_be_drawn():
+    truth = np.arange(400) % 4 // 3
+    found = model(truth, 0.1 + 0.8 * truth)
+    unseen = stats.binomtest(0, 100, alternative="less").proportion_ci().high  # Of the 100 positives.
+    assert ends(found.estimate(METRICS["average_precision"], 0.95)) == pytest.approx((1 - unseen, 1), abs=1e-3)
+    assert ends(found.estimate(AUC, 0.95)) == pytest.approx((1 - unseen / 2, 1), abs=1e-3)
+
+
+@pytest.mark.parametrize("size", [None, 10])
+def test_all_classes_at_once_agree_with_one_at_a_time_over_runs_and_groups(size, random):
+    truth = random.integers(3, size=3000)
+    groups = size and np.arange(3000) // size
+    found = model(truth, *(guesses(truth, random) for _ in range(10)), groups=groups)
+    rates = class_rates(formulas.F1, [run.tally for run in found.runs], found.items.groups, 0.95, "", paired=True)
+    for k in range(3):
+        assert ends(rates[k]) == pytest.approx(ends(found.estimate(of_class("f1", k), 0.95)), abs=1e-3)
+
+
 def test_log_loss_has_no_interval_with_few_mistakes():
     truth = np.arange(100) % 2
     found = model(truth, np.where(np.arange(100) < 3, 0.9 - 0.8 * truth, 0.1 + 0.8 * truth))

@@ -37,6 +37,7 @@ TWO, RARE = World("binary", 2), World("binary", 2, "rare")
 TEN, TAIL = World("multiclass", 10), World("multiclass", 10, "tail")
 HUNDRED = World("multiclass", 100, scored=False)
 LABELS, LABEL_TAIL = World("multilabel", 5), World("multilabel", 20, "tail", scored=False)
+TREE = World("multiclass", 8, scored=False, tree=True)  # A symmetric tree, which keeps the twins exactly equal.
 ANSWERS = World("exact-match", 2, scored=False)
 
 KINDS = {
@@ -64,7 +65,7 @@ KINDS = {
         Case(replace(TEN, accuracy=0.99, relabelled=0.002), 1000),
     ],
     "multilabel": [*_cases(LABELS, 30, 100, 1000), *_cases(LABEL_TAIL, 100, 600, 3000)],
-    "hierarchical": _cases(replace(TEN, scored=False, tree=True), 100, 1000, 10_000),
+    "hierarchical": _cases(TREE, 100, 1000, 10_000),
     "exact-match": _cases(ANSWERS, 30, 100, 1000, 10_000),
     "groups": [
         *_cases(replace(TWO, group_size=10), 300, 3000),

@@ -86,7 +86,8 @@ def _figures(case: Case, known: Known) -> Iterator[Figure]:
 
 def _misplaced(area: Area) -> float:
     """What the area lacks of 1, as a share of the items that would have to be wholly misplaced to cause it."""
-    return (1 - area.value) * area.size / len(area.ranking.scores)
+    classes_harmed = 2 if not area.roc and area.ranking.truth.ndim == 1 else 1  # By one wrong label.
+    return (1 - area.value) * area.size / classes_harmed / len(area.ranking.scores)
 
 
 def _error_share(model: Model, metric: Metric) -> float:

@@ -132,7 +132,7 @@ def _group_of(size: int, mean: int, random: np.random.Generator) -> Array:
 def _truth(world: World, group: Array, random: np.random.Generator) -> Array:
     """Half of a group's items have the group's own class."""
     if world.task == "multilabel":
-        truth = random.random((len(group), world.classes)) < world.shares
+        truth: Array = random.random((len(group), world.classes)) < world.shares
     else:
         truth = random.choice(world.classes, len(group), p=world.shares)
     own = np.arange(len(group))
@@ -141,7 +141,8 @@ def _truth(world: World, group: Array, random: np.random.Generator) -> Array:
 
 def _lean(world: World) -> Array:
     """Over a long tail, a model favours the common classes."""
-    return np.log(world.shares / world.shares.max()) * (1 if world.timid else 0.25 * (world.shape == "tail"))
+    lean: Array = np.log(world.shares / world.shares.max()) * (1 if world.timid else 0.25 * (world.shape == "tail"))
+    return lean
 
 
 def _signal(world: World, truth: Array, noise: Array) -> float:

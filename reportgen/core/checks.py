@@ -24,9 +24,9 @@ def test_set_findings(
     items: Items, classes: Sequence[str], sizes: Array, setup: Setup, scored: bool
 ) -> Iterator[Finding]:
     if is_imbalanced(sizes, setup):
-        message = f"{classes[sizes.argmax()]} holds {sizes.max() / len(items):.1%} of the items"
+        message = f"{classes[int(sizes.argmax())]} holds {sizes.max() / len(items):.1%} of the items"
         yield Finding("class-imbalance", f"{message}, so accuracy alone flatters a model that ignores the rest.")
-    if absent := [classes[k] for k in np.flatnonzero(sizes == 0)]:
+    if absent := [classes[k] for k in np.flatnonzero(sizes == 0).tolist()]:
         yield Finding(
             "class-absent", f"No test item is {listed(absent, last='or')}. Macro means leave such classes out."
         )
@@ -38,7 +38,7 @@ def smallness(items: Items, classes: Sequence[str], sizes: Array, setup: Setup, 
     """The ways in which a sample is too small for its intervals to be trusted."""
     if len(items) < FEW_ITEMS:
         yield f"the test set has {counted(len(items), 'item')}"
-    if small := [classes[k] for k in np.flatnonzero((sizes > 0) & (sizes < SMALL_CLASS))]:
+    if small := [classes[k] for k in np.flatnonzero((sizes > 0) & (sizes < SMALL_CLASS)).tolist()]:
         yield f"{listed(small, 3)} {'has' if len(small) == 1 else 'have'} under {SMALL_CLASS} items"
     elif setup.positive is not None and sizes[setup.positive] < FEW_POSITIVES:
         yield f"{counted(sizes[setup.positive], 'positive item')} is too few for precision and average precision"
@@ -50,7 +50,7 @@ def smallness(items: Items, classes: Sequence[str], sizes: Array, setup: Setup, 
 
 def model_findings(model: Model, study: Study, sizes: Array, majority: Majority | None) -> Iterator[Finding]:
     name, accuracy = model.name, model.value(METRICS["accuracy"])
-    floor = majority and majority.model.value(METRICS["accuracy"])
+    floor = majority.model.value(METRICS["accuracy"]) if majority else None
     if majority and accuracy is not None and floor is not None and accuracy <= floor:
         message = f"{name} is right on {accuracy:.1%} of the items. Always answering {majority.label or 'no label'}"
         yield Finding("no-better-than-majority", f"{message} gets {floor:.1%}.", name)
@@ -58,7 +58,9 @@ def model_findings(model: Model, study: Study, sizes: Array, majority: Majority 
         message = f"{name} has a ROC AUC of {auc:.3f}. Its scores may belong to another class; they were not flipped."
         yield Finding("auc-below-chance", message, name)
     called = [PRECISION.trials(run.tally.counts)[:-1] for run in model.runs if run.tally]
-    if called and (never := [study.classes[k] for k in np.flatnonzero((np.min(called, axis=0) == 0) & (sizes > 0))]):
+    if called and (
+        never := [study.classes[k] for k in np.flatnonzero((np.min(called, axis=0) == 0) & (sizes > 0)).tolist()]
+    ):
         message = f"{name} never predicts {listed(never, last='or')}. Precision is undefined there, and 0 in a mean."
         yield Finding("never-predicted", message, name)
     if tied := max((int(run.tied.sum()) for run in model.runs if run.tied is not None), default=0):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.core.statistics.estimates import Estimate, item_variance, mean_of
+from reportgen.core.statistics.estimates import Estimate, caution, item_variance, mean_of
 from reportgen.core.statistics.measures import Measure, Share
 from reportgen.core.statistics.textbook import NORMAL, mcnemar, p_value, quantile, tango
 from reportgen.core.study import Coded
@@ -35,29 +35,34 @@ def paired(a: Sequence[Measure], b: Sequence[Measure], groups: Coded | None, lev
     """Both sides' runs answered the same items, so what makes an item hard cancels out."""
     first, second = a[0], b[0]
     if len(a) == len(b) == 1 and groups is None and isinstance(first, Share) and isinstance(second, Share):
-        only_a, only_b = first.disagreements(second)
-        items = len(first.flags)
-        low, high = tango(only_a, only_b, items, level)
-        return Difference(
-            (only_a - only_b) / items, low, high, mcnemar(only_a, only_b), (only_a + only_b) ** 0.5 / items
-        )
+        return _of_shares(*first.disagreements(second), len(first.flags), level)
+    ours, theirs = (np.array([measure.value for measure in side]) for side in (a, b))
+    gap = float(ours.mean() - theirs.mean())
+    within, freedom = _variance_of_gap(a, b, groups)
+    between = [(float(side.var(ddof=1)) / len(side), len(side) - 1) for side in (ours, theirs) if len(side) > 1]
+    error = math.sqrt(within + sum(variance for variance, _ in between))
+    if error < 1e-15:
+        return Difference(gap, gap, gap, float(abs(gap) < 1e-12), 0.0)
+    terms = [(within, freedom), *((caution(len(a) + len(b) - 2) * variance, own) for variance, own in between)]
+    total = sum(term for term, _ in terms)
+    freedom = min(NORMAL, 1 / sum((term / total) ** 2 / own for term, own in terms))  # Satterthwaite (1946).
+    reach = quantile(level, freedom) * error
+    return Difference(gap, gap - reach, gap + reach, p_value(gap / error, freedom), error)
+
+
+def _of_shares(only_a: int, only_b: int, items: int, level: float) -> Difference:
+    low, high = tango(only_a, only_b, items, level)
+    return Difference((only_a - only_b) / items, low, high, mcnemar(only_a, only_b), math.sqrt(only_a + only_b) / items)
+
+
+def _variance_of_gap(a: Sequence[Measure], b: Sequence[Measure], groups: Coded | None) -> tuple[float, float]:
+    """What the draw of items brings, and its degrees of freedom."""
     both = [*a, *b]
     variance, freedom = item_variance(mean_of([m.influence() for m in a]) - mean_of([m.influence() for m in b]), groups)
     swapped = [influence for m in both if (influence := m.null_influence(both)) is not None]
     if len(swapped) == len(both):
         variance = max(variance, item_variance(mean_of(swapped[: len(a)]) - mean_of(swapped[len(a) :]), groups)[0])
-    terms = [(variance + max(m.guard for m in both), freedom)]
-    terms += [
-        (float(np.var([m.value for m in side], ddof=1)) / len(side), len(side) - 1) for side in (a, b) if side[1:]
-    ]
-    total = sum(term for term, _ in terms)
-    gap = float(np.mean([m.value for m in a]) - np.mean([m.value for m in b]))
-    if total < 1e-30:
-        return Difference(gap, gap, gap, float(abs(gap) < 1e-12), 0.0)
-    freedom = min(NORMAL, 1 / sum((term / total) ** 2 / own for term, own in terms))  # Satterthwaite (1946).
-    error = math.sqrt(total)
-    reach = quantile(level, freedom) * error
-    return Difference(gap, gap - reach, gap + reach, p_value(gap / error, freedom), error)
+    return variance + max(m.guard for m in both), freedom
 
 
 def unpaired(a: Estimate, b: Estimate, level: float) -> Difference | None:

@@ -84,6 +84,11 @@ def estimate(measures: Sequence[Measure], groups: Coded | None, level: float, li
     return Estimate(value, min(float(low), value), max(float(high), value), per_run=per_run)
 
 
+def caution(freedom: int) -> float:
+    """How many times the runs' variance counts toward the degrees of freedom. Two runs often agree by luck."""
+    return 1 + 4 / freedom**2
+
+
 def over_runs(values: Array, low: Array, high: Array, level: float, shared: Array | float) -> tuple[Array, Array]:
     """Widen the runs' mean interval by their spread, with Satterthwaite's t. Runs lie along the first axis."""
     runs = len(values)
@@ -92,9 +97,9 @@ def over_runs(values: Array, low: Array, high: Array, level: float, shared: Arra
     mean, between = values.mean(axis=0), values.var(axis=0, ddof=1) / runs
 
     def reach(bound: Array) -> Array:
-        variance = shared * ((bound.mean(axis=0) - mean) / quantile(level)) ** 2 + between
-        freedom = np.minimum(divide(variance**2 * (runs - 1), between**2, NORMAL), NORMAL)
-        distance: Array = stdtrit(freedom, 0.5 + level / 2) * np.sqrt(variance)
+        within, feared = shared * ((bound.mean(axis=0) - mean) / quantile(level)) ** 2, caution(runs - 1) * between
+        freedom = np.minimum(divide((within + feared) ** 2 * (runs - 1), feared**2, NORMAL), NORMAL)
+        distance: Array = stdtrit(freedom, 0.5 + level / 2) * np.sqrt(within + between)
         return distance
 
     return mean - reach(low), mean + reach(high)

@@ -14,13 +14,14 @@ import numpy as np
 from scipy.special import expit, logit
 
 from reportgen.core.arrays import Array, sum_of_squares
-from reportgen.core.formulas import Formula, Rate, support
+from reportgen.core.formulas import PRECISION, Formula, Rate, support
 from reportgen.core.ranking import Column, Ranking
 from reportgen.core.statistics.guards import LARGEST_CLUMP, clumping, marks_variance, padding, pulled, unseen
 from reportgen.core.statistics.textbook import Bounds, clopper_pearson, quantile
 from reportgen.core.tally import ALARM, HIT, MISS, Tally
 
 FEW_ERRORS = 5
+FEW_PREDICTIONS = 5
 LOG_LOSS_ERRORS = 10
 
 
@@ -129,7 +130,8 @@ class Counted(Measure):
     def guard(self) -> float:
         """Twice the squared effect of turning one item's hits into misses."""
         gradient = self.formula(self.tally.counts + self._padding)[1][:, self._padding[HIT] > 0]
-        return 2 * self._clump * float(np.max((gradient[HIT] - gradient[MISS]) ** 2 + gradient[ALARM] ** 2))
+        effects = (gradient[HIT] - gradient[MISS]) ** 2 + gradient[ALARM] ** 2
+        return 2 * float(effects.max() + (self._clump - 1) * effects.mean())
 
     def influence(self) -> Array:
         return self._per_item(self._solved[1])
@@ -170,6 +172,13 @@ class Smooth(Counted):
     """MCC, kappa and the means over classes: a normal interval, taken after padding the counts."""
 
     rate: Rate | None = None  # What is averaged, for a mean over classes.
+
+    @property
+    def doubt(self) -> str | None:
+        counts = self.tally.counts
+        if self.rate == PRECISION and PRECISION.trials(counts)[support(counts) > 0].min() < FEW_PREDICTIONS:
+            return f"a class is predicted under {FEW_PREDICTIONS} times, so its precision could be anything"
+        return None
 
     def bounds(self, level: float, inflation: float) -> Bounds:
         counts, one_class = self.tally.counts, self.tally.cells is not None

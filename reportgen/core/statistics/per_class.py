@@ -55,7 +55,7 @@ def class_rates(
 
 
 def _surpluses(rate: Rate, tally: Tally, groups: Coded | None) -> tuple[Array, Array, Array]:
-    """For each group, or else item, and class with a trial: a key, the trials, and the hits beyond the class's share."""
+    """For each class in each group, or else item: a key, the trials, and the hits beyond the class's share."""
     marks = [pair for pair, weight in zip(tally.item_marks(), rate.weights, strict=True) if weight]
     keys = [(item if groups is None else groups.codes[item]) * np.int64(tally.size) + label for item, label in marks]
     cells, index = np.unique(np.concatenate(keys), return_inverse=True)
