@@ -10,6 +10,7 @@ from typing import Any
 
 from reportgen.core.study import VALIDATION
 from reportgen.errors import InputError
+from reportgen.inputs import limits
 from reportgen.inputs.names import ALL_KEYS, normal
 from reportgen.wording import natural_order
 
@@ -41,6 +42,7 @@ def result_sources(results: Any) -> list[Source]:
         if at and not split.strip():
             raise InputError(f"{prefix!r} names no split after its @. Write NAME@SPLIT=PATH.")
         sources.append(Source(data, normal(name), split_name(split) if at else None, bool(name.strip())))
+    limits.check(len(sources), limits.FILES, "files", "The arguments")
     if not sources:
         raise InputError("No result files were given. Try: reportgen predictions.csv, or see --help.")
     seen: set[tuple[str, str | None, str]] = set()
@@ -49,7 +51,8 @@ def result_sources(results: Any) -> list[Source]:
             if (identity := (source.name, source.split, os.path.abspath(source.data))) in seen:
                 raise InputError(f"{source.data} is given twice. To compare it with itself, write A=PATH B=PATH.")
             seen.add(identity)
-    return [source if source.is_named else replace(source, name=_default_name(source, sources)) for source in sources]
+    stems = {source.data: stem(source.data) for source in sources if isinstance(source.data, Path)}
+    return [each if each.is_named else replace(each, name=_default_name(each, sources, stems)) for each in sources]
 
 
 def truth_sources(truth: Any) -> list[Source]:
@@ -126,21 +129,23 @@ def test_set_name(truth: Path) -> str:
     return f"{normal(truth.parent.name)}/{stem(truth)}" if is_generic and has_folder else stem(truth)
 
 
-def _default_name(source: Source, sources: Sequence[Source]) -> str:
-    """The file's stem. Where stems collide within a split, the folders that tell the files apart."""
-    peers = [other for other in sources if not other.is_named and (other.split or "test") == (source.split or "test")]
+def _default_name(source: Source, sources: Sequence[Source], stems: Mapping[Path, str]) -> str:
+    """The file's stem, unless another model of the split has that name."""
+    same_split = [other for other in sources if (other.split or "test") == (source.split or "test")]
+    unnamed = [other for other in same_split if not other.is_named]
     if not isinstance(source.data, Path):
-        return "model" if len(peers) == 1 else f"model {[peer is source for peer in peers].index(True) + 1}"
-    files = [peer.data for peer in peers if isinstance(peer.data, Path)]
-    rivals = [Path(os.path.abspath(path)) for path in files if stem(path) == stem(source.data)]
-    own = Path(os.path.abspath(source.data))
-    if len(rivals) == 1:
-        taken = any(
-            o.is_named and o.name == stem(own) and (o.split or "test") == (source.split or "test") for o in sources
-        )
-        return own.name if taken else stem(own)
-    folders = [normal(part) for part in own.parent.parts if not all(part in rival.parent.parts for rival in rivals)]
-    siblings = sum(rival.parent == own.parent for rival in rivals)
-    if siblings == 1 and len({stem(path) for path in files}) == 1:
-        return "/".join(folders) or own.parent.name
-    return "/".join([*folders, normal(own.name) if siblings > 1 else stem(own)])
+        return f"model {[other is source for other in unnamed].index(True) + 1}" if unnamed[1:] else "model"
+    files, own = [other.data for other in unnamed if isinstance(other.data, Path)], stems[source.data]
+    rivals = [Path(os.path.abspath(path)) for path in files if stems[path] == own]
+    if rivals[1:]:
+        return _told_apart(Path(os.path.abspath(source.data)), rivals, needs_stem=len(rivals) < len(files))
+    return normal(source.data.name) if any(other.name == own for other in same_split) else own
+
+
+def _told_apart(own: Path, rivals: Sequence[Path], needs_stem: bool) -> str:
+    """By the folders that not all rivals share, and within one folder by the extension."""
+    shared = set.intersection(*(set(rival.parent.parts) for rival in rivals))
+    folders = [normal(part) for part in own.parent.parts if part not in shared]
+    if sum(rival.parent == own.parent for rival in rivals) > 1:
+        return "/".join([*folders, normal(own.name)])
+    return "/".join([*folders, stem(own)]) if needs_stem else "/".join(folders) or normal(own.parent.name)

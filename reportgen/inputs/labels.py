@@ -53,6 +53,8 @@ def canonical(value: object) -> str:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
+    if isinstance(value, str) and value.isascii() and value.isalnum():
+        return value
     text = normal(str(value)).replace(JOINER, " ")
     if text.endswith(")") and (wrapped := WRAPPED.fullmatch(text)):
         text = wrapped[1]

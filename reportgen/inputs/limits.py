@@ -3,13 +3,15 @@
 from reportgen.errors import InputError
 
 CLASSES = 100_000
-COLUMNS = 2 * CLASSES + 1_000
+COLUMNS = CLASSES + 1_000
 NAMESAKES = 1_000  # Columns of one table that have the same name.
 GUESSES = 1_000  # Ranked guesses per item.
 MODELS = 200
+FILES = 2_000  # Every run of every model on every split.
 ITEMS = 500_000_000
 COUNTED_ITEMS = 20_000_000  # In a confusion matrix, whose few bytes can claim any number.
 LABEL_CELLS = 1_000_000_000  # Items × labels of a multi-label task, which are held as flags.
+EMPTY_CELLS = 20_000_000  # In records that each bring keys of their own.
 SLICE_VALUES = 1_000
 NESTING = 32
 DEPTH = 100  # Of a hierarchy.

@@ -37,7 +37,7 @@ def normal(text: str) -> str:
     return text.strip()
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 17)
 def key(name: str) -> str:
     """A name without its case, spaces and punctuation."""
     return "".join(filter(str.isalnum, normal(name).casefold()))

@@ -159,6 +159,8 @@ def tidy_names(given: Sequence[str], where: str) -> tuple[list[str], frozenset[s
     """Distinct names, and which of them were made up. pandas' `0, 1, 2` are no names, nor is its `Unnamed: 0`."""
     limits.check(len(given), limits.COLUMNS, "columns", where)
     names = ["" if name.startswith(("Unnamed: ", "__index_level_")) else name for name in map(normal, given)]
+    if len(names) > limits.CLASSES:
+        limits.check(sum(not is_role_name(name) for name in names), limits.CLASSES, "classes", where)
     seen: Counter[str] = Counter()
     found = []
     for index, name in enumerate(names):

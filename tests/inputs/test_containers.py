@@ -47,6 +47,7 @@ def zipped(name, data):
         ("a.json", b"[" * 100_000, "nested deeper"),
         ("a.json", b'{"a":' * 40 + b"1" + b"}" * 40, "nested deeper"),
         ("a.jsonl", b'{"y": 1, "pred": 1}\n{"y": 1, "pr', "line 2"),
+        ("a.json", json.dumps([{f"k{at}": 1} for at in range(5000)]).encode(), "empty cells"),
         ("a.csv", "y,pred\nné,né\n".encode("cp1252"), "--encoding"),
         ("a.csv", b"," * 300_000 + b"\n", "columns is over the limit"),
     ],

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from reportgen.errors import InputError
+from reportgen.inputs import limits
 from reportgen.inputs.cells import as_lists, has_fractions, holds_lists_of_lists
 from reportgen.inputs.columns.flags import read_flags, without_affix
 from reportgen.inputs.columns.roles import Roles
@@ -92,6 +93,16 @@ def _of_flags(roles: Roles, names: Sequence[str]) -> Labels | None:
     return flag_sets(flags, labels, roles.options.task != "multilabel")
 
 
+def _check_distinct(column: pl.Series, source: str) -> None:
+    """Before each label becomes a Python string. The classes are counted in full later."""
+    head = column.head(2 * limits.CLASSES)
+    if len(head) > limits.CLASSES and head.n_unique() > limits.CLASSES:
+        raise InputError(
+            f"{source}: column {column.name!r} has more labels than the limit of {limits.CLASSES:,} classes. If it is "
+            "an id, name the labels with --column. If it is free text, add --task exact-match."
+        )
+
+
 def read_labels(roles: Roles, name: str, literal: bool) -> Labels:
     """A column of single labels, or of sets of them as flags, lists or joined names. `literal` text is no list."""
     table, multilabel = roles.table, roles.options.task == "multilabel"
@@ -100,7 +111,11 @@ def read_labels(roles: Roles, name: str, literal: bool) -> Labels:
     column = table.series(name)
     lists = None if literal and column.dtype == pl.String else as_lists(column)
     if lists is None and table.is_flat(name):
-        return joined_sets(column) if multilabel else coded(column)
+        if multilabel:
+            return joined_sets(column)
+        if not literal:
+            _check_distinct(column, table.source)
+        return coded(column)
     if lists is None or holds_lists_of_lists(lists):
         raise InputError(f"{table.source}: column {name!r} holds {column.dtype} values, which are no labels.")
     are_single = not multilabel and (lists.list.len() == 1).all()

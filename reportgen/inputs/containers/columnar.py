@@ -1,15 +1,22 @@
-"""Parquet and Arrow, which polars reads."""
+"""Parquet and Arrow, which polars reads. They store columns, so a few whole columns are the cheapest part to read."""
 
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeVar
 
+import numpy as np
 import polars as pl
 
+from reportgen.core.scores import Matrix
 from reportgen.inputs import limits
-from reportgen.inputs.containers.gather import WIDE, from_frames
-from reportgen.inputs.table import Hints, Table
+from reportgen.inputs.containers.gather import block_of_columns, block_of_lists, plan_for
+from reportgen.inputs.matrices import OnDisk, Spool
+from reportgen.inputs.table import Hints, NoItems, Table, tidy_names
 
-BATCH_CELLS = 4 << 20
+T = TypeVar("T")
+BATCH_CELLS = 8 << 20
+MOST_SLICES = 32  # Each slice of a row group skips through all that comes before it.
 
 
 def read_parquet(path: Path, hints: Hints) -> Table:
@@ -30,13 +37,45 @@ def _gather(scan: pl.LazyFrame, path: Path, hints: Hints) -> Table:
     limits.check(len(schema), limits.COLUMNS, "columns", str(path))
     limits.check(rows := scan.select(pl.len()).collect().item(), limits.ITEMS, "rows", str(path))
     limits.check_expansion(rows * len(schema), path.stat().st_size * 8, str(path))
+    if not rows or not schema:
+        raise NoItems(str(path))
     scan = flattened(scan)
-    lists = [name for name, dtype in scan.collect_schema().items() if isinstance(dtype, pl.List | pl.Array)]
-    width = len(schema) + sum(len(cell or ()) for row in scan.select(lists).head(1).collect().rows() for cell in row)
-    frames: Iterable[pl.DataFrame] = (
-        [scan.collect()] if width < WIDE else scan.collect_batches(chunk_size=BATCH_CELLS // width)
-    )
-    return from_frames(frames, str(path), hints)
+    stored = scan.collect_schema()
+    names, unnamed = tidy_names(stored.names(), str(path))
+    nth = {name: pl.nth(at).alias(name) for at, name in enumerate(names)}
+    first_row = {
+        name: scan.select(nth[name]).head(1).collect().to_series() if dtype.is_nested() else pl.Series(dtype=dtype)
+        for name, dtype in zip(names, stored.dtypes(), strict=True)
+    }
+    plan = plan_for(first_row, hints)
+    held: dict[str, pl.Series] = {}
+    for group in _groups(plan.held, rows):
+        held |= scan.select(nth[name] for name in group).collect().rechunk().to_dict()
+    lists = {
+        name: _lists(scan.select(nth[name]), rows, len(first_row[name][0]), path, hints) for name in plan.long_lists
+    }
+    bulk = _bulk(scan, [nth[name] for name in plan.bulk], plan.bulk_type, rows, hints) if plan.bulk else None
+    return Table(str(path), plan.columns(names, held, lists), rows, unnamed, bulk, plan.bulk)
+
+
+def _groups(columns: Sequence[T], rows: int) -> list[Sequence[T]]:
+    step = max(1, BATCH_CELLS // rows)
+    return [columns[start : start + step] for start in range(0, len(columns), step)]
+
+
+def _bulk(scan: pl.LazyFrame, columns: Sequence[pl.Expr], dtype: type[pl.DataType], rows: int, hints: Hints) -> Matrix:
+    with tempfile.NamedTemporaryFile(dir=hints.scratch, delete=False) as file:
+        for group in _groups(columns, rows):
+            block = block_of_columns(scan.select(group).collect().get_columns(), dtype, "fortran")
+            file.write(np.ascontiguousarray(block.T).data)
+    return OnDisk(file.name, 0, block.dtype.str, (rows, len(columns)), by_column=True)
+
+
+def _lists(column: pl.LazyFrame, rows: int, width: int, path: Path, hints: Hints) -> Spool:
+    spool, step = Spool(hints.scratch), max(BATCH_CELLS // width, rows // MOST_SLICES, 1)
+    for start in range(0, rows, step):
+        spool.add(block_of_lists(column.slice(start, step).collect().to_series(), spool, str(path)))
+    return spool
 
 
 def flattened(scan: pl.LazyFrame) -> pl.LazyFrame:

@@ -1,8 +1,9 @@
 """Gathering a table's batches of rows. Wide runs of numbers, as columns or as lists, go to a spool as they come."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Literal
 
 import polars as pl
 
@@ -17,7 +18,7 @@ WIDE = 64  # From this many columns, numbers are streamed into one matrix.
 
 
 @dataclass(frozen=True)
-class _Plan:
+class Plan:
     """Where each column goes. In a wide table, one that may hold labels is both held and in the bulk."""
 
     held: Sequence[str]
@@ -25,13 +26,21 @@ class _Plan:
     bulk: Sequence[str]
     bulk_type: type[pl.DataType]
 
+    def columns(
+        self, names: Sequence[str], held: Mapping[str, pl.Series], lists: Mapping[str, Spool]
+    ) -> dict[str, Column]:
+        found: dict[str, Column] = {name: index for index, name in enumerate(self.bulk)}
+        found |= {name: _plain(column).alias(name) for name, column in held.items()}
+        found |= {name: spool.matrix() for name, spool in lists.items()}
+        return {name: found[name] for name in names}
+
 
 def from_frames(frames: Iterable[pl.DataFrame], source: str, hints: Hints) -> Table:
     batches = (frame for frame in frames if frame.height)
     if (first := next(batches, None)) is None:
         raise NoItems(source)
     names, unnamed = tidy_names(first.columns, source)
-    plan = _plan(dict(zip(names, first.get_columns(), strict=True)), hints)
+    plan = plan_for(dict(zip(names, first.get_columns(), strict=True)), hints)
     held: dict[str, list[pl.Series]] = {name: [] for name in plan.held}
     lists = {name: Spool(hints.scratch) for name in plan.long_lists}
     bulk, height = Spool(hints.scratch), 0
@@ -42,25 +51,22 @@ def from_frames(frames: Iterable[pl.DataFrame], source: str, hints: Hints) -> Ta
         for name, pieces in held.items():
             pieces.append(batch[name])
         for name, spool in lists.items():
-            spool.add(_block_of_lists(batch[name], spool, source))
+            spool.add(block_of_lists(batch[name], spool, source))
         if plan.bulk:
-            bulk.add(_block_of_columns([batch[name] for name in plan.bulk], plan.bulk_type))
-    found: dict[str, Column] = {name: index for index, name in enumerate(plan.bulk)}
-    found |= {name: _plain(pl.concat(pieces)).alias(name) for name, pieces in held.items()}
-    found |= {name: spool.matrix() for name, spool in lists.items()}
-    columns = {name: found[name] for name in names}
+            bulk.add(block_of_columns([batch[name] for name in plan.bulk], plan.bulk_type))
+    columns = plan.columns(names, {name: pl.concat(pieces) for name, pieces in held.items()}, lists)
     return Table(source, columns, height, unnamed, bulk.matrix() if plan.bulk else None, plan.bulk)
 
 
-def _plan(columns: dict[str, pl.Series], hints: Hints) -> _Plan:
+def plan_for(columns: dict[str, pl.Series], hints: Hints) -> Plan:
     types = {name: column.dtype for name, column in columns.items()}
     long_lists = [name for name, column in columns.items() if _holds_long_lists(column)]
     numeric = {name for name, dtype in types.items() if dtype.is_numeric() or dtype == pl.Boolean}
     if len(numeric) < WIDE:
-        return _Plan([name for name in columns if name not in long_lists], long_lists, [], pl.Float64)
+        return Plan([name for name in columns if name not in long_lists], long_lists, [], pl.Float64)
     streamed = streamable(list(columns), numeric, {name for name in numeric if not types[name].is_float()}, hints)
     is_narrow = all(types[name] in (pl.Float32, pl.Float16, pl.Boolean) for name in streamed)
-    return _Plan(
+    return Plan(
         held=[name for name in columns if name not in streamed and name not in long_lists],
         long_lists=long_lists,
         bulk=[name for name, dtype in types.items() if name in numeric or dtype == pl.String],
@@ -79,7 +85,7 @@ def _holds_long_lists(column: pl.Series) -> bool:
     return is_floats and column[0] is not None and len(column[0]) >= WIDE
 
 
-def _block_of_lists(column: pl.Series, spool: Spool, source: str) -> Array:
+def block_of_lists(column: pl.Series, spool: Spool, source: str) -> Array:
     lists = as_lists(column)
     values = None if lists is None else rectangle(lists)
     if values is None or (spool.parts and values.shape[1] != spool.parts[0].shape[1]):
@@ -87,9 +93,11 @@ def _block_of_lists(column: pl.Series, spool: Spool, source: str) -> Array:
     return values
 
 
-def _block_of_columns(columns: Sequence[pl.Series], dtype: type[pl.DataType]) -> Array:
+def block_of_columns(
+    columns: Sequence[pl.Series], dtype: type[pl.DataType], order: Literal["c", "fortran"] = "c"
+) -> Array:
     floats = [column if column.dtype == dtype else numbers(column).cast(dtype) for column in columns]
-    return pl.DataFrame(floats).to_numpy(order="c")
+    return pl.DataFrame(floats).to_numpy(order=order)
 
 
 def _plain(column: pl.Series) -> pl.Series:

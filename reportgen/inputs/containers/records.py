@@ -112,10 +112,13 @@ def _indexed(index: Any, records: Records, name: str) -> Records:
 def _of_records(records: Records, source: str, hints: Hints) -> Table:
     columns: dict[str, list[Any]] = {}
     for row, record in enumerate(records):
-        for name, value in _fields(record, "", source, 1):
+        fields = list(_fields(record, "", source, 1))
+        for name, value in fields:
             if name not in columns:
                 limits.check(len(columns) + 1, limits.COLUMNS, "columns", source)
-                limits.check(len(columns) * len(records), limits.ITEMS, "cells", source)
+                limits.check(
+                    (len(columns) - 10 * len(fields)) * len(records), limits.EMPTY_CELLS, "empty cells", source
+                )
                 columns[name] = [None] * len(records)
             columns[name][row] = value
     spread = {own: cells for name, values in columns.items() for own, cells in _unscored(name, values).items()}
