@@ -59,7 +59,7 @@ def read_files(
     truth_keys = [keys_of_truth(table, options, ours) for table in theirs]
     for keys in truth_keys:
         if keys.truth is None:
-            raise _no_truth(keys, "")
+            raise _no_truth(keys, ", and for a column of 0 and 1 per label, repeat that for each")
     result_keys = keys_of_results(ours, options, truth_keys)
     if not truths and all(keys.truth is None and not is_graded(keys.roles) for keys in result_keys):
         raise _no_truth(result_keys[0], ", or give a file of true labels with --truth PATH")

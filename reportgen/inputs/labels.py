@@ -13,7 +13,7 @@ import polars as pl
 
 from reportgen.core.arrays import Array, distinct
 from reportgen.core.study import JOINER, Coded, parts
-from reportgen.inputs.cells import FLAG_WORDS
+from reportgen.inputs.cells import FLAG_WORDS, as_lists
 from reportgen.inputs.names import normal
 
 # With a point or a signed exponent, as programs write floats. `01` and `1e3` are names.
@@ -123,8 +123,10 @@ def coded_sets(lists: pl.Series) -> Labels:
 
 
 def joined_sets(column: pl.Series) -> Labels:
-    """Cells such as `x|y` or `x;y`."""
+    """Cells such as `x|y` or `x;y`, or sets and tuples as Python prints them."""
     text = (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String)
+    if (printed := as_lists(text.str.replace(r"^(?:set\(\)|[({](.*)[)}])$", "[$1]"))) is not None:
+        return coded_sets(printed)
     return coded_sets(text.str.replace_all("[|;]", JOINER).str.split(JOINER))
 
 

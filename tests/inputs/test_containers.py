@@ -11,8 +11,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow
 import pytest
 from reading import decisions, read, refusal, run_of, scores, truths, write
+from scipy.sparse import csr_matrix
 
 from reportgen.inputs import limits, matrices
 from reportgen.inputs.containers import columnar, delimited
@@ -122,6 +124,11 @@ def test_a_tensor_is_detached_first():
             raise RuntimeError("it requires grad")
 
     assert decisions(read({"m": Tensor()}, truth=[0, 1])) == ["1", "1"]
+
+
+def test_arrow_tables_and_sparse_matrices_are_read():
+    assert decisions(read({"m": pyarrow.table({"y": [0, 1], "pred": [1, 1]})})) == ["1", "1"]
+    assert decisions(read({"m": csr_matrix([[1, 1], [0, 0]])}, truth=np.ones((2, 2)))) == [{"0", "1"}, set()]
 
 
 def test_a_column_is_not_typed_by_its_first_rows():

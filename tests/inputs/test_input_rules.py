@@ -6,6 +6,7 @@ from reading import codes, decisions, models, named, read, refusal, run_of, scor
 
 pytestmark = pytest.mark.usefixtures("folder")
 PLAIN = "id,label,pred / a,cat,cat / b,dog,cat / c,fox,fox"
+MULTI = {"task": "multilabel"}
 TRUTH = "id,label / a,cat / b,dog / c,fox"
 
 
@@ -33,7 +34,7 @@ def one(text, true=None, **options):
         "label,cat,dog,fox / cat,80%,10%,10% / dog,50%,30%,20% / fox,0%,0%,100%",
         "label,pred / cat,CAT / dog,Cat / fox,fox",
         ",cat,dog,fox / cat,1,0,0 / dog,1,0,0 / fox,0,0,1",
-        "true,cat,dog,fox,All / cat,1,0,0,1 / dog,1,0,0,1 / fox,0,0,1,1 / All,2,0,1,3",
+        "row_0,cat,dog,fox,All / cat,1,0,0,1 / dog,1,0,0,1 / fox,0,0,1,1 / All,2,0,1,3",
         "true_cat,true_dog,true_fox,pred / 1,0,0,cat / 0,1,0,cat / 0,0,1,fox",
     ],
 )
@@ -85,8 +86,9 @@ def test_predictions_are_matched_to_a_truth_file(text):
         ("y,file,model / file,.9,.1 / model,.6,.4", {}, ["file", "model"], ["file", "file"]),
         ("y\tpred / 1,000\t1 / 1\t1", {}, ["1,000", "1"], ["1", "1"]),
         ("y,pred / good,good / bad,average / average,bad", {}, ["good", "bad", "average"], ["good", "average", "bad"]),
-        ("y,pred / a|b,a / ,b / b,b;a", {"task": "multilabel"}, [{"a", "b"}, set(), {"b"}], [{"a"}, {"b"}, {"a", "b"}]),
+        ("y,pred / a|b,a / ,b / b,b;a", MULTI, [{"a", "b"}, set(), {"b"}], [{"a"}, {"b"}, {"a", "b"}]),
         ("y,pred / \"['a', 'b']\",['a'] / [],['b']", {}, [{"a", "b"}, set()], [{"a"}, {"b"}]),
+        ('y,pred / "(1, 2)","(1,)" / set(),(2)', MULTI, [{"1", "2"}, set()], [{"1"}, {"2"}]),
         ("true_a,true_b,pred_a,pred_b / 1,1,1,0 / 0,0,0,1", {}, [{"a", "b"}, set()], [{"a"}, {"b"}]),
         ("y,pred / [1 1 0],[1 0 0] / [0 0 0],[0 0 1]", {}, [{"0", "1"}, set()], [{"0"}, {"2"}]),
     ],
@@ -196,6 +198,9 @@ def test_an_error_says_what_was_found_and_what_mends_it(text, true, options, say
         ("id,pred / a,cat / b,cat", TRUTH, {"intersect": True}, "items-dropped"),
         ("0 / 1 / 2", "y / 0 / 1 / 2", {}, "possible-header"),
         (PLAIN + " / Total,,", None, {}, "rows-skipped"),
+        ("y,pred / 0,0 / 1,1 / 1,1 / 0,1 / 0,0 / Accuracy,0.8", None, {}, "rows-skipped"),
+        ("y,pred / 0,0 / 1,1 / nan,1", None, {}, "similar-labels"),
+        ("y,pred / a,a / b,b / a b,a", None, MULTI, "similar-labels"),
     ],
 )
 def test_a_doubt_becomes_a_finding(text, true, options, code):
@@ -241,6 +246,21 @@ def test_a_grade_decides_when_alone_or_at_odds_with_the_prediction():
     assert one("y,pred,correct / a,b,1 / b,b,1").task == "exact-match"
     assert one("y,pred,correct / 1/2,0.5,1 / 3,3,1 / 4,5,0").task == "exact-match"
     assert one("y,pred,correct / a,b,0 / b,b,1").task == "binary"
+
+
+def test_a_last_answer_is_not_taken_for_a_total():
+    assert len(one("answer,pred / Paris,paris / 4,4 / all,5", task="exact-match").splits[0].items) == 3
+
+
+def test_a_lone_column_of_sets_keeps_its_semicolons_and_empty_rows():
+    study = one("pred / a;b /  / b;a / a;b", "a;b / b / a;b / b;a", **MULTI)
+    assert (truths(study)[1], decisions(study)) == ({"b"}, [{"a", "b"}, set(), {"a", "b"}, {"a", "b"}])
+
+
+def test_a_confidence_in_percent_is_not_taken_for_the_positive_class():
+    text = "y,pred,score / 0,0,95 / 1,1,80 / 1,0,60"
+    assert run_of(one(text)).scores is None
+    assert run_of(one(text, scores="probabilities")).confidence.tolist() == [0.95, 0.8, 0.6]
 
 
 def test_only_a_real_list_is_several_right_answers():

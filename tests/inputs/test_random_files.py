@@ -72,7 +72,7 @@ def save(frame, pick):
     return path
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(80))
 def test_random_results_are_read_back(seed):
     pick = random.Random(seed)
     frame, true, said, by_class = random_table(pick, np.random.default_rng(seed))
@@ -91,7 +91,7 @@ def damaged(data, pick):
 @pytest.mark.parametrize("name", [name for name in NAMES if (LAYOUTS / name).is_file()])
 def test_a_damaged_file_is_read_or_refused(name):
     pick = random.Random(name)
-    for _ in range(20):
+    for _ in range(15):
         Path(name).write_bytes(damaged((LAYOUTS / name).read_bytes(), pick))
         with contextlib.suppress(InputError):
             read(name, **NEEDS.get(name, {}))

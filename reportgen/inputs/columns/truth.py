@@ -42,6 +42,7 @@ def _usual_names(roles: Roles, has_truth_file: bool) -> list[str]:
     """A column of fractions is the score of a class with such a name, unless nothing else can be the truth."""
     table = roles.table
     names = named_for("truth", roles.free())
+    names = [name for name in names if key(name) != "classes"] or names  # Beside a truth, it lists their names.
     labelled = [name for name in names if not (table.is_flat(name) and has_fractions(table.sample(name)))]
     return labelled if labelled or has_truth_file else names
 

@@ -6,12 +6,14 @@ from dataclasses import replace
 import polars as pl
 
 from reportgen.inputs.cells import is_number
-from reportgen.inputs.names import key
+from reportgen.inputs.names import ALL_KEYS, key
 from reportgen.inputs.table import Table
 from reportgen.wording import shortened
 
-TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|mean|average|avg|overall|all|count|summe|gesamt)(\s*[:(].*)?")
-ALSO_LABELS = ("all", "average", "count", "mean")
+TOTAL = re.compile(
+    r"(?i)(grand |sub)?(totals?|sum|mean|average|avg|overall|all|count|accuracy|summe|gesamt)(\s*[:(].*)?"
+)
+ALSO_LABELS = ("all", "average", "count", "mean", "sum", "accuracy")
 
 
 def without_footer(table: Table) -> Table:
@@ -38,7 +40,8 @@ def _footer(table: Table) -> str | None:
     if (column == column[-1]).sum() > 1:
         return None
     if TOTAL.fullmatch(words):
-        return None if _is_class(words, table, any("." in cell for _, cell in filled)) else "totals"
+        is_class = _is_class(words, table, any("." in cell for _, cell in filled))
+        return None if is_class or _is_answer(words, column) else "totals"
     is_alone = len(filled) == 1 and column is texts[0] and len(table.columns) > 1 and table.bulk is None
     return f"the remark {shortened(words, 40)!r}" if is_alone and _is_remark(words, table) else None
 
@@ -49,6 +52,12 @@ def _is_class(word: str, table: Table, row_has_fractions: bool) -> bool:
     if last == key(word):
         return row_has_fractions
     return any(name.endswith(key(word)) for name in (*names, last)) or (not names and key(word) in ALSO_LABELS)
+
+
+def _is_answer(word: str, column: pl.Series) -> bool:
+    """Among free-text answers, one that never came up before is no surprise."""
+    is_labels = ALL_KEYS.get(key(column.name)) in ("truth", "predicted")
+    return is_labels and key(word) in ALSO_LABELS and 2 * column.n_unique() > len(column)
 
 
 def _is_remark(words: str, table: Table) -> bool:

@@ -44,8 +44,10 @@ def numbered_rows(text: str, separator: str) -> Iterator[tuple[Row, int]]:
 
 def find_layout(text: str, hints: Hints, separators: str = SEPARATORS) -> Layout:
     """Read the start of a file with each separator, and keep the reading that makes most sense."""
-    present = [separator for separator in separators if separator in text or separator == separators[0]]
-    return max((_read_with(text, separator, hints) for separator in present), key=lambda reading: reading[0])[1]
+    present = [separator for separator in separators if separator in text]
+    one_column = [separator for separator in separators if separator not in text][:1]
+    tried = [separator for separator in separators if separator in present + one_column]
+    return max((_read_with(text, separator, hints) for separator in tried), key=lambda reading: reading[0])[1]
 
 
 def _read_with(text: str, separator: str, hints: Hints) -> tuple[_Merit, Layout]:
@@ -57,7 +59,8 @@ def _read_with(text: str, separator: str, hints: Hints) -> tuple[_Merit, Layout]
     start, roles = find_start(rows, reach, hints)
     layout = _from_row(start, rows, [0, *(end for _, end in numbered)], separator, reach, roles > 0)
     is_likely = separator not in ALSO_IN_NAMES or roles > 1 or (steadiness > 0.9 and _parts_values(layout.sample))
-    if layout.width > 1 and steadiness >= 0.5 and is_likely:
+    joins_a_set = hints.empty_sets and separator in ";|" and not roles and len(set(map(len, layout.sample))) > 1
+    if layout.width > 1 and steadiness >= 0.5 and is_likely and not joins_a_set:
         return _Merit(roles, True, steadiness), layout
     return _Merit(roles if layout.width == 1 else -1, False, -layout.width), layout
 

@@ -1,5 +1,6 @@
 """Arrays, tensors and data frames that are handed over in Python. Neither pandas nor torch is imported."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.errors import InputError
+from reportgen.inputs import limits
 from reportgen.inputs.containers.arrays import Column, columns_of, of_arrays
 from reportgen.inputs.containers.columnar import flattened
 from reportgen.inputs.containers.gather import from_frames
@@ -19,18 +21,19 @@ def table_of(data: Any, source: str, hints: Hints) -> Table:
         return from_frames([flattened(data.lazy()).collect()], source, hints)
     if hasattr(data, "iloc"):
         return _of_pandas(data, source, hints)
-    if isinstance(data, Mapping) and all(
-        hasattr(column, "__array__") or isinstance(column, list) for column in data.values()
-    ):
-        return of_arrays(
-            {k: v for name, column in data.items() for k, v in _columns(column, source, str(name), hints).items()},
-            source,
-        )
+    if hasattr(data, "column_names") and hasattr(data, "__arrow_c_stream__"):
+        return table_of(pl.DataFrame(data), source, hints)
+    if hasattr(data, "toarray"):  # A sparse matrix, as scikit-learn's multi-label tools give.
+        limits.check(math.prod(data.shape), limits.LABEL_CELLS, "cells", source)
+        return table_of(data.toarray(), source, hints)
+    if isinstance(data, Mapping) and all(hasattr(v, "__array__") or isinstance(v, list) for v in data.values()):
+        parts = [_columns(column, source, str(name), hints) for name, column in data.items()]
+        return of_arrays({name: column for part in parts for name, column in part.items()}, source)
     if hasattr(data, "__array__"):
         return of_arrays(_columns(data, source, positional(0), hints), source)
     if isinstance(data, Mapping | list | tuple | range):
         return of_document(data if isinstance(data, Mapping) else _plain(data), source, hints)
-    raise InputError(f"{source} is a {type(data).__name__}. Give a path, an array, a list or a data frame.")
+    raise InputError(f"{source} cannot be read. Give a path, an array, a list or a data frame.")
 
 
 def _of_pandas(data: Any, source: str, hints: Hints) -> Table:
@@ -41,16 +44,17 @@ def _of_pandas(data: Any, source: str, hints: Hints) -> Table:
         columns.insert(0, (str(index.name or "Unnamed: 0"), index.map(str) if index.nlevels > 1 else index))
     arrays: dict[str, Column] = {}
     for name, column in columns:
-        is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub"
-        values = (
-            column.to_numpy()
-            if is_plain
-            else [None if gone else v for v, gone in zip(column, column.isna(), strict=True)]
-        )
         while name in arrays:
             name += "."
-        arrays |= _columns(values, source, name, hints)
+        arrays |= _columns(_of_pandas_column(column), source, name, hints)
     return of_arrays(arrays, source)
+
+
+def _of_pandas_column(column: Any) -> Any:
+    """With None for each of pandas' kinds of missing value."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
+        return column.to_numpy()
+    return [None if is_missing else value for value, is_missing in zip(column, column.isna(), strict=True)]
 
 
 def _columns(data: Any, source: str, name: str, hints: Hints) -> dict[str, Column]:

@@ -22,7 +22,7 @@ class Parser:
     def __init__(self, layout: Layout, source: str, hints: Hints) -> None:
         self.layout, self.source = layout, source
         self.names, self.unnamed = tidy_names(layout.header or [""] * layout.width, source)
-        self.keeps_empty = hints.empty_sets and layout.width == 2
+        self.keeps_empty = hints.empty_sets and layout.width <= 2
         self.numeric = _numeric_columns(self.names, layout.sample[:3], hints)
         self.schema = pl.Schema({name: pl.Float64() if name in self.numeric else pl.String() for name in self.names})
         self.decimal_comma = layout.separator != "," and any("," in "".join(row[1:-1]) for row in layout.sample[:3])

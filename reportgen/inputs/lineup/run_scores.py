@@ -32,9 +32,13 @@ def is_confidence(binding: Binding, scores: ScoreColumns, run: Run) -> bool:
                 "Save a score per class, or the predicted label."
             )
         return True
-    if run.predicted is None or scores.labels or scores.kind != "probabilities":
+    if run.predicted is None or scores.labels or scores.kind == "logits":
         return False
-    return bool((run.predicted == 1 - problem.positive).any() and _values(binding, scores).min() >= 0.5)
+    values, says_no = _values(binding, scores), run.predicted == 1 - problem.positive
+    if scores.kind == "probabilities":
+        return bool(says_no.any() and values.min() >= 0.5)
+    could_be_percentages = values.min() >= 50 and values.max() <= 100 and says_no.any() and not says_no.all()
+    return bool(could_be_percentages and values[says_no].max() > values[~says_no].min())
 
 
 def read_confidence(binding: Binding, columns: ScoreColumns, run: Run) -> Array | None:

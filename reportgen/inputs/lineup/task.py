@@ -1,5 +1,6 @@
 """What kind of task the files describe, with which classes, and which of two is the positive one."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,11 +9,11 @@ from reportgen.core.findings import Finding
 from reportgen.core.study import Task
 from reportgen.errors import InputError
 from reportgen.inputs.classes import Classes, usual_positive
-from reportgen.inputs.labels import Labels, canonical, folded
+from reportgen.inputs.labels import Labels, canonical, folded, is_index
 from reportgen.inputs.lineup.encoding import encode
 from reportgen.inputs.lineup.sheets import Sheet
 from reportgen.options import Options
-from reportgen.wording import counted, quoted, suggestion
+from reportgen.wording import quoted, suggestion
 
 FREE_TEXT_ITEMS, FREE_TEXT_SHARE = 30, 0.9
 
@@ -91,22 +92,21 @@ def choose_positive(
 
 
 def look_alikes(classes: Classes, task: Task) -> list[Finding]:
-    """Classes that stay apart, though they may be one class or sets of classes."""
+    """Classes that stay apart, though they may be one class, no class, or sets of classes."""
+    names = list(dict.fromkeys(classes.names))
     spellings: dict[str, list[str]] = {}
-    for name in dict.fromkeys(classes.names):
+    for name in names:
         spellings.setdefault(folded(name), []).append(name)
-    findings = []
-    if not classes.declared and (alike := [names for names in spellings.values() if names[1:]]):
-        findings.append(
-            Finding("similar-labels", f"The truth tells {quoted(alike[0])} apart, so they are separate classes.")
+    doubts = []
+    if not classes.declared and (alike := [same for same in spellings.values() if same[1:]]):
+        doubts.append(f"The truth tells {quoted(alike[0])} apart, so they are separate classes.")
+    words = [name for name in names if not is_index(name)]
+    if len(words) < len(names) and [word.lower() for word in words] in (["na"], ["nan"]):
+        doubts.append(f"{words[0]} is a class, among numbers. If it marks no label, add --ignore-label {words[0]}.")
+    known, joiner = set(names), "[ ,]+" if task == "multilabel" else "[|;]"
+    if joined := [name for name in names if len(members := re.split(joiner, name)) > 1 and known.issuperset(members)]:
+        mend = "join them with |" if task == "multilabel" else "add --task multilabel"
+        doubts.append(
+            f"The class {quoted(joined[:1])} joins other classes' names. If items have several labels, {mend}."
         )
-    known = set(classes.names)
-    joined = [
-        name
-        for name in classes.names
-        if len(members := name.replace(";", "|").split("|")) > 1 and known.issuperset(members)
-    ]
-    if joined and task != "multilabel":
-        message = f"{counted(len(joined), 'class', 'classes')} such as {quoted(joined[:1])} join other classes' names."
-        findings.append(Finding("similar-labels", f"{message} If items have several labels, add --task multilabel."))
-    return findings
+    return [Finding("similar-labels", message) for message in doubts]
