@@ -1,7 +1,8 @@
 """Training logs. One rule for column names serves Keras, Lightning, timm, Ultralytics and Hugging Face."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -33,38 +34,55 @@ def read_histories(given: Pairs, models: Sequence[str], hints: Hints) -> dict[st
     return histories
 
 
+@dataclass(frozen=True)
+class _Clock:
+    """When each row was logged."""
+
+    unit: str
+    epochs: Array
+    ticks: Array  # The steps, or else the epochs.
+    has_steps: bool
+
+    def current(self) -> Array:
+        """A run that was resumed goes back in time, and its rows replace those that it had logged from there on."""
+        restarts = np.where(np.diff(self.ticks, prepend=-np.inf) < 0, self.ticks, np.inf)
+        earliest_from_here = np.minimum.accumulate(restarts[::-1])[::-1]
+        return np.asarray(self.ticks < np.append(earliest_from_here[1:], np.inf))
+
+
 def read_history(table: Table) -> History:
-    columns = {
-        name: numbers(table.series(name)).to_numpy().astype(float) for name in table.columns if table.is_flat(name)
-    }
-    clocks = {unit: columns[name] for unit, names in CLOCKS.items() for name in columns if key(name) in names}
-    clocks = {unit: _filled(clock) for unit, clock in clocks.items() if np.isfinite(clock).any()}
-    unit = next(iter(clocks), "epoch")
-    epochs = clocks.get(unit, np.arange(1.0, table.height + 1))
-    ticks = clocks.get("step", epochs)
-    # A run that was resumed goes back in time, and its rows replace those that it had logged from there on.
-    restarts = np.where(np.diff(ticks, prepend=-np.inf) < 0, ticks, np.inf)
-    current = ticks < np.append(np.minimum.accumulate(restarts[::-1])[::-1][1:], np.inf)
-    sides: dict[str, dict[str, Trace]] = {"training": {}, "validation": {}}
-    for side, traces in sides.items():
-        for quantity, pattern in QUANTITIES.items():
-            names = [
-                name
-                for name in columns
-                if _side(name) == side and _measures(name, pattern) and np.isfinite(columns[name]).any()
-            ]
-            if names:
-                name = min(names, key=lambda name: (-np.isfinite(columns[name]).sum() // 2, len(name)))
-                values = columns[name] if quantity == "loss" else _as_accuracy(name, columns[name])
-                rows = np.flatnonzero(current & np.isfinite(values))
-                best = None if side == "training" else np.minimum if quantity == "loss" else np.maximum
-                if len(rows):
-                    traces[quantity] = _per_epoch(epochs[rows], ticks[rows], values[rows], best, "step" in clocks)
-    if not any(sides.values()):
+    flat = filter(table.is_flat, table.columns)
+    columns = {name: numbers(table.series(name)).to_numpy().astype(float) for name in flat}
+    columns = {name: values for name, values in columns.items() if np.isfinite(values).any()}
+    clock = _clock(columns, table.height)
+    training, validation = (_traces(columns, side, clock) for side in ("training", "validation"))
+    if not training and not validation:
         raise InputError(
             f"{table.source} has no loss or accuracy to draw. {table.seen()} Name them like loss and val_loss."
         )
-    return History(sides["training"], sides["validation"], unit)
+    return History(training, validation, clock.unit)
+
+
+def _clock(columns: Mapping[str, Array], height: int) -> _Clock:
+    clocks = {unit: _filled(columns[name]) for unit, names in CLOCKS.items() for name in columns if key(name) in names}
+    unit = next(iter(clocks), "epoch")
+    epochs = clocks.get(unit, np.arange(1.0, height + 1))
+    return _Clock(unit, epochs, clocks.get("step", epochs), "step" in clocks)
+
+
+def _traces(columns: Mapping[str, Array], side: str, clock: _Clock) -> dict[str, Trace]:
+    """Of several columns for one quantity, the one that is logged most often, and then the plainest name."""
+    traces = {}
+    for quantity, pattern in QUANTITIES.items():
+        names = [name for name in columns if _side(name) == side and _measures(name, pattern)]
+        if not names:
+            continue
+        name = min(names, key=lambda name: (-np.isfinite(columns[name]).sum() // 2, len(name)))
+        values = columns[name] if quantity == "loss" else _as_accuracy(name, columns[name])
+        best = None if side == "training" else np.minimum if quantity == "loss" else np.maximum
+        if len(rows := np.flatnonzero(clock.current() & np.isfinite(values))):
+            traces[quantity] = _per_epoch(clock.epochs[rows], clock.ticks[rows], values[rows], best, clock.has_steps)
+    return traces
 
 
 def _side(name: str) -> str | None:

@@ -131,6 +131,29 @@ def test_arrow_tables_and_sparse_matrices_are_read():
     assert decisions(read({"m": csr_matrix([[1, 1], [0, 0]])}, truth=np.ones((2, 2)))) == [{"0", "1"}, set()]
 
 
+def test_an_arrow_stream_is_read():
+    pl.DataFrame({"y": [0, 1], "pred": [1, 1]}).write_ipc_stream("a.arrow")
+    assert decisions(read("a.arrow")) == ["1", "1"]
+
+
+def test_the_index_that_pandas_stores_in_parquet_is_the_id():
+    pd.DataFrame({"kind": ["b", "a", "a"]}, index=[7, 3, 4]).to_parquet("a.parquet")
+    pd.DataFrame({"kind": ["a", "b", "b"]}, index=[3, 7, 4]).to_parquet("t.parquet")
+    assert decisions(read("a.parquet", truth="t.parquet")) == ["a", "b", "a"]
+
+
+def test_long_lists_of_uneven_length_matter_only_as_scores():
+    rows = [{"y": at, "pred": 0, "tokens": [-0.5] * (70 + at)} for at in range(2)]
+    assert decisions(read(write("a.json", rows))) == ["0", "0"]
+    assert "row 2: a score in column 'tokens'" in refusal("a.json", column=["score=tokens"])
+
+
+def test_shards_of_clashing_types_are_refused():
+    write("m/part0.json", [{"y": 0, "pred": [0.5, 0.5]}])
+    write("m/part1.json", [{"y": 1, "pred": "a"}])
+    assert refusal("m").startswith("m ")
+
+
 def test_a_column_is_not_typed_by_its_first_rows():
     rows = [{"y": at % 2, "pred": 0} for at in range(5000)] + [{"y": "01", "pred": "late"}]
     pd.DataFrame(rows).to_csv("a.csv", index=False)

@@ -54,6 +54,8 @@ def _checked_survey(scores: ScoreColumns, table: Table, workers: Workers) -> Sur
         name = scores.columns[at if scores.columns[1:] else 0]
         cell = table.series(name).slice(found.bad_row, 1) if table.is_flat(name) else None
         what = "infinite" if not np.isnan(row[at]) else "NaN or empty"
+        if cell is None and np.isnan(row).all():
+            what += ", or the row has another number of scores than the first"
         if cell is not None and cell[0] is not None and numbers(cell)[0] is None and str(cell[0]).strip():
             what = f"{quoted([str(cell[0])])}, which is NaN (not a number)"
         column = "" if name in table.unnamed else f" in column {name!r}"

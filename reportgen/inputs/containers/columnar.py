@@ -15,6 +15,7 @@ from reportgen.inputs.matrices import OnDisk, Spool
 from reportgen.inputs.table import Hints, NoItems, Table, tidy_names
 
 T = TypeVar("T")
+PANDAS_INDEX = "__index_level_0__"
 BATCH_CELLS = 8 << 20
 MOST_SLICES = 32  # Each slice of a row group skips through all that comes before it.
 
@@ -26,7 +27,7 @@ def read_parquet(path: Path, hints: Hints) -> Table:
 
 def read_arrow(path: Path, hints: Hints) -> Table:
     """The file format, which Feather is, or the stream format, which Hugging Face datasets are saved in."""
-    with path.open("rb") as file:
+    with path.open("rb", buffering=0) as file:  # polars reads on from the descriptor's own position.
         is_file_format = file.read(6) == b"ARROW1"
         file.seek(0)
         return _gather(pl.scan_ipc(file) if is_file_format else pl.read_ipc_stream(file).lazy(), path, hints)
@@ -39,7 +40,7 @@ def _gather(scan: pl.LazyFrame, path: Path, hints: Hints) -> Table:
     limits.check_expansion(rows * len(schema), path.stat().st_size * 8, str(path))
     if not rows or not schema:
         raise NoItems(str(path))
-    scan = flattened(scan)
+    scan = _index_first(flattened(scan))
     stored = scan.collect_schema()
     names, unnamed = tidy_names(stored.names(), str(path))
     nth = {name: pl.nth(at).alias(name) for at, name in enumerate(names)}
@@ -51,11 +52,15 @@ def _gather(scan: pl.LazyFrame, path: Path, hints: Hints) -> Table:
     held: dict[str, pl.Series] = {}
     for group in _groups(plan.held, rows):
         held |= scan.select(nth[name] for name in group).collect().rechunk().to_dict()
-    lists = {
-        name: _lists(scan.select(nth[name]), rows, len(first_row[name][0]), path, hints) for name in plan.long_lists
-    }
+    lists = {name: _lists(scan.select(nth[name]), rows, width, hints) for name, width in plan.long_lists.items()}
     bulk = _bulk(scan, [nth[name] for name in plan.bulk], plan.bulk_type, rows, hints) if plan.bulk else None
     return Table(str(path), plan.columns(names, held, lists), rows, unnamed, bulk, plan.bulk)
+
+
+def _index_first(scan: pl.LazyFrame) -> pl.LazyFrame:
+    """pandas stores an unnamed index last. In a CSV file it would lead."""
+    has_index = PANDAS_INDEX in scan.collect_schema()
+    return scan.select(PANDAS_INDEX, pl.exclude(PANDAS_INDEX)) if has_index else scan
 
 
 def _groups(columns: Sequence[T], rows: int) -> list[Sequence[T]]:
@@ -71,10 +76,10 @@ def _bulk(scan: pl.LazyFrame, columns: Sequence[pl.Expr], dtype: type[pl.DataTyp
     return OnDisk(file.name, 0, block.dtype.str, (rows, len(columns)), by_column=True)
 
 
-def _lists(column: pl.LazyFrame, rows: int, width: int, path: Path, hints: Hints) -> Spool:
+def _lists(column: pl.LazyFrame, rows: int, width: int, hints: Hints) -> Spool:
     spool, step = Spool(hints.scratch), max(BATCH_CELLS // width, rows // MOST_SLICES, 1)
     for start in range(0, rows, step):
-        spool.add(block_of_lists(column.slice(start, step).collect().to_series(), spool, str(path)))
+        spool.add(block_of_lists(column.slice(start, step).collect().to_series(), width))
     return spool
 
 

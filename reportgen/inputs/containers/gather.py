@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
 
+import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.errors import InputError
 from reportgen.inputs import limits
-from reportgen.inputs.cells import as_lists, numbers, rectangle
+from reportgen.inputs.cells import as_lists, numbers
 from reportgen.inputs.matrices import Spool
 from reportgen.inputs.table import Column, Hints, NoItems, Table, tidy_names
 
@@ -22,7 +22,7 @@ class Plan:
     """Where each column goes. In a wide table, one that may hold labels is both held and in the bulk."""
 
     held: Sequence[str]
-    long_lists: Sequence[str]
+    long_lists: Mapping[str, int]  # With the length of the first.
     bulk: Sequence[str]
     bulk_type: type[pl.DataType]
 
@@ -51,7 +51,7 @@ def from_frames(frames: Iterable[pl.DataFrame], source: str, hints: Hints) -> Ta
         for name, pieces in held.items():
             pieces.append(batch[name])
         for name, spool in lists.items():
-            spool.add(block_of_lists(batch[name], spool, source))
+            spool.add(block_of_lists(batch[name], plan.long_lists[name]))
         if plan.bulk:
             bulk.add(block_of_columns([batch[name] for name in plan.bulk], plan.bulk_type))
     columns = plan.columns(names, {name: pl.concat(pieces) for name, pieces in held.items()}, lists)
@@ -60,7 +60,7 @@ def from_frames(frames: Iterable[pl.DataFrame], source: str, hints: Hints) -> Ta
 
 def plan_for(columns: dict[str, pl.Series], hints: Hints) -> Plan:
     types = {name: column.dtype for name, column in columns.items()}
-    long_lists = [name for name, column in columns.items() if _holds_long_lists(column)]
+    long_lists = {name: len(column[0]) for name, column in columns.items() if _holds_long_lists(column)}
     numeric = {name for name, dtype in types.items() if dtype.is_numeric() or dtype == pl.Boolean}
     if len(numeric) < WIDE:
         return Plan([name for name in columns if name not in long_lists], long_lists, [], pl.Float64)
@@ -85,12 +85,17 @@ def _holds_long_lists(column: pl.Series) -> bool:
     return is_floats and column[0] is not None and len(column[0]) >= WIDE
 
 
-def block_of_lists(column: pl.Series, spool: Spool, source: str) -> Array:
+def block_of_lists(column: pl.Series, width: int) -> Array:
+    """A list of another length becomes NaN, which is an error only if the column turns out to hold the scores."""
     lists = as_lists(column)
-    values = None if lists is None else rectangle(lists)
-    if values is None or (spool.parts and values.shape[1] != spool.parts[0].shape[1]):
-        raise InputError(f"{source}: the lists in {column.name!r} differ in length. Save a score for every class.")
-    return values
+    assert lists is not None
+    fits = (lists.list.len() == width).fill_null(False)
+    values = lists.filter(fits).explode().to_numpy() if fits.any() else np.empty(0)
+    if fits.all():
+        return values.reshape(-1, width)
+    block = np.full((len(lists), width), np.nan)
+    block[fits.to_numpy()] = values.reshape(-1, width)
+    return block
 
 
 def block_of_columns(

@@ -49,9 +49,11 @@ def read_folder(folder: Path, hints: Hints) -> Table:
     for shard in shards:
         if set(shard.columns) != set(first.columns) or list(shard.bulk_names) != list(first.bulk_names):
             raise InputError(f"{shard.source} has other columns than {first.source}, so the two cannot be pooled.")
+    with reading(folder):
+        columns = {name: _pooled(name, shards) for name in first.columns}
     return Table(
         str(folder),
-        {name: _pooled(name, shards) for name in first.columns},
+        columns,
         sum(shard.height for shard in shards),
         first.unnamed,
         Stacked([shard.bulk for shard in shards if shard.bulk]) if first.bulk else None,
