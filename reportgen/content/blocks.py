@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 Tone = Literal["", "good", "bad"]
+LEADERS = 5
 
 
 @dataclass(frozen=True)
@@ -120,6 +121,7 @@ class Chart:
     x: Axis
     y: Axis
     marks: Sequence[Line | Dots]
+    leaders: int = LEADERS  # How many models it opens on.
 
 
 @dataclass(frozen=True)

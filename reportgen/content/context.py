@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
-from reportgen.content.blocks import Axis, Cell, Chart, Column, Dots, Span
+from reportgen.content.blocks import LEADERS, Axis, Block, Cell, Chart, Column, Dots, Figure, Span, Text
 from reportgen.content.numbers import TWO_DECIMALS_FROM, axis_over, fixed, named_axis, percent
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.metrics import Metric
@@ -15,7 +16,7 @@ from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.wording import listed
 
-LEADERS = 5  # How many models a chart opens on.
+DOTTED_MODELS = 30
 
 
 @dataclass(frozen=True)
@@ -107,18 +108,46 @@ class Context:
         return Cell(name, aside=aside, strong=True, model=self.index[name])
 
     def dot_chart(
-        self, name: str, title: str, metric: Metric, rows: list[str], by_model: Mapping[str, Sequence[Estimate]]
+        self, name: str, metric: Metric, rows: list[str], by_model: Mapping[str, Sequence[Estimate]], title: str = ""
     ) -> Chart:
-        """A row for each category, and in it a dot with its interval for each model."""
-        marks = []
-        for at, (model, estimates) in enumerate(by_model.items()):
-            shift = (at - (len(by_model) - 1) / 2) * min(0.26, 0.75 / len(by_model))
+        """A row for each category, and in it a dot with its interval for each model that is drawn."""
+        marks, leaders = [], min(len(by_model), LEADERS if len(rows) < 8 else 3)
+        for at, (model, estimates) in enumerate(list(by_model.items())[:DOTTED_MODELS]):
+            shift = (at - (leaders - 1) / 2) * min(0.26, 0.75 / leaders) if at < leaders else 0
             known = [(row, e.value, e) for row, e in enumerate(estimates) if e.value is not None]
             spans = [(value if e.low is None else e.low, value if e.high is None else e.high) for _, value, e in known]
             x, y = [value for _, value, _ in known], [row + shift for row, _, _ in known]
             marks.append(Dots(x, y, self.index[model], spans, [rows[row] for row, _, _ in known]))
-        every = [estimate for estimates in by_model.values() for estimate in estimates]
-        return Chart(name, title, self.axis(metric, every), named_axis(rows), marks)
+        drawn = [estimate for estimates in list(by_model.values())[:leaders] for estimate in estimates]
+        return Chart(name, title or metric.title, self.axis(metric, drawn), named_axis(rows), marks, leaders)
+
+    def spoken(self, k: int) -> str:
+        """A class inside a sentence, where a bare number would pass for a count."""
+        return f"class {self.classes[k]}" if self.classes[k].lstrip("-").isdigit() else self.classes[k]
+
+    def gaps_note(self, metrics: Sequence[Metric]) -> str:
+        """Why values or intervals are missing, with each reason once."""
+        found: dict[tuple[str, str], tuple[dict[str, None], dict[str, None]]] = {}
+        for metric, model in product(metrics, self.result.models):
+            if (estimate := model.metrics[metric.key]).reason:
+                kind = "No value" if estimate.value is None else "No interval"
+                phrases, names = found.setdefault((kind, estimate.reason), ({}, {}))
+                phrases[metric.phrase] = names[model.name] = None
+        sentences = []
+        for (kind, reason), (phrases, names) in found.items():
+            whose = f" of {listed(names, 3)}" if len(names) < len(self.result.models) else ""
+            sentences.append(f"{kind} for {listed(phrases, 4)}{whose}: {reason}.")
+        return " ".join(sentences)
+
+
+def figure_of(caption: str, *charts: Chart) -> Figure:
+    """Its legend names the models that the first chart opens on."""
+    models = dict.fromkeys(mark.model for mark in charts[0].marks if mark.model is not None)
+    return Figure(caption, charts, list(models)[: charts[0].leaders])
+
+
+def notes(*texts: str) -> list[Block]:
+    return [Text(text, "note") for text in texts if text]
 
 
 def span_cell(estimate: Estimate, model: int) -> Cell:

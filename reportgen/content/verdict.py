@@ -6,6 +6,7 @@ from reportgen.content.numbers import fixed, roughly
 from reportgen.core.findings import Finding
 from reportgen.core.gate import Ruling
 from reportgen.core.leaderboard import Comparison
+from reportgen.core.standing import Standing
 from reportgen.wording import counted, listed
 
 EVIDENCE = {
@@ -29,35 +30,40 @@ def verdict(context: Context) -> Verdict:
     nearest = comparisons.get((leader.name, next((m.name for m in rivals if m.tied_with_best), rivals[0].name)))
     tied = [model.name for model in rivals if model.tied_with_best]
     if nearest is None:
-        why = estimate.reason or rivals[0].metrics[result.rank_by.key].reason
+        why = next(filter(None, (model.metrics[result.rank_by.key].reason for model in (leader, *rivals))), "")
         return Verdict(
             f"{leader.name} comes first at {score}, but no winner can be named.", f"There is no test: {why}."
         )
+    level = [model.name for model in rivals if is_level(context, model)]
     if not tied:
         headline = f"{leader.name} leads at {score}, and the lead is real."
-    elif abs(nearest.difference.value) < 1e-12:
-        headline = f"{leader.name} and {nearest.b} are level at {score}."
+    elif level:
+        headline = f"{listed([leader.name, *level], 3)} are level at {score}."
     else:
         others = listed(tied) if len(tied) < 3 else f"{len(tied)} other models"
         headline = f"{leader.name} leads at {score}, but this test set cannot separate it from {others}."
     detail = _against(context, nearest, list(comparisons.values()))
-    if tied and (behind := len(rivals) - len(tied)):
-        detail.append(
-            f"The other {behind} are behind."
-            if behind > 1
-            else f"{next(m.name for m in rivals if not m.tied_with_best)} is behind."
-        )
+    if tied and (behind := [model.name for model in rivals if not model.tied_with_best]):
+        detail.append(f"The other {len(behind)} are behind." if behind[1:] else f"{behind[0]} is behind.")
     lead = result.majority and result.majority.lead
     if lead and (lead.value * result.rank_by.sign <= 0 or lead.p_value >= 1 - result.settings.confidence):
         detail.append("Even the leader is not shown to beat the majority baseline.")
     return Verdict(headline, " ".join(detail))
 
 
+def is_level(context: Context, model: Standing) -> bool:
+    """Whether a model's ranking metric equals the leader's."""
+    own, best = (each.metrics[context.result.rank_by.key].value for each in (model, context.leader))
+    return own is not None and best is not None and abs(own - best) < 1e-12
+
+
 def _against(context: Context, comparison: Comparison, family: list[Comparison]) -> list[str]:
     result, gap, metric = context.result, comparison.difference, comparison.metric
-    interval = f"{context.level} interval {context.gap(metric, gap.low)} to {context.gap(metric, gap.high)}"
-    sentences = [f"Its gap to {comparison.b} is {context.points(metric, gap.value)} ({interval})."]
-    if comparison.only_right and metric.key.endswith("accuracy") and metric.key != "balanced_accuracy":
+    low, high = (context.gap(metric, end) for end in sorted((metric.sign * gap.low, metric.sign * gap.high)))
+    size = f"{context.points(metric, gap.value)} ({context.level} interval {low} to {high})"
+    subject = "Its lead" if abs(gap.value) > 1e-12 else f"The lead of {comparison.a}"
+    sentences = [f"{subject} over {comparison.b} is {size}."]
+    if comparison.only_right and any(comparison.only_right) and metric.key.startswith(("accuracy", "top_", "error")):
         only_a, only_b = comparison.only_right
         sentences.append(
             f"It gets {counted(only_a, 'item')} right that the other misses, and "
@@ -101,14 +107,13 @@ def _alone(context: Context, score: str) -> Verdict:
 def gate_notices(context: Context) -> list[Notice]:
     rulings = context.result.gate
     failed = [ruling for ruling in rulings if not ruling.passed]
+    if not rulings:
+        return []
     if not failed:
         rules = listed(dict.fromkeys(r.text if r.rule else f"no {r.text}" for r in rulings), MOST_RULINGS)
         doubts = listed(dict.fromkeys(f"{r.text} for {r.model}" for r in rulings if r.evidence == "inconclusive"), 3)
-        return (
-            [Notice("success", "Gate passed", f"{rules}." + f" The test set cannot settle {doubts}." * bool(doubts))]
-            if rulings
-            else []
-        )
+        text = f"{rules}. The test set cannot settle {doubts}." if doubts else f"{rules}."
+        return [Notice("success", "Gate passed", text)]
     notices = [Notice("failure", "Gate failed", _explained(ruling, context)) for ruling in failed[:MOST_RULINGS]]
     more = f"{len(failed) - MOST_RULINGS:,} more rulings failed. The JSON lists them all."
     return notices + [Notice("failure", "Gate failed", more)] * (len(failed) > MOST_RULINGS)

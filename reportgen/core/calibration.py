@@ -17,6 +17,11 @@ class Reliability:
     observed: Array  # The share that came true.
     ece: float
     noise_floor: float  # The ECE that a perfectly calibrated model would be expected to show on these items.
+    noise_spread: float  # Its standard deviation.
+
+    @property
+    def is_beyond_noise(self) -> bool:
+        return self.ece > self.noise_floor + 2.5 * self.noise_spread
 
     @property
     def excess(self) -> float:
@@ -37,4 +42,5 @@ def reliability(forecast: Array, happened: Array, bins: int) -> Reliability:
     items, stated, observed, variance = sums[:, sums[0] > 0]
     ece = np.abs(stated - observed).sum() / len(forecast)
     floor = np.sqrt(2 * variance / np.pi).sum() / len(forecast)
-    return Reliability(items.astype(np.int64), stated / items, observed / items, float(ece), float(floor))
+    spread = np.sqrt((1 - 2 / np.pi) * variance.sum()) / len(forecast)  # Each bin's gap is half-normal.
+    return Reliability(items.astype(np.int64), stated / items, observed / items, *map(float, (ece, floor, spread)))

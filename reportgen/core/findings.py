@@ -36,6 +36,7 @@ KINDS: dict[str, tuple[Level, str]] = {
     "class-absent": ("note", "Absent classes"),
     "class-mix-shift": ("note", "The class mix differs"),
     "validation-disagrees": ("note", "Validation picks another winner"),
+    "decisions-differ": ("note", "Predictions and scores differ"),
     "not-probabilities": ("note", "Not probabilities"),
     "assumed-logits": ("note", "Read as logits"),
     "assumed-positive": ("note", "Positive class"),

@@ -47,6 +47,7 @@ class Outcome:
     rank: Array | None = None  # How many guesses came before the true class.
     guesses: int = 1
     tied: Array | None = None  # A tie between scores decided the answer, or a top-k.
+    overruled: Array | None = None  # The run's own decision is not the one that its scores would make.
     forecast: Array | None = None  # The probability that calibration is judged on,
     happened: Array | None = None  # and whether it came true.
     true_score: Array | None = None  # The probability of the true class, where the forecast does not tell it.
@@ -69,7 +70,7 @@ class Outcome:
         (predicted,) = self.scores.per_item(
             self.setup.workers, partial(_flag_block, threshold.values, self.setup.positive)
         )
-        return replace(self, predicted=predicted, threshold=threshold, tied=None)
+        return replace(self, predicted=predicted, threshold=threshold, tied=None, overruled=None)
 
     @property
     def positives(self) -> Array:
@@ -159,6 +160,7 @@ def _with_matrix(outcome: Outcome, scores: Scores) -> Outcome:
         rank=facts.rank,
         guesses=scores.width,
         tied=tied,
+        overruled=None if outcome.predicted is None else (outcome.predicted != facts.top) & ~facts.top_is_tied,
         scores=replace(scores, normalisers=facts.normalisers) if scores.kind == "logits" else scores,
     )
     if scores.kind == "raw":
@@ -191,7 +193,10 @@ def _binary(outcome: Outcome, run: Run) -> Outcome:
     outcome = replace(outcome, scores=Scores(InMemory(score[:, None]), "raw" if raw else "probabilities"))
     outcome = outcome if raw else replace(outcome, forecast=score, happened=happened)
     if run.predicted is not None or scores is None:
-        return outcome
+        overruled = (
+            None if raw or scores is None else np.where(run.predicted == setup.positive, score < 0.5, score > 0.5)
+        )
+        return replace(outcome, overruled=overruled)
     halfway = Threshold(np.array([0.5]))
     if scores.width == 1:
         return outcome if raw else outcome.cut_at(halfway)

@@ -28,6 +28,10 @@ def fit(table: Table, width: float) -> list[Piece]:
     if is_dense and drawn:
         rows = [row._replace(cells=[_one_line(c, at == drawn - 1) for at, c in enumerate(row.cells)]) for row in rows]
     needs = [_needs(column, [row.cells[at] for row in rows], width) for at, column in enumerate(table.columns)]
+    if drawn and width < sum(need[0] for need in needs) <= width + needs[drawn][0]:  # The drawing gives way first.
+        columns = [column for column in table.columns if not column.axis]
+        rows = [row._replace(cells=[*row.cells[:drawn], *row.cells[drawn + 1 :]]) for row in rows]
+        return fit(replace(table, columns=columns, rows=rows, note=note, shown=None), width)
     lead = list(range(next(at for at, column in enumerate(table.columns) if column.kind == "name") + 1))
     groups = [lead[:]]
     for at in range(len(lead), len(needs)):

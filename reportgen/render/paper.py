@@ -16,7 +16,7 @@ from types import ModuleType
 
 from markupsafe import Markup
 
-from reportgen.content.blocks import Chart, Figure, Heatmap, Report, walk
+from reportgen.content.blocks import Chart, Figure, Report, walk
 from reportgen.errors import InputError
 from reportgen.render import svg
 from reportgen.render.fitting import fit
@@ -65,7 +65,7 @@ def _panels(figure: Figure, share: float) -> Markup:
     """Charts in a row that have the same categories name them once."""
     first, *rest = figure.charts
     width = (WIDTH * share + GUTTER) / len(figure.charts) - GUTTER
-    widths = [min(width, 560 if isinstance(first, Heatmap) else 440)] * len(figure.charts)
+    widths = [min(width, 440)] * len(figure.charts)
     if (
         rest
         and isinstance(first, Chart)

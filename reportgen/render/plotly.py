@@ -39,6 +39,7 @@ def specify(chart: Chart | Heatmap, names: Sequence[str], width: float, size: fl
         "yaxis": _axis(chart.y),
         "height": plot_height(chart, width - 45, size) + 5 * size,
     }
+    layout["meta"] = {"leaders": chart.leaders, "isNamed": chart.y.is_named, "isShare": ", %" in chart.x.title}
     return {"data": [_trace(mark, chart, names) for mark in reversed(chart.marks)], "layout": layout}
 
 

@@ -35,7 +35,7 @@ def plot_height(chart: Chart, width: float, size: float) -> float:
     """Of the data's area alone."""
     if not chart.y.is_named:
         return min(max(0.72 * width, 15 * size), 19 * size)
-    series = sum(isinstance(mark, Dots) for mark in chart.marks)
+    series = chart.leaders
     return max(len(chart.y.ticks) * size * max(1.7, 0.65 * series + 0.6), 6 * size)
 
 

@@ -46,7 +46,19 @@ function fitHeatmap({ data: [trace], layout }, width) {
 function forModels({ data, layout }, drawn) {
   const shows = ({ model, role }) => model === null || drawn.includes(model) || (role === "every" && !models.hidden.has(model));
   const fades = ({ model }) => model !== null && models.highlighted !== model && drawn.includes(models.highlighted);
-  return { data: data.filter(({ meta }) => shows(meta)).map((trace) => ({ ...trace, opacity: fades(trace.meta) ? 0.25 : 1 })), layout };
+  const traces = data.filter(({ meta }) => shows(meta)).map((trace) => ({ ...trace, opacity: fades(trace.meta) ? 0.25 : 1 }));
+  if (!layout.meta.isNamed) return { data: traces, layout };
+  // The models that are drawn share each category's row, and the axis widens for one that lies outside it.
+  const ends = [...layout.xaxis.range];
+  for (const trace of traces) {
+    const shift = (drawn.indexOf(trace.meta.model) - (drawn.length - 1) / 2) * Math.min(0.26, 0.75 / drawn.length);
+    trace.y = trace.y.map((y) => Math.round(y) + shift);
+    ends.push(...trace.x.flatMap((x, at) => [x - trace.error_x.arrayminus[at], x + trace.error_x.array[at]]));
+  }
+  const range = [Math.min(...ends), Math.max(...ends)];
+  const isWider = range[1] - range[0] > (layout.xaxis.range[1] - layout.xaxis.range[0]) * 1.001;
+  const ticks = isWider ? { tickvals: undefined, ticktext: undefined, tickformat: layout.meta.isShare ? ".0%" : "", nticks: 5 } : {};
+  return { data: traces, layout: { ...layout, xaxis: { ...layout.xaxis, range, ...ticks } } };
 }
 
 export class Plot {
@@ -70,12 +82,12 @@ export class Plot {
   draw() {
     [this.width, this.stale] = [this.box.clientWidth || this.width || 300, false];
     const isHeatmap = this.spec.data[0].type === "heatmap";
-    const drawn = drawnOf(this.spec.data.map(({ meta }) => meta?.model ?? null).filter((model) => model !== null));
+    const drawn = drawnOf(this.spec.data.map(({ meta }) => meta?.model ?? null).filter((model) => model !== null), this.spec.layout.meta?.leaders);
     const { data, layout } = structuredClone(isHeatmap ? fitHeatmap(this.spec, this.width) : forModels(this.spec, drawn));
     const { color, fontFamily } = getComputedStyle(this.box.closest("figure").querySelector("figcaption"));
     const page = getComputedStyle(document.body);
     const hoverlabel = { bgcolor: page.backgroundColor, bordercolor: color, font: { color: page.color, family: fontFamily } };
-    this.box.closest("figure").querySelector(".legend")?.replaceChildren(...drawn.map((model) => named(model, "key")));
+    if (!this.box.previousElementSibling) this.box.closest("figure").querySelector(".legend")?.replaceChildren(...drawn.map((model) => named(model, "key")));
     const font = { ...layout.font, color, family: fontFamily };
     return window.Plotly.react(this.area, data, { ...layout, width: this.width, font, hoverlabel }, CONFIG);
   }

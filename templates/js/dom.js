@@ -47,7 +47,8 @@ export const count = (value) => NUMBER.format(value).replace("-", "−");
 // As in Python, 0 and 100 are printed only when they are true.
 export function percent(share) {
   if (Number.isNaN(share)) return "–";
-  const value = 100 * share;
+  const exact = Number((100 * share).toFixed(10));
+  const value = Math.abs(exact % 1) === 0.25 ? exact * (1 - 1e-12) : exact; // Python rounds a half to even.
   const digits = [1, 2, 3, 4].find((d) => value % 100 === 0 || Number(value.toFixed(d)) % 100 !== 0) ?? 5;
   return value.toFixed(digits).replace("-", "−");
 }

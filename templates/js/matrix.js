@@ -27,6 +27,27 @@ export class Matrix {
     return { n, examples: this.items.slice(start, end).map((item, at) => [item, this.confidence[start + at] / 1000]) };
   }
 
+  // The mistakes on which two models differ, the largest difference per run first.
+  minus(other) {
+    const found = new Map();
+    for (const [{ mistakes, runs }, sign] of [[this, 1], [other, -1]]) {
+      for (const { row, column, n } of mistakes) {
+        const key = row * this.size + column;
+        found.set(key, { row, column, n: (found.get(key)?.n ?? 0) + (sign * n) / runs });
+      }
+    }
+    return [...found.values()].filter(({ n }) => Math.abs(n) > 1e-9).sort((a, b) => Math.abs(b.n) - Math.abs(a.n));
+  }
+
+  // The classes of the first few of some mistakes, as many as the opening view has.
+  windowOn(mistakes) {
+    const found = new Set();
+    for (const { row, column } of mistakes) {
+      if (found.size < this.window.length - 1 && column < this.size - 1) found.add(row).add(column);
+    }
+    return this.window.length === this.size - 1 || !found.size ? this.window : [...found];
+  }
+
   // Past a hundred classes, neighbours share a tile: a lone cell would be thinner than a pixel.
   whole() {
     const each = Math.ceil(this.order.length / TILES);

@@ -1,7 +1,6 @@
 // Hiding and highlighting models, across the whole page.
 import { make } from "./dom.js";
 
-const LEADERS = 5;
 export const models = { list: [], hidden: new Set(), highlighted: null };
 
 // The marks are drawn by Python and hold no user's text.
@@ -14,9 +13,15 @@ export function named(model, kind, length = "name") {
 }
 
 // Of some models, those that a chart draws: the first few that are not hidden, and the highlighted one.
-export function drawnOf(candidates) {
+export function drawnOf(candidates, leaders) {
   const shown = [...new Set(candidates)].filter((model) => !models.hidden.has(model)).sort((a, b) => a - b);
-  return shown.filter((model, at) => at < LEADERS || model === models.highlighted);
+  return shown.filter((model, at) => at < leaders || model === models.highlighted);
+}
+
+// Which of a menu's models to show: the highlighted one, or else the current one unless it is hidden.
+export function followed(offered, current) {
+  const places = [offered.indexOf(models.highlighted), models.hidden.has(offered[current]) ? offered.findIndex((model) => !models.hidden.has(model)) : -1];
+  return places.find((at) => at >= 0) ?? current;
 }
 
 export function onModels(listener) {
@@ -29,14 +34,16 @@ export function pickModels(list, parent) {
   const rows = list.map(({ name, short }, model) => {
     const box = make("input", { type: "checkbox", checked: "", "aria-label": `Show ${name}` });
     const button = make("button", { "aria-pressed": false, "aria-label": `Highlight ${short}`, title: `Highlight ${name}` }, named(model, "mark", "short"));
-    box.addEventListener("change", () => change(box.checked && models.highlighted === model ? model : without(model)));
+    box.addEventListener("change", () => {
+      box.checked ||= rows.every((row) => !row.firstChild.checked); // One model always stays.
+      change(!box.checked && models.highlighted === model ? null : models.highlighted);
+    });
     button.addEventListener("click", () => {
       box.checked = true;
       change(models.highlighted === model ? null : model);
     });
     return make("li", {}, box, button);
   });
-  const without = (model) => (models.highlighted === model ? null : models.highlighted);
 
   function change(highlighted) {
     models.highlighted = highlighted;

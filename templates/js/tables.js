@@ -1,5 +1,5 @@
 // Sorting, filtering and copying the tables that Python wrote.
-import { asCsv, asLatex, cellsOf, copyText } from "./copy.js";
+import { copyButtons } from "./copy.js";
 import { count, make } from "./dom.js";
 import { models, onModels } from "./models.js";
 
@@ -50,15 +50,6 @@ export function enhanceTable(box) {
     show();
   }
 
-  function copier(name, format) {
-    const button = make("button", {}, `Copy ${name}`);
-    button.addEventListener("click", () => {
-      button.textContent = copyText(format(cellsOf(head, matching()))) ? "Copied" : "Not copied";
-      setTimeout(() => button.replaceChildren(`Copy ${name}`), 1200);
-    });
-    return button;
-  }
-
   for (const heading of rows.length > 1 ? head.querySelectorAll("th") : []) {
     heading.append(make("button", { onclick: () => sort(heading) }, ...heading.childNodes));
   }
@@ -67,7 +58,7 @@ export function enhanceTable(box) {
     query = filter.value.trim().toLowerCase();
     show();
   });
-  const tools = make("span", { class: "tools" }, ...(rows.length > 10 ? [filter] : []), copier("CSV", asCsv), copier("LaTeX", asLatex));
+  const tools = make("span", { class: "tools" }, ...(rows.length > 10 ? [filter] : []), ...copyButtons(() => [head, matching()]));
   box.querySelector(".caption").after(tools);
   box.querySelector(".scroll").after(more);
   more.hidden = rows.length <= limit;

@@ -54,6 +54,13 @@ def test_a_clicked_cell_lists_its_items_and_who_got_them_right(visit, digits, an
     assert place.get_by_role("img", name=f"{name}: right").count() == 20
 
 
+def test_the_arrow_keys_choose_a_cell(visit, digits):
+    place = drawn(visit(digits), "confusion")
+    for key in ["ArrowUp"] * 10 + ["ArrowLeft"] * 10 + ["ArrowDown"]:
+        place.locator(".plot").press(key)
+    expect(place.locator(".items h3")).to_contain_text("one → zero")
+
+
 def test_a_level_of_the_hierarchy_merges_the_classes(visit, digits):
     place = drawn(visit(digits), "confusion")
     place.get_by_label("Level").select_option("Level 1")
@@ -84,6 +91,7 @@ def test_searching_and_the_ranked_list_jump_to_a_class(visit, crowd):
     pick.press("Enter")
     count = next(cell[2] for cell in crowd.to_dict()["models"][0]["confusion"] if cell[:2] == [true, said])
     assert 217 in (true, said)
+    expect(pick).to_be_focused()
     expect(place.locator(".items h3")).to_contain_text(f"kind {true} → kind {said}: {count} item")
 
 
@@ -143,7 +151,7 @@ def test_a_cost_or_a_target_finds_the_threshold(visit, cancer, cancer_scores):
     )
     place.get_by_label("Find").select_option("a precision")
     place.get_by_role("spinbutton").fill("101")
-    expect(place.locator(".live .note")).to_contain_text("Out of reach")
+    expect(place.get_by_role("spinbutton")).to_have_attribute("aria-invalid", "true")
 
 
 def test_any_class_can_be_the_positive_one(visit, digits, answers):

@@ -141,6 +141,15 @@ def test_hiding_and_highlighting_reach_tables_and_charts(visit, digits):
     expect(page.locator("#leaderboard tr.highlighted")).to_contain_text(third)
 
 
+def test_a_model_beyond_the_leaders_can_be_brought_into_every_chart(visit, crowd):
+    page = visit(crowd)
+    place = drawn(page, "classes")
+    assert {trace["meta"]["model"] for trace in traces(place)} == {0, 1, 2}
+    page.locator(".picker button").nth(8).click()
+    assert {trace["meta"]["model"] for trace in traces(place)} == {0, 1, 2, 8}
+    assert place.get_by_label("Model", exact=True).evaluate("(menu) => menu.selectedIndex") == 8
+
+
 def test_the_theme_button_and_the_links_work(visit, digits):
     page = visit(digits)
     page.get_by_role("button", name="Dark theme").click()

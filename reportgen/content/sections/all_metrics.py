@@ -2,7 +2,7 @@
 
 from reportgen.content.blocks import Cell, Column, Row, Section, Table
 from reportgen.content.context import Context
-from reportgen.wording import counted, listed
+from reportgen.wording import counted
 
 SIDE_BY_SIDE = 4  # Up to this many models are columns, which leaves room for what each metric means.
 
@@ -10,54 +10,32 @@ SIDE_BY_SIDE = 4  # Up to this many models are columns, which leaves room for wh
 def section(context: Context) -> Section | None:
     result, models = context.result, context.result.models
     metrics = [m for m in result.metrics if any(model.metrics[m.key].value is not None for model in models)]
-    reasons: dict[str, dict[str, None]] = {}
-    for metric in result.metrics:
-        for estimate in (
-            model.metrics[metric.key] for model in models if metric.key != "ece" or model.noise_floor is None
-        ):
-            if estimate.reason:
-                kind = "No value" if estimate.value is None else "No interval"
-                reasons.setdefault(f"{kind} for {{}}: {estimate.reason}.", {})[metric.phrase] = None
-    note = " ".join(reason.format(listed(names, 6)) for reason, names in reasons.items())
     if len(models) <= SIDE_BY_SIDE:
-        columns = [
-            Column("Metric", "name"),
-            *(Column(model.name) for model in models),
-            Column("Meaning", "text"),
-        ]
-        rows = [
-            Row(
-                [
-                    Cell(context.column(m).title),
-                    *(context.own_cell(m, model) for model in models),
-                    Cell(aside=context.column(m).hint),
-                ]
-            )
-            for m in metrics
-        ]
+        columns = [Column("Metric", "name"), *(Column(model.name) for model in models), Column("Meaning", "text")]
+        rows, shown = [], None
+        for metric in metrics:
+            column, cells = context.column(metric), [context.own_cell(metric, model) for model in models]
+            rows.append(Row([Cell(column.title), *cells, Cell(aside=column.hint)]))
     else:
-        columns = [Column("Model", "name"), *map(context.column, metrics)]
-        rows = [
-            Row([context.name_cell(model.name), *(context.own_cell(m, model) for m in metrics)], at)
-            for at, model in enumerate(models)
-        ]
-    lead = f"These files support {counted(len(metrics), 'metric')}."
-    if models[1:]:
-        best = sum(context.own_cell(metric, models[0]).strong for metric in metrics)
-        lead = (
-            f"{models[0].name} has the best value on {best} of the "
-            f"{counted(sum(m.key != 'ece' for m in metrics), 'metric')} that can rank these models."
-        )
+        columns, rows, shown = [Column("Model", "name"), *map(context.column, metrics)], [], 10
+        for at, model in enumerate(models):
+            rows.append(Row([context.name_cell(model.name), *(context.own_cell(m, model) for m in metrics)], at))
+    caption = f"Every metric, with {context.level} intervals."
     return Section(
-        "All metrics",
-        lead,
-        [
-            Table(
-                f"Every metric, with {context.level} intervals.",
-                columns,
-                rows,
-                note,
-                None if len(models) <= SIDE_BY_SIDE else 10,
-            )
-        ],
+        "All metrics", _lead(context), [Table(caption, columns, rows, context.gaps_note(result.metrics), shown)]
+    )
+
+
+def _lead(context: Context) -> str:
+    result, leader = context.result, context.leader
+    own = [metric for metric in result.metrics if leader.metrics[metric.key].value is not None]
+    shared = [
+        m for m in own if m.key != "ece" and any(rival.metrics[m.key].value is not None for rival in result.models[1:])
+    ]
+    if not shared:
+        return f"The output of {leader.name} supports {counted(len(own), 'metric')}."
+    best = sum(context.own_cell(metric, leader).strong for metric in shared)
+    return (
+        f"{leader.name} is first or level on {best} of the {counted(len(shared), 'metric')} "
+        "that rank it against others."
     )

@@ -1,7 +1,7 @@
 """Whether stated probabilities come true."""
 
-from reportgen.content.blocks import Beside, Chart, Column, Dots, Figure, Line, Row, Section, Table, Text
-from reportgen.content.context import LEADERS, Context, first_run_note, lacking
+from reportgen.content.blocks import Beside, Chart, Column, Dots, Line, Row, Section, Table
+from reportgen.content.context import Context, figure_of, first_run_note, lacking, notes
 from reportgen.content.numbers import percent, unit_axis
 from reportgen.core.metrics import METRICS
 from reportgen.wording import counted
@@ -63,12 +63,8 @@ def section(context: Context) -> Section | None:
     )
     state = "overconfident" if own.excess > 0 else "underconfident"
     state = state if result.positive is None and abs(own.excess) > own.ece / 2 else "miscalibrated"
-    lead = (
-        f"{model.name} is {state}: {figures}."
-        if own.ece > 2 * own.noise_floor
-        else f"{model.name} shows no clear miscalibration: {figures}."
-    )
+    state = state if own.is_beyond_noise else "within noise of being calibrated"
+    lead = f"{model.name} is {state}: {figures}."
     models = [model for model, _ in found]
-    notes = [lacking(context, models, ADVICE), first_run_note(models, "the curve and the sentence above are")]
-    figure = Figure(caption, [chart], [context.index[model.name] for model in models[:LEADERS]])
-    return Section("Calibration", lead, [Beside([table], [figure]), *(Text(note, "note") for note in notes if note)])
+    remarks = notes(lacking(context, models, ADVICE), first_run_note(models, "the curve and the sentence above are"))
+    return Section("Calibration", lead, [Beside([table], [figure_of(caption, chart)]), *remarks])

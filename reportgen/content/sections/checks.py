@@ -31,7 +31,8 @@ def section(context: Context) -> Section:
         rows.append(Row([Cell(check.title), state, Cell(aside=remark)]))
     found = sum(bool(check.codes & raised) for check in checks)
     ran = sum(check.ran or bool(check.codes & raised) for check in checks)
-    lead = f"{ran} of {len(checks)} checks had their input, and {found or 'none'} of those found something."
+    outcome = f"{found} of those found something" if found else "those found nothing"
+    lead = f"{ran} of {len(checks)} checks had their input, and {outcome}."
     columns = [Column("Check", "name"), Column("Result", "text"), Column("Scope", "text")]
     return Section("Checks", lead, [Table("Checks of the protocol.", columns, rows)])
 

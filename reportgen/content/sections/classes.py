@@ -3,8 +3,8 @@
 import numpy as np
 
 from reportgen.content.abbreviation import Whole
-from reportgen.content.blocks import Block, Cell, Column, Figure, Row, Section, Table, Views
-from reportgen.content.context import LEADERS, Context
+from reportgen.content.blocks import Cell, Column, Row, Section, Table, Views
+from reportgen.content.context import Context, figure_of
 from reportgen.content.numbers import percent
 from reportgen.core.arrays import Array
 from reportgen.core.formulas import RATES
@@ -13,7 +13,6 @@ from reportgen.core.standing import Standing
 
 PAGE_ROWS = 3_000  # Over all the models' tables.
 SHOWN = 12
-DRAWN_DOTS = 36
 MEANINGS = {
     "precision": "Of the items predicted as this class, the share that are.",
     "recall": "Of the items of this class, the share predicted as it.",
@@ -33,33 +32,22 @@ def section(context: Context) -> Section | None:
         return None
     low, high = int(np.nanargmin(recall)), int(np.nanargmax(recall))
     lead = (
-        f"{models[0].name} finds {percent(recall[low])}% of the items of {context.classes[low]}, its weakest "
-        f"{noun}, and {percent(recall[high])}% of {context.classes[high]}."
+        f"The recall of {models[0].name} runs from {percent(recall[low])}% on {context.spoken(low)} "
+        f"to {percent(recall[high])}% on {context.spoken(high)}."
     )
     if recall[low] == recall[high]:
-        lead = f"{models[0].name} finds {percent(recall[low])}% of the items of every {noun}."
-    drawn = models[: LEADERS if len(order) < 8 else 3]
-    chosen = order[: min(SHOWN, DRAWN_DOTS // len(drawn))].tolist()
-    charts = [
-        context.dot_chart(
-            f"class-{key}",
-            METRICS[key].title,
-            METRICS[key],
-            [context.classes[k] for k in chosen],
-            {m.name: [m.per_class[key][k] for k in chosen] for m in drawn},
-        )
-        for key in RATES
-    ]
+        lead = f"The recall of {models[0].name} is {percent(recall[low])}% on every {noun}."
+    chosen = order[:SHOWN].tolist()
+    names, charts = [context.classes[k] for k in chosen], []
+    for key in RATES:
+        by_model = {model.name: [model.per_class[key][k] for k in chosen] for model in models}
+        charts.append(context.dot_chart(f"class-{key}", METRICS[key], names, by_model))
     which = (
-        f"The {len(chosen)} {title.lower()} with the lowest F1 for {models[0].name}"
-        if len(chosen) < len(order)
-        else f"Each {noun}, lowest F1 first"
+        f"The {len(chosen)} {title.lower()} with the lowest F1" if len(chosen) < len(order) else f"Each {noun}, by F1"
     )
-    figure = Figure(f"{which}, with {context.level} intervals.", charts, [context.index[model.name] for model in drawn])
-    views: dict[str, list[Block]] = {
-        model.name: [_table(context, model, noun)] for model in models[: max(1, PAGE_ROWS // len(order))]
-    }
-    return Section(title, lead, [figure, Views("Model", views)])
+    figure = figure_of(f"{which} for {models[0].name}, with {context.level} intervals.", *charts)
+    tabled = models[: max(1, PAGE_ROWS // len(order))]
+    return Section(title, lead, [figure, Views("Model", {own.name: [_table(context, own, noun)] for own in tabled})])
 
 
 def _weakest_first(model: Standing) -> Array:
@@ -83,11 +71,11 @@ def _table(context: Context, model: Standing, noun: str) -> Table:
         cells += [context.cell(m, model.per_class[m.key][k], sizes[k]) for m in metrics]
         cells[-1] = cells[-1]._replace(hint="") if cells[-1].hint.startswith("No interval") else cells[-1]
         rows.append(Row([Cell(Whole(context.classes[k])), Cell(f"{sizes[k]:,}"), *cells]))
-    notes = [f"The page holds the weakest {PAGE_ROWS:,}, and the JSON and CSV hold all."] * (
-        len(result.classes) > PAGE_ROWS
-    )
-    notes += ["A dash stands for no value: there is nothing to divide by."] * any(
-        cell.text == "–" for row in rows for cell in row.cells
-    )
-    notes += [f"Counts are summed over {model.runs} runs, and rates are their means."] * (model.runs > 1)
-    return Table(f"{model.name} by {noun}, lowest F1 first.", columns, rows, " ".join(notes), SHOWN)
+    remarks = []
+    if len(result.classes) > PAGE_ROWS:
+        remarks.append(f"The weakest {PAGE_ROWS:,} are listed, and the JSON and CSV hold all.")
+    if any(cell.text == "–" for row in rows for cell in row.cells):
+        remarks.append("A dash stands for no value: there is nothing to divide by.")
+    if model.runs > 1:
+        remarks.append(f"Counts are summed over {model.runs} runs, and rates are their means.")
+    return Table(f"{model.name} by {noun}, lowest F1 first.", columns, rows, " ".join(remarks), SHOWN)

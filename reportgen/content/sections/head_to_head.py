@@ -20,7 +20,7 @@ from reportgen.content.context import Context, first_run_note
 from reportgen.content.numbers import p_value, percent
 from reportgen.core.head_to_head import Duel, Suspects
 from reportgen.core.leaderboard import Comparison
-from reportgen.wording import counted, shortened
+from reportgen.wording import counted, listed, shortened
 
 GRID_MODELS = 30
 
@@ -45,38 +45,33 @@ def section(context: Context) -> Section | None:
     blocks: list[Block] = [_grid(context, on_rank)] if len(on_rank) > 1 else []
     blocks += [Views("Pair", views)] if views else []
     blocks += _suspects(context, result.suspects) if result.suspects and result.suspects.count else []
-    apart = sum(comparison.separated for comparison in on_rank.values())
-    lead = (
-        f"On {result.rank_by.phrase}, this test set separates "
-        f"{'all' if apart == len(on_rank) else f'{apart:,} of the'} {len(on_rank):,} pairs of models."
-    )
-    if len(on_rank) < 2:
-        lead = (
-            f"On {result.rank_by.phrase}, this test set {'separates' if apart else 'cannot separate'} "
-            f"the {'two ' * (len(result.models) == 2)}models."
-        )
-    return Section("Head to head", lead, blocks)
+    return Section("Head to head", _lead(context, list(on_rank.values())), blocks)
+
+
+def _lead(context: Context, comparisons: list[Comparison]) -> str:
+    opening, apart = f"On {context.result.rank_by.phrase}", sum(comparison.separated for comparison in comparisons)
+    tested = {name for comparison in comparisons for name in (comparison.a, comparison.b)}
+    if not tested:
+        return f"{opening}, there is no test that could separate these models."
+    if len(comparisons) == 1:
+        finding = f"{'separates' if apart else 'cannot separate'} {comparisons[0].a} from {comparisons[0].b}"
+    else:
+        finding = f"separates {'all' if apart == len(comparisons) else f'{apart:,} of the'} {len(comparisons):,} pairs"
+    untested = listed((name for name in context.index if name not in tested), 3)
+    return f"{opening}, this test set {finding}{f'; there is no test for {untested}' if untested else ''}."
 
 
 def _grid(context: Context, comparisons: dict[tuple[str, str], Comparison]) -> Figure:
-    names, metric, tiles = list(context.index)[:GRID_MODELS], context.result.rank_by, []
+    tested = {name for pair in comparisons for name in pair}
+    names, metric, tiles = [name for name in context.index if name in tested][:GRID_MODELS], context.result.rank_by, []
     for (a, b), comparison in comparisons.items():
-        if context.index[b] < len(names):
-            for row, column, side in ((a, b, 1), (b, a, -1)):
-                gap = context.gap(metric, side * comparison.difference.value)
-                word = "cannot be separated from" if not comparison.separated else "beats" if side > 0 else "loses to"
-                hover = f"{row} {word} {column}: {gap}, adjusted p {p_value(comparison.p_adjusted)}"
-                text = gap if comparison.separated else "≈"
-                tiles.append(
-                    Tile(
-                        context.index[row],
-                        context.index[column],
-                        -side * (0.6 if side > 0 else 0.25) * comparison.separated,
-                        text,
-                        hover,
-                    )
-                )
-    ranks = [str(rank) for rank in range(1, len(names) + 1)]
+        for row, column, side in ((a, b, 1), (b, a, -1)) if b in names else ():
+            gap = context.gap(metric, side * comparison.difference.value)
+            word, shade = ("beats", -0.6) if side > 0 else ("loses to", 0.25)
+            word, shade, text = (word, shade, gap) if comparison.separated else ("cannot be separated from", 0, "≈")
+            hover = f"{row} {word} {column}: {gap}, adjusted p {p_value(comparison.p_adjusted)}"
+            tiles.append(Tile(names.index(row), names.index(column), shade, text, hover))
+    ranks = [str(context.index[name] + 1) for name in names]
     rows = [f"{name}  {rank}" for rank, name in zip(ranks, names, strict=True)]
     caption = (
         f"Row minus column in {metric.phrase}. Blue: the row wins. Orange: it loses. Unshaded: the two cannot be "
@@ -152,6 +147,6 @@ def _suspects(context: Context, suspects: Suspects) -> list[Block]:
     )
     note = f"The {which} {len(rows):,} are listed." if len(rows) < suspects.count else ""
     return [
-        Text("Likely label errors", "heading"),
+        Text("Possible label errors", "heading"),
         Table(caption, columns + [Column("Mean confidence, %")] * stated, rows, note, 6),
     ]

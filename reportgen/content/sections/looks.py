@@ -4,6 +4,7 @@ from reportgen.content.blocks import Chart, Dots, Figure, Line, Section, Text
 from reportgen.content.context import Context
 from reportgen.content.numbers import axis_over
 from reportgen.core.statistics.estimates import Estimate
+from reportgen.wording import counted
 
 
 def section(context: Context) -> Section | None:
@@ -16,8 +17,9 @@ def section(context: Context) -> Section | None:
         for at, (value, best) in enumerate(zip(looks.values, looks.best_so_far, strict=True), 1)
         if value is not None and best is not None
     ]
-    if count == 1 or not known:
-        return Section("Looks", "This is the first result that the ledger holds on this test set.")
+    if len(looks.new) == count or len(known) < 2:
+        earlier = "none of them from before this report" if len(looks.new) == count else "too few to plot"
+        return Section("Looks", f"The ledger holds {counted(count, 'look')} at this test set, {earlier}.")
     lead = (
         f"This test set has had {count:,} looks, over which the best {metric.phrase} gained "
         f"{context.points(metric, known[-1][2] - known[0][1])} on the first."

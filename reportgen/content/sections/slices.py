@@ -2,8 +2,8 @@
 
 import math
 
-from reportgen.content.blocks import Block, Cell, Column, Figure, Row, Section, Table
-from reportgen.content.context import LEADERS, Context
+from reportgen.content.blocks import Block, Cell, Column, Row, Section, Table
+from reportgen.content.context import Context, figure_of
 from reportgen.core.slices import TINY, Slice
 from reportgen.wording import counted, listed, shortened
 
@@ -55,11 +55,8 @@ def _column(context: Context, column: str, parts: list[Slice]) -> list[Block]:
         )
     columns = [Column(column, "name"), Column("Items"), *(Column(name) for name in names)]
     table = Table(f"{context.captioned(metric)} by {column}, worst first for {names[0]}.", columns, rows, shown=SHOWN)
-    drawn, shown = names[: LEADERS if len(parts) < 8 else 3], parts[:SHOWN]
-    scores = {name: [part.metrics[name][metric.key] for part in shown] for name in drawn}
-    chart = context.dot_chart(f"slice-{column}", f"By {column}", metric, [_name(part) for part in shown], scores)
+    shown = parts[:SHOWN]
+    scores = {name: [part.metrics[name][metric.key] for part in shown] for name in names}
+    chart = context.dot_chart(f"slice-{column}", metric, [_name(part) for part in shown], scores, f"By {column}")
     which = f"The worst {SHOWN} of {len(parts):,} values" if parts[SHOWN:] else "Each value"
-    return [
-        Figure(f"{which} of {column}, with {context.level} intervals.", [chart], range(len(drawn))),
-        table,
-    ]
+    return [table, figure_of(f"{which} of {column}, with {context.level} intervals.", chart)]

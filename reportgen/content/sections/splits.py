@@ -1,7 +1,7 @@
 """Every split side by side, how ranks move between them, and what they share."""
 
-from reportgen.content.blocks import Block, Cell, Chart, Column, Dots, Figure, Line, Row, Section, Table, Text
-from reportgen.content.context import LEADERS, Context
+from reportgen.content.blocks import Block, Cell, Chart, Column, Dots, Line, Row, Section, Table, Text
+from reportgen.content.context import Context, figure_of
 from reportgen.core.splits import Leakage, SplitScores
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import TRAINING, VALIDATION
@@ -34,15 +34,14 @@ def section(context: Context) -> Section | None:
         rows,
         f"Items: {sizes}. Only {headline.name} is ranked.",
     )
-    drawn = result.models[:LEADERS]
-    side_by_side = {model.name: [_score(context, split, model.name) for split in ordered] for model in drawn}
-    charts = [context.dot_chart("splits", "By split", metric, [split.name for split in ordered], side_by_side)]
+    side_by_side = {model.name: [_score(context, split, model.name) for split in ordered] for model in result.models}
+    charts = [context.dot_chart("splits", metric, [split.name for split in ordered], side_by_side, "By split")]
     charts += [_against(context, headline, split) for split in further[:2] if len(split.metrics) > 1]
     caption = (
         "Scores on each split."
         + " Against another test set, a model on the grey line scores the same on both." * (len(charts) > 1)
     )
-    blocks: list[Block] = [table, Figure(caption, charts, range(len(drawn)))]
+    blocks: list[Block] = [table, figure_of(caption, *charts)]
     gaps = [(abs(gap.value), split.name, gap.value) for split in others if (gap := split.gaps.get(context.leader.name))]
     lead = f"The models were also scored on {', '.join(split.name for split in others)}."
     if gaps:

@@ -1,15 +1,29 @@
 """Precision against recall, both against the threshold, and ROC."""
 
 from collections.abc import Sequence
+from itertools import product
+from typing import Any
 
 import numpy as np
 
-from reportgen.content.blocks import Block, Cell, Chart, Column, Dots, Explorer, Figure, Line, Row, Section, Table, Text
-from reportgen.content.context import LEADERS, Context, first_run_note, lacking
+from reportgen.content.blocks import (
+    LEADERS,
+    Cell,
+    Chart,
+    Column,
+    Dots,
+    Explorer,
+    Figure,
+    Line,
+    Row,
+    Section,
+    Table,
+)
+from reportgen.content.context import Context, figure_of, first_run_note, lacking, notes
 from reportgen.content.numbers import axis_over, percent, unit_axis
 from reportgen.core.ranking import Curve
 from reportgen.core.standing import Standing
-from reportgen.wording import counted
+from reportgen.wording import counted, listed
 
 PAGE_CURVES = 6_000  # Over all models and classes.
 ADVICE = "Save a score for every class to get threshold curves."
@@ -35,115 +49,86 @@ def section(context: Context) -> Section | None:
         "opening": offered.index(opening),
         "sizes": [[first.curves[k].positives, first.curves[k].negatives] for k in offered],
         "columns": COLUMNS,
-        "models": [
-            {
-                "model": context.index[model.name],
-                "curves": [
-                    [c.thresholds.tolist(), c.hits.tolist(), c.alarms.tolist()]
-                    for c in (model.curves[k] for k in offered)
-                ],
-                "start": [_start(model, k) for k in offered],
-            }
-            for model in scored
-        ],
+        "models": [_curves(context, model, offered) for model in scored],
     }
-    figure = _figure(context, scored, opening, names[opening])
-    curve, at = first.curves[opening], _start(first, opening)
-    lead = (
-        f"Above {curve.thresholds[at]:.6g}, {first.name} catches {curve.hits[at]:,} "
-        f"of the {curve.positives:,} items of "
-        f"{names[opening]}{', its hardest class,' * (len(offered) > 1)} and raises "
-        f"{counted(int(curve.alarms[at]), 'false alarm')}."
+    name = context.spoken(opening if result.positive is None else result.positive)
+    figure, table = _figure(context, scored, opening, name), _table(context, scored[:LEADERS], opening, name)
+    are_all = len(scored) == sum(bool(model.curves) for model in result.models)
+    missing = lacking(context, scored, ADVICE if are_all else "Curves are kept for the leading models.")
+    remarks = notes(missing, first_run_note(scored, "curves are"), _chosen(context, scored))
+    lead = _lead(first, opening, f"{name}, its hardest class," if offered[1:] else name)
+    return Section("Thresholds", lead, [Explorer("thresholds", [table, figure], figure, data), *remarks])
+
+
+def _curves(context: Context, model: Standing, offered: Sequence[int]) -> dict[str, Any]:
+    curves = [model.curves[k] for k in offered]
+    return {
+        "model": context.index[model.name],
+        "probabilities": model.are_probabilities,
+        "curves": [[curve.thresholds.tolist(), curve.hits.tolist(), curve.alarms.tolist()] for curve in curves],
+        "start": [_start(model, k) for k in offered],
+    }
+
+
+def _lead(model: Standing, k: int, name: str) -> str:
+    curve, at = model.curves[k], _start(model, k)
+    return (
+        f"Above {curve.thresholds[at]:.6g}, {model.name} catches {curve.hits[at]:,} of the "
+        f"{counted(curve.positives, 'item')} of {name} and raises {counted(int(curve.alarms[at]), 'false alarm')}."
     )
-    blocks: list[Block] = [
-        Explorer("thresholds", [figure, _table(context, scored[:LEADERS], opening, names[opening])], figure, data)
-    ]
-    notes = [
-        lacking(
-            context,
-            scored,
-            ADVICE
-            if len(scored) == sum(bool(m.curves) for m in result.models)
-            else "The page holds the leaders' curves.",
-        ),
-        first_run_note(scored, "curves are"),
-        _chosen(context, first),
-    ]
-    return Section("Thresholds", lead, blocks + [Text(note, "note") for note in notes if note])
 
 
-def _chosen(context: Context, model: Standing) -> str:
-    rule, source = context.result.settings.threshold, model.thresholds and model.thresholds[0].chosen_on
-    return f"Thresholds were chosen on {source} by {rule.text}." if rule and source else ""
+def _chosen(context: Context, models: Sequence[Standing]) -> str:
+    rule = context.result.settings.threshold
+    if rule and (sources := dict.fromkeys(t.chosen_on for model in models for t in model.thresholds if t.chosen_on)):
+        return f"Thresholds were chosen on {listed(sources)} by {rule.text}."
+    if raw := [model.name for model in models if not model.are_probabilities and not model.thresholds]:
+        return f"The raw scores of {listed(raw)} have no natural threshold, so the one with the best F1 here is marked."
+    return ""
 
 
 def _start(model: Standing, k: int) -> int:
-    """The threshold in use, or else one half. Raw scores start in the middle."""
-    thresholds = model.curves[k].thresholds
+    """The threshold in use, or else one half, or for raw scores the best F1."""
+    curve = model.curves[k]
     if not model.thresholds and not model.are_probabilities:
-        return len(thresholds) // 2
-    return int(np.abs(thresholds - (model.thresholds[0].values[k] if model.thresholds else 0.5)).argmin())
+        return int(curve.f1().argmax())
+    return int(np.abs(curve.thresholds - (model.thresholds[0].values[k] if model.thresholds else 0.5)).argmin())
+
+
+def _marks(context: Context, models: Sequence[Standing], k: int, *roles: str) -> list[Line | Dots]:
+    """For each model and role, its line and its operating point."""
+    marks: list[Line | Dots] = []
+    for model, role in product(models, roles):
+        curve, index, at = model.curves[k], context.index[model.name], _start(model, k)
+        precision, recall, fallout = curve.rates()
+        x = {"pr": recall, "roc": fallout}.get(role, curve.thresholds)
+        y = precision if role in ("pr", "precision") else recall
+        known, own = ~np.isnan(y), [] if np.isnan(y[at]) else [at]
+        line = ([1.0, *each[known].tolist(), 0.0] if role == "roc" else each[known].tolist() for each in (x, y))
+        marks.append(Line(next(line), next(line), index, role == "recall", role))
+        marks.append(Dots(x[own].tolist(), y[own].tolist(), index, role=role))
+    return marks
 
 
 def _figure(context: Context, models: Sequence[Standing], k: int, name: str) -> Figure:
-    marks: dict[str, list[Line | Dots]] = {"pr": [], "cut": [], "roc": []}
-    for model in models:
-        curve, index, at = model.curves[k], context.index[model.name], _start(model, k)
-        precision, recall, fallout = curve.rates()
-        lines = {
-            "pr": (recall, precision),
-            "precision": (curve.thresholds, precision),
-            "recall": (curve.thresholds, recall),
-            "roc": (fallout, recall),
-        }
-        for role, (x, y) in lines.items():
-            known = np.flatnonzero(~np.isnan(y))
-            start, end = ([(1.0, 1.0)], [(0.0, 0.0)]) if role == "roc" else ([], [])
-            points = [*start, *zip(x[known].tolist(), y[known].tolist(), strict=True), *end]
-            own = [] if np.isnan(y[at]) else [at]
-            marks[role if role in marks else "cut"] += [
-                Line([p[0] for p in points], [p[1] for p in points], index, role == "recall", role),
-                Dots(x[own].tolist(), y[own].tolist(), index, role=role),
-            ]
     curve = models[0].curves[k]
-    chance, cuts = (
-        curve.positives / (curve.positives + curve.negatives),
-        np.concatenate([m.curves[k].thresholds for m in models]),
-    )
-    across = (
-        unit_axis("Threshold")
-        if all(m.are_probabilities for m in models)
-        else axis_over("Threshold", cuts.min(), cuts.max())
-    )
-    charts = [
+    chance = curve.positives / (curve.positives + curve.negatives)
+    on_one_scale = [model for model in models if model.are_probabilities]  # Raw scores would squash them.
+    cuts = np.concatenate([model.curves[k].thresholds for model in models])
+    threshold = unit_axis("Threshold") if on_one_scale else axis_over("Threshold", cuts.min(), cuts.max())
+    precision, recall, fallout = map(unit_axis, ("Precision", "Recall", "False positive rate"))
+    pr = [Line([0, 1], [chance, chance], thin=True, role="chance"), *_marks(context, models, k, "pr")]
+    both = _marks(context, on_one_scale or models, k, "precision", "recall")
+    roc = [Line([0, 1], [0, 1], thin=True), *_marks(context, models, k, "roc")]
+    flagged = f"{name} against the rest" if context.result.positive is None else name
+    return figure_of(
+        f"Flagging {flagged} when its score exceeds a threshold. Marks show the table's; the grey line is guessing.",
+        Chart("precision-recall", "Precision against recall", recall, precision, pr),
         Chart(
-            "precision-recall",
-            "Precision against recall",
-            unit_axis("Recall"),
-            unit_axis("Precision"),
-            [Line([0, 1], [chance] * 2, thin=True, role="chance"), *marks["pr"]],
+            "threshold", "Both against the threshold", threshold, unit_axis("Precision (thick), recall (thin)"), both
         ),
-        Chart(
-            "threshold",
-            "Both against the threshold",
-            across,
-            unit_axis("Precision (thick), recall (thin)"),
-            marks["cut"],
-        ),
-        Chart(
-            "roc",
-            "ROC",
-            unit_axis("False positive rate"),
-            unit_axis("Recall"),
-            [Line([0, 1], [0, 1], thin=True), *marks["roc"]],
-        ),
-    ]
-    rest = " against the rest" * (context.result.positive is None)
-    caption = (
-        f"Flagging {name}{rest} when its score exceeds a threshold. Marks show the "
-        "table's thresholds; the grey line is guessing."
+        Chart("roc", "ROC", fallout, recall, roc),
     )
-    return Figure(caption, charts, [context.index[model.name] for model in models[:LEADERS]])
 
 
 def _table(context: Context, models: Sequence[Standing], k: int, name: str) -> Table:

@@ -1,7 +1,7 @@
 """Top-1 beside top-k, and accuracy as k grows."""
 
-from reportgen.content.blocks import Beside, Chart, Column, Dots, Figure, Row, Section, Table, Text
-from reportgen.content.context import LEADERS, Context, lacking
+from reportgen.content.blocks import Beside, Chart, Column, Dots, Row, Section, Table
+from reportgen.content.context import Context, figure_of, lacking, notes
 from reportgen.content.numbers import axis_over, percent
 from reportgen.core.metrics import METRICS
 
@@ -42,10 +42,6 @@ def section(context: Context) -> Section | None:
         f"{model.name} is right first time on {percent(own[0], result.items)}% of the items, and "
         f"within {k} guesses on {percent(own[k - 1], result.items)}%."
     )
-    figure = Figure(
-        "The share of items whose true class is among the best k guesses.",
-        [chart],
-        [context.index[m.name] for m, _ in curves[:LEADERS]],
-    )
+    figure = figure_of("The share of items whose true class is among the best k guesses.", chart)
     missing = lacking(context, [model for model, _ in curves], ADVICE)
-    return Section("Top-k", lead, [Beside([table], [figure]), *[Text(missing, "note")] * bool(missing)])
+    return Section("Top-k", lead, [Beside([table], [figure]), *notes(missing)])
