@@ -11,11 +11,11 @@ from reportgen import ledger
 from reportgen.config import read_config
 from reportgen.core.evaluate import evaluate_study
 from reportgen.core.evaluation import Evaluation
-from reportgen.core.gate import parse_gate
 from reportgen.core.metrics import find_metric
+from reportgen.core.outcomes.thresholds import parse_threshold
+from reportgen.core.protocol.gate import parse_gate
 from reportgen.core.settings import Settings
 from reportgen.core.study import Study
-from reportgen.core.thresholds import parse_threshold
 from reportgen.errors import InputError
 from reportgen.inputs.arguments import Arguments, Source, result_sources, truth_sources
 from reportgen.inputs.names import normal

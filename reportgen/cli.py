@@ -1,5 +1,6 @@
 """The command. It loads nothing heavy until there is work to do."""
 
+import gc
 import os
 import shlex
 import signal
@@ -65,6 +66,7 @@ def main(**given: Any) -> None:
     values = {name: value for name, value in given.items() if value not in (None, (), False)}
     if str(values.get("jobs")).isdecimal():
         os.environ.setdefault("POLARS_MAX_THREADS", values["jobs"])
+    gc.set_threshold(1_000_000)  # A report is many small objects and few cycles, so collecting is wasted time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and compete with ours.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # Unwinding removes the scratch files.
     warnings.showwarning = lambda message, *_: _say(f"warning: {message}")

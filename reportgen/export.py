@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from reportgen.core.evaluation import Evaluation
-from reportgen.core.gate import Ruling
-from reportgen.core.leaderboard import Comparison
-from reportgen.core.slices import Slice
-from reportgen.core.splits import SplitScores
-from reportgen.core.standing import Standing
+from reportgen.core.outcomes.thresholds import NUMBER
+from reportgen.core.protocol.gate import Ruling
+from reportgen.core.protocol.slices import Slice
+from reportgen.core.protocol.splits import SplitScores
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
-from reportgen.core.thresholds import NUMBER
+from reportgen.core.summaries.leaderboard import Comparison
+from reportgen.core.summaries.standing import Standing
 from reportgen.version import __version__
 
 SCHEMA_VERSION = 1

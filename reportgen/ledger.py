@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from reportgen.core.looks import Look
+from reportgen.core.protocol.looks import Look
 from reportgen.errors import InputError
 
 VERSION = 1

@@ -122,7 +122,7 @@ def test_anonymous_leaves_out_paths_ids_and_the_command(command):
 HELD = """
 import os, time
 from reportgen import cli, workers
-from reportgen.core import outcome
+from reportgen.core.outcomes import outcome
 from reportgen.inputs import matrices
 
 def held(*arguments, reduce_block=outcome.reduce_block):

@@ -10,7 +10,7 @@ from cases import codes, frame, ids, logits, right_on, scored
 from scipy.special import softmax
 
 from reportgen import InputError
-from reportgen.core.looks import Look
+from reportgen.core.protocol.looks import Look
 from reportgen.ledger import read_looks, record_looks
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -4,7 +4,7 @@ import pytest
 from cases import codes, frame, ids, logits, message, model, right_on, scored, values
 
 from reportgen import InputError
-from reportgen.core.slices import binned
+from reportgen.core.protocol.slices import binned
 
 
 def test_a_slice_scores_as_its_items_would_alone(folder):

@@ -8,17 +8,17 @@ from sklearn import metrics as sk
 from statsmodels.stats import contingency_tables, inter_rater, multitest, power, proportion
 
 from reportgen.core import formulas
-from reportgen.core.checks import smallness
 from reportgen.core.metrics import METRICS, of_class
 from reportgen.core.model import Model
-from reportgen.core.outcome import Setup, outcome_of
+from reportgen.core.outcomes.outcome import Setup, outcome_of
+from reportgen.core.outcomes.tally import tally_classes, tally_flags
+from reportgen.core.protocol.checks import smallness
 from reportgen.core.scores import InMemory, Scores
 from reportgen.core.statistics import textbook
 from reportgen.core.statistics.differences import unpaired
 from reportgen.core.statistics.estimates import Estimate, item_variance
 from reportgen.core.statistics.per_class import class_rates
 from reportgen.core.study import Coded, Items, Run
-from reportgen.core.tally import tally_classes, tally_flags
 
 ACCURACY, AUC = METRICS["accuracy"], METRICS["roc_auc"]
 

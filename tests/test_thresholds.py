@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reportgen import InputError
-from reportgen.core.thresholds import parse_threshold
+from reportgen.core.outcomes.thresholds import parse_threshold
 
 items = st.lists(st.tuples(st.integers(0, 8), st.booleans()), min_size=1, max_size=25).filter(
     lambda rows: any(positive for _, positive in rows)

@@ -10,14 +10,16 @@ import numpy as np
 from benchmarks.coverage.figures import LEVEL, Figure, Trial
 from benchmarks.coverage.grid import Case
 from benchmarks.coverage.worlds import Population, World, populate
-from reportgen.core.checks import smallness
 from reportgen.core.formulas import RATES
 from reportgen.core.metrics import Metric, find_metric, metrics_for, of_class
 from reportgen.core.model import Model
-from reportgen.core.statistics.measures import FEW_ERRORS, Area, Pooled, Share
+from reportgen.core.outcomes.tally import HIT
+from reportgen.core.protocol.checks import smallness
+from reportgen.core.statistics.areas import FEW_ERRORS, Area
+from reportgen.core.statistics.counted import Pooled
+from reportgen.core.statistics.measures import Share
 from reportgen.core.statistics.per_class import class_rates
 from reportgen.core.study import Items
-from reportgen.core.tally import HIT
 
 MOST_ROUNDS = 8
 WIDTH_RUNS = 10

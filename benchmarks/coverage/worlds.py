@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from reportgen.core.arrays import Array, members
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.model import Model
-from reportgen.core.outcome import Setup, outcome_of
+from reportgen.core.outcomes.outcome import Setup, outcome_of
 from reportgen.core.scores import InMemory, Scores
 from reportgen.core.study import Coded, Items, Run, Task
 

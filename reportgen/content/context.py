@@ -11,9 +11,9 @@ from reportgen.content.blocks import LEADERS, Axis, Block, Cell, Chart, Column, 
 from reportgen.content.numbers import TWO_DECIMALS_FROM, axis_over, fixed, named_axis, percent
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.metrics import Metric
-from reportgen.core.standing import Standing
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.summaries.standing import Standing
 from reportgen.wording import listed
 
 DOTTED_MODELS = 30

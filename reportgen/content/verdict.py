@@ -4,9 +4,9 @@ from reportgen.content.blocks import Notice, Verdict
 from reportgen.content.context import Context
 from reportgen.content.numbers import fixed, roughly
 from reportgen.core.findings import Finding
-from reportgen.core.gate import Ruling
-from reportgen.core.leaderboard import Comparison
-from reportgen.core.standing import Standing
+from reportgen.core.protocol.gate import Ruling
+from reportgen.core.summaries.leaderboard import Comparison
+from reportgen.core.summaries.standing import Standing
 from reportgen.wording import counted, listed
 
 EVIDENCE = {

@@ -3,27 +3,27 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportgen.core import checks
 from reportgen.core.arrays import Array
-from reportgen.core.confusion import Confusion, Level, item_notes, level_of, swaps
 from reportgen.core.evaluation import Baseline, Evaluation
 from reportgen.core.findings import KINDS, Finding
-from reportgen.core.gate import judge, judge_findings
-from reportgen.core.head_to_head import duels, suspects
-from reportgen.core.leaderboard import ALL_PAIRS_MODELS, Comparison, choose_metrics, compare, ranked
-from reportgen.core.looks import Look, count_looks, look_findings
 from reportgen.core.metrics import METRICS, Metric, metrics_for
 from reportgen.core.model import Model
-from reportgen.core.outcome import Setup
+from reportgen.core.outcomes.outcome import Setup
+from reportgen.core.protocol import checks
+from reportgen.core.protocol.gate import judge, judge_findings
+from reportgen.core.protocol.looks import Look, count_looks, look_findings
+from reportgen.core.protocol.slices import slice_findings, slice_models
+from reportgen.core.protocol.splits import SplitScores, class_sizes, find_leakage, score_split, split_findings
 from reportgen.core.scores import Workers
 from reportgen.core.scoring import Majority, Scored, majority, score_study
 from reportgen.core.settings import Settings
-from reportgen.core.slices import slice_findings, slice_models
-from reportgen.core.splits import SplitScores, class_sizes, find_leakage, score_split, split_findings
-from reportgen.core.standing import Standing, standing_of
 from reportgen.core.statistics.differences import unpaired
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import Study
+from reportgen.core.summaries.confusion import Confusion, Level, item_notes, level_of, swaps
+from reportgen.core.summaries.head_to_head import duels, suspects
+from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS, Comparison, choose_metrics, compare, ranked
+from reportgen.core.summaries.standing import Standing, standing_of
 from reportgen.errors import InputError
 from reportgen.wording import counted, suggestion
 

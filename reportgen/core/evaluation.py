@@ -4,19 +4,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.core.arrays import Array
-from reportgen.core.confusion import Confusion, ItemNote, Level
 from reportgen.core.findings import Finding
-from reportgen.core.gate import Ruling
-from reportgen.core.head_to_head import Duel, Suspects
-from reportgen.core.leaderboard import Comparison
-from reportgen.core.looks import Looks
 from reportgen.core.metrics import Metric
+from reportgen.core.protocol.gate import Ruling
+from reportgen.core.protocol.looks import Looks
+from reportgen.core.protocol.slices import Slice
+from reportgen.core.protocol.splits import Leakage, SplitScores
 from reportgen.core.settings import Settings
-from reportgen.core.slices import Slice
-from reportgen.core.splits import Leakage, SplitScores
-from reportgen.core.standing import Standing
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.study import Reading, Task
+from reportgen.core.summaries.confusion import Confusion, ItemNote, Level
+from reportgen.core.summaries.head_to_head import Duel, Suspects
+from reportgen.core.summaries.leaderboard import Comparison
+from reportgen.core.summaries.standing import Standing
 
 
 @dataclass(frozen=True)

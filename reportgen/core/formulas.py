@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Array, divide
-from reportgen.core.tally import ALARM, HIT, MISS
+from reportgen.core.outcomes.tally import ALARM, HIT, MISS
 
 Formula = Callable[[Array], tuple[float, Array]]
 

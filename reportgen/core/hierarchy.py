@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Array
-from reportgen.core.tally import Tally
+from reportgen.core.outcomes.tally import Tally
 
 
 @dataclass(frozen=True)

@@ -11,21 +11,13 @@ import numpy as np
 
 from reportgen.core import formulas
 from reportgen.core.formulas import RATES, RECALL, Formula, Rate, support
-from reportgen.core.outcome import Outcome, Setup
-from reportgen.core.statistics.measures import (
-    Area,
-    Bare,
-    Brier,
-    Hamming,
-    LogLoss,
-    Measure,
-    Pooled,
-    Share,
-    Smooth,
-    Undefined,
-)
+from reportgen.core.outcomes.outcome import Outcome, Setup
+from reportgen.core.outcomes.tally import Tally
+from reportgen.core.statistics.areas import Area
+from reportgen.core.statistics.counted import Pooled, Smooth
+from reportgen.core.statistics.losses import Brier, Hamming, LogLoss
+from reportgen.core.statistics.measures import Bare, Measure, Share, Undefined
 from reportgen.core.study import Task
-from reportgen.core.tally import Tally
 from reportgen.errors import InputError
 from reportgen.wording import suggestion
 

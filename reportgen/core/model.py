@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.core.arrays import Array
 from reportgen.core.metrics import Metric
-from reportgen.core.outcome import Outcome
+from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.statistics.differences import Difference, paired, unpaired
 from reportgen.core.statistics.estimates import Estimate, estimate
 from reportgen.core.statistics.measures import Measure, Undefined

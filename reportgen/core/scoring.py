@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.core.answers import commonest_answer
 from reportgen.core.arrays import Array, count_each, names_where
 from reportgen.core.model import Model
-from reportgen.core.outcome import Outcome, Setup, outcome_of
+from reportgen.core.outcomes.answers import commonest_answer
+from reportgen.core.outcomes.outcome import Outcome, Setup, outcome_of
+from reportgen.core.outcomes.thresholds import Threshold, ThresholdRule
 from reportgen.core.scores import Scores
 from reportgen.core.study import VALIDATION, Coded, Items, Run, Study, parts
-from reportgen.core.thresholds import Threshold, ThresholdRule
 from reportgen.errors import InputError
 
 Scored = dict[str, dict[str, Model]]  # By split, then by name. The headline split comes first.

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from reportgen.core.gate import Gate
 from reportgen.core.metrics import Metric
-from reportgen.core.thresholds import ThresholdRule
+from reportgen.core.outcomes.thresholds import ThresholdRule
+from reportgen.core.protocol.gate import Gate
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reportgen.content.blocks import Cell, Column, Row, Section, Table
 from reportgen.content.context import Context
 from reportgen.core.evaluation import Evaluation
-from reportgen.core.slices import TINY
+from reportgen.core.protocol.slices import TINY
 from reportgen.core.study import TRAINING, VALIDATION
 from reportgen.wording import listed
 

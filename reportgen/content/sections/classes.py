@@ -9,7 +9,7 @@ from reportgen.content.numbers import percent
 from reportgen.core.arrays import Array
 from reportgen.core.formulas import RATES
 from reportgen.core.metrics import METRICS
-from reportgen.core.standing import Standing
+from reportgen.core.summaries.standing import Standing
 
 PAGE_ROWS = 3_000  # Over all the models' tables.
 SHOWN = 12

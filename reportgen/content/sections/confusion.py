@@ -20,7 +20,7 @@ from reportgen.content.blocks import (
     Views,
 )
 from reportgen.content.context import Context, lacking, notes
-from reportgen.core.confusion import Confusion, Examples, Level
+from reportgen.core.summaries.confusion import Confusion, Examples, Level
 from reportgen.wording import counted
 
 NO_CLASS = "(no class)"

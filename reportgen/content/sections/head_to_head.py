@@ -18,8 +18,8 @@ from reportgen.content.blocks import (
 )
 from reportgen.content.context import Context, first_run_note
 from reportgen.content.numbers import p_value, percent
-from reportgen.core.head_to_head import Duel, Suspects
-from reportgen.core.leaderboard import Comparison
+from reportgen.core.summaries.head_to_head import Duel, Suspects
+from reportgen.core.summaries.leaderboard import Comparison
 from reportgen.wording import counted, listed, shortened
 
 GRID_MODELS = 30

@@ -7,7 +7,7 @@ from reportgen.content.blocks import Cell, Column, Row, Table
 from reportgen.content.context import Context, span_cell
 from reportgen.content.numbers import percent
 from reportgen.content.verdict import is_level
-from reportgen.core.standing import Standing
+from reportgen.core.summaries.standing import Standing
 from reportgen.wording import counted, shortened
 
 

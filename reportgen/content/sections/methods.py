@@ -1,5 +1,7 @@
 """How the numbers were made: a paragraph to paste, how each file was read, and the command."""
 
+from itertools import product
+
 from reportgen.content.abbreviation import Whole
 from reportgen.content.blocks import Block, Cell, Column, Row, Section, Table, Text
 from reportgen.content.context import Context
@@ -7,24 +9,6 @@ from reportgen.content.sections.all_metrics import SIDE_BY_SIDE
 from reportgen.core.study import Reading
 from reportgen.version import __version__
 from reportgen.wording import counted, listed, shortened
-
-INTERVALS = {
-    "Clopper-Pearson intervals": (
-        "accuracy",
-        "error_rate",
-        "top_",
-        "precision",
-        "recall",
-        "specificity",
-        "f1",
-        "micro_",
-        "hamming",
-        "hierarchical",
-    ),
-    "delta-method intervals on padded counts": ("balanced", "macro_", "weighted_", "mcc", "kappa"),
-    "DeLong-type intervals on the logit scale": ("roc_auc", "average_precision"),
-    "intervals from the per-item losses": ("log_loss", "brier"),
-}
 
 
 def section(context: Context) -> Section:
@@ -51,25 +35,16 @@ def _paragraph(context: Context) -> str:
         f"We evaluated {counted(len(models), 'model')} on {test_set} ({size}; fingerprint {result.fingerprint}) "
         f"with reportgen {__version__}{f', ranking by {result.rank_by.phrase}' * (len(models) > 1)}."
     ]
-    bounded = [m for m in result.headline if any(model.metrics[m.key].low is not None for model in models)]
-    uses = {method: [m.phrase for m in bounded if m.key.startswith(keys)] for method, keys in INTERVALS.items()}
-    if methods := "; ".join(f"{method} for {listed(names, 9)}" for method, names in uses.items() if names):
+    uses: dict[str, dict[str, None]] = {}
+    for metric, model in product(result.headline, models):
+        if method := model.metrics[metric.key].method:
+            uses.setdefault(method, {})[metric.phrase] = None
+    if methods := "; ".join(f"{method} for {listed(names, 9)}" for method, names in uses.items()):
         sentences.append(f"Uncertainty is given at {context.level}: {methods}.")
     if result.groups:
         sentences.append(f"Items come in {counted(result.groups, 'group')}, so variances are cluster-robust.")
-    if result.comparisons:
-        tests = (
-            "paired tests on each item's influence on the metric (DeLong's test for ROC AUC)"
-            if any(m.key == "roc_auc" for m in bounded)
-            else "paired tests on each item's influence on the metric"
-        )
-        if not result.groups and any(c.only_right for c in result.comparisons):
-            tests = f"McNemar's test with Tango's interval for accuracies of single runs, and otherwise {tests}"
-        sentences.append(f"Models were compared by {tests}, with Holm's adjustment over the pairs on each metric.")
-    if any(finding.code == "unpaired" for finding in result.findings):
-        sentences.append(
-            "Files whose items could not be matched were compared unpaired, from their separate intervals."
-        )
+    if tests := dict.fromkeys(comparison.difference.method for comparison in result.comparisons):
+        sentences.append(f"Models were compared by {', or by '.join(tests)}, with Holm's adjustment on each metric.")
     if any(model.runs > 1 for model in models):
         sentences.append(
             "Figures over several runs are means, and their intervals and tests include "

@@ -4,7 +4,7 @@ import math
 
 from reportgen.content.blocks import Block, Cell, Column, Row, Section, Table
 from reportgen.content.context import Context, figure_of
-from reportgen.core.slices import TINY, Slice
+from reportgen.core.protocol.slices import TINY, Slice
 from reportgen.wording import counted, listed, shortened
 
 SHOWN = 16

@@ -2,7 +2,7 @@
 
 from reportgen.content.blocks import Block, Cell, Chart, Column, Dots, Line, Row, Section, Table, Text
 from reportgen.content.context import Context, figure_of
-from reportgen.core.splits import Leakage, SplitScores
+from reportgen.core.protocol.splits import Leakage, SplitScores
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import TRAINING, VALIDATION
 from reportgen.wording import counted

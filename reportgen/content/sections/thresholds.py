@@ -21,8 +21,8 @@ from reportgen.content.blocks import (
 )
 from reportgen.content.context import Context, figure_of, first_run_note, lacking, notes
 from reportgen.content.numbers import axis_over, percent, unit_axis
-from reportgen.core.ranking import Curve
-from reportgen.core.standing import Standing
+from reportgen.core.outcomes.ranking import Curve
+from reportgen.core.summaries.standing import Standing
 from reportgen.wording import counted, listed
 
 PAGE_CURVES = 6_000  # Over all models and classes.

@@ -23,6 +23,7 @@ class Difference:
     high: float
     p_value: float
     error: float  # The standard error.
+    method: str = "paired tests on each item's influence on the metric, of which DeLong's is one"
 
     def items_to_settle(self, items: int, level: float) -> int | None:
         """How many items would show a gap of this size four times in five."""
@@ -52,7 +53,8 @@ def paired(a: Sequence[Measure], b: Sequence[Measure], groups: Coded | None, lev
 
 def _of_shares(only_a: int, only_b: int, items: int, level: float) -> Difference:
     low, high = tango(only_a, only_b, items, level)
-    return Difference((only_a - only_b) / items, low, high, mcnemar(only_a, only_b), math.sqrt(only_a + only_b) / items)
+    method, error = "McNemar's test with Tango's interval for shares of items", math.sqrt(only_a + only_b) / items
+    return Difference((only_a - only_b) / items, low, high, mcnemar(only_a, only_b), error, method)
 
 
 def _variance_of_gap(a: Sequence[Measure], b: Sequence[Measure], groups: Coded | None) -> tuple[float, float]:
@@ -72,4 +74,5 @@ def unpaired(a: Estimate, b: Estimate, level: float) -> Difference | None:
     gap = a.value - b.value
     down, up = math.hypot(a.value - a.low, b.high - b.value), math.hypot(a.high - a.value, b.value - b.low)
     error = (down if gap > 0 else up) / quantile(level)
-    return Difference(gap, gap - down, gap + up, p_value(gap / error) if error else float(gap == 0), error)
+    p = p_value(gap / error) if error else float(gap == 0)
+    return Difference(gap, gap - down, gap + up, p, error, "unpaired tests where items could not be matched")

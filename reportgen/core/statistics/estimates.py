@@ -22,6 +22,7 @@ class Estimate:
     high: float | None = None
     reason: str | None = None  # Why there is no value, or no interval.
     per_run: tuple[float, ...] = ()
+    method: str = ""
 
     @property
     def spread(self) -> float | None:
@@ -81,7 +82,7 @@ def estimate(measures: Sequence[Measure], groups: Coded | None, level: float, li
         apart = np.mean([item_variance(influence, groups)[0] for influence in influences])
         shared = float(divide(item_variance(mean_of(influences), groups)[0] + 4 * guard, apart + 4 * guard, 1))
     low, high = np.clip(over_runs(values, low, high, level, shared), *limits)
-    return Estimate(value, min(float(low), value), max(float(high), value), per_run=per_run)
+    return Estimate(value, min(float(low), value), max(float(high), value), per_run=per_run, method=measures[0].method)
 
 
 def caution(freedom: int) -> float:

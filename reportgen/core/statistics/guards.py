@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.core.arrays import Array, divide
 from reportgen.core.formulas import support
-from reportgen.core.tally import ALARM, MISS
+from reportgen.core.outcomes.tally import ALARM, MISS
 
 LARGEST_CLUMP = 4.0  # The labels that one made-up item gets wrong, at most.
 

@@ -8,10 +8,10 @@ from scipy.special import stdtrit
 
 from reportgen.core.arrays import Array, divide
 from reportgen.core.formulas import Rate
+from reportgen.core.outcomes.tally import HIT, Tally
 from reportgen.core.statistics.estimates import ONE_GROUP, Estimate, group_freedom, over_runs
 from reportgen.core.statistics.textbook import clopper_pearson, quantile
 from reportgen.core.study import Coded
-from reportgen.core.tally import HIT, Tally
 
 LIKENESS_ITEMS = 100_000  # Enough to tell how alike runs are.
 

@@ -10,8 +10,8 @@ from reportgen.core.findings import KINDS, Finding
 from reportgen.core.formulas import RATES
 from reportgen.core.metrics import Metric, find_metric, of_class
 from reportgen.core.model import Model
+from reportgen.core.outcomes.thresholds import NUMBER
 from reportgen.core.statistics.estimates import Estimate
-from reportgen.core.thresholds import NUMBER
 from reportgen.errors import InputError
 from reportgen.wording import suggestion
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.core.arrays import Array, count_each, distinct
 from reportgen.core.model import Model
+from reportgen.core.outcomes.tally import ALARM, MISS, Tally, tally_classes
 from reportgen.core.study import Identity
-from reportgen.core.tally import ALARM, MISS, Tally, tally_classes
 
 WINDOW = 20  # Classes in a matrix that can be read at a glance.
 EXPLORED_CELLS = 150_000  # Over all models. The leaders come first.

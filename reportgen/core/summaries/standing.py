@@ -6,21 +6,21 @@ from typing import TypeVar
 
 import numpy as np
 
-from reportgen.core.answers import AnswerSummary, summarise_answers
 from reportgen.core.arrays import Array
-from reportgen.core.calibration import Reliability
-from reportgen.core.confusion import summed_cells
 from reportgen.core.formulas import RATES
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.history import History
 from reportgen.core.metrics import METRICS, NO_TRIALS, Metric
 from reportgen.core.model import Model
-from reportgen.core.outcome import Outcome
-from reportgen.core.ranking import Curve
+from reportgen.core.outcomes.answers import AnswerSummary, summarise_answers
+from reportgen.core.outcomes.calibration import Reliability
+from reportgen.core.outcomes.outcome import Outcome
+from reportgen.core.outcomes.ranking import Curve
+from reportgen.core.outcomes.thresholds import Threshold
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.per_class import ClassEstimates, class_rates
 from reportgen.core.study import Items, Study
-from reportgen.core.thresholds import Threshold
+from reportgen.core.summaries.confusion import summed_cells
 
 T = TypeVar("T")
 MOST_GUESSES = 10  # How far accuracy is followed as k grows, unless --top-k goes further.

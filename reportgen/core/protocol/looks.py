@@ -10,7 +10,7 @@ from reportgen.core.arrays import Array
 from reportgen.core.findings import Finding
 from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
-from reportgen.core.outcome import Outcome
+from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.textbook import expected_maximum, quantile
 from reportgen.core.study import Identity

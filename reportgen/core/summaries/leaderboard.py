@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.core.arrays import Array
 from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.model import Model
-from reportgen.core.outcome import Setup
+from reportgen.core.outcomes.outcome import Setup
 from reportgen.core.settings import Settings
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.measures import Share, Undefined

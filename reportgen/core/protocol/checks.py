@@ -7,13 +7,13 @@ import numpy as np
 from reportgen.core.arrays import Array
 from reportgen.core.findings import Finding
 from reportgen.core.formulas import PRECISION
-from reportgen.core.leaderboard import Comparison, is_imbalanced
 from reportgen.core.metrics import METRICS
 from reportgen.core.model import Model
-from reportgen.core.outcome import Setup
+from reportgen.core.outcomes.outcome import Setup
+from reportgen.core.outcomes.thresholds import ThresholdRule
 from reportgen.core.scoring import Majority
 from reportgen.core.study import VALIDATION, Items, Study
-from reportgen.core.thresholds import ThresholdRule
+from reportgen.core.summaries.leaderboard import Comparison, is_imbalanced
 from reportgen.wording import counted, listed
 
 SMALL_CLASS, FEW_POSITIVES, FEW_GROUPS, FEW_ITEMS = 5, 15, 30, 30

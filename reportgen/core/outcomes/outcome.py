@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from reportgen.core.answers import matches
 from reportgen.core.arrays import Array
-from reportgen.core.calibration import Reliability, reliability
 from reportgen.core.hierarchy import Hierarchy
-from reportgen.core.ranking import Ranking, rank_columns
-from reportgen.core.reduction import Facts, reduce_block
+from reportgen.core.outcomes.answers import matches
+from reportgen.core.outcomes.calibration import Reliability, reliability
+from reportgen.core.outcomes.ranking import Ranking, rank_columns
+from reportgen.core.outcomes.reduction import Facts, reduce_block
+from reportgen.core.outcomes.tally import Tally, tally_classes, tally_flags
+from reportgen.core.outcomes.thresholds import Threshold
 from reportgen.core.scores import InMemory, Scores, Workers
 from reportgen.core.study import Coded, Items, Run, Task
-from reportgen.core.tally import Tally, tally_classes, tally_flags
-from reportgen.core.thresholds import Threshold
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
-from reportgen.core.answers import tidy
 from reportgen.core.arrays import Array, names_where
-from reportgen.core.leaderboard import ALL_PAIRS_MODELS
 from reportgen.core.model import Model
-from reportgen.core.outcome import Outcome
+from reportgen.core.outcomes.answers import tidy
+from reportgen.core.outcomes.outcome import Outcome
+from reportgen.core.outcomes.tally import HIT
 from reportgen.core.study import Identity, parts
-from reportgen.core.tally import HIT
+from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS
 
 SUSPECTS = 100
 

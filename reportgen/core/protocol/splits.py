@@ -10,12 +10,12 @@ from scipy.special import chdtrc
 
 from reportgen.core.arrays import Array, divide
 from reportgen.core.findings import Finding
-from reportgen.core.leaderboard import ranked
 from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.model import Model
 from reportgen.core.statistics.differences import Difference, unpaired
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import TRAINING, VALIDATION, Items, Split
+from reportgen.core.summaries.leaderboard import ranked
 from reportgen.wording import counted
 
 MIX_SHIFT = 0.1  # The share of items that would have to change class to even out two splits.

@@ -1,0 +1,1 @@
+"""Whether a score can be trusted: splits, slices, looks, other checks, and the gate."""

@@ -1,0 +1,1 @@
+"""What is said of the models on the headline split: ranks, standings, confusions and duels."""
