@@ -33,9 +33,10 @@ def test_multilabel_scores_give_scikit_learns_metrics(saved, last):
     scores, present = saved(raw), truth.any(0)
     said = scores > (0 if saved is np.float16 else 0.5)
     card = scored({"m": scores}, truth=truth)
+    wide = scores[:, present].astype(float)  # Given float16, scikit-learn 1.10 loses digits.
     areas = {
-        "roc_auc": sk.roc_auc_score(truth[:, present], scores[:, present]),
-        "average_precision": sk.average_precision_score(truth[:, present], scores[:, present]),
+        "roc_auc": sk.roc_auc_score(truth[:, present], wide),
+        "average_precision": sk.average_precision_score(truth[:, present], wide),
     }
     assert values(model(card)) == pytest.approx(of_flags(truth, said) | areas)
     counts = [[entry[key] for key in ("tn", "fp", "fn", "tp")] for entry in model(card)["per_class"]]

@@ -1,6 +1,7 @@
 // Sums over a sparse confusion matrix. A view is groups of classes down the side and across the top.
 
-const TILES = 100;
+const UNMERGED = 100;
+const TILES = 50;
 const NEIGHBOURS = 15;
 
 export class Matrix {
@@ -50,7 +51,7 @@ export class Matrix {
 
   // Past a hundred classes, neighbours share a tile: a lone cell would be thinner than a pixel.
   whole() {
-    const each = Math.ceil(this.order.length / TILES);
+    const each = this.order.length > UNMERGED ? Math.ceil(this.order.length / TILES) : 1;
     return Array.from({ length: Math.ceil(this.order.length / each) }, (_, at) => this.order.slice(at * each, (at + 1) * each));
   }
 

@@ -76,10 +76,10 @@ def test_many_classes_open_on_the_most_confused_and_widen_to_all(visit, crowd):
     assert len(window) <= 20 and (window - np.diag(window.diagonal())).max() == max(count for *_, count in mistakes)
     place.get_by_role("button", name="Whole matrix").click()
     hovers = [text for row in traces(place)[0]["hovertext"] for text in row]
-    assert len(hovers) == 100 * 100
+    assert len(hovers) == 50 * 50
     assert sum(int(text.split("<b>")[1].split("</b>")[0]) for text in hovers) == sum(count for *_, count in mistakes)
     click_at(page, place.locator(".plot"), 5, 5)
-    expect(place.locator(".live figcaption")).to_contain_text("3 of 300 classes")
+    expect(place.locator(".live figcaption")).to_contain_text("6 of 300 classes")
 
 
 def test_searching_and_the_ranked_list_jump_to_a_class(visit, crowd):

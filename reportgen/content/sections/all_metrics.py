@@ -1,6 +1,6 @@
 """Every metric of every model."""
 
-from reportgen.content.blocks import Cell, Column, Row, Section, Table
+from reportgen.content.blocks import LEADERS, Cell, Column, Row, Section, Table
 from reportgen.content.context import Context
 from reportgen.wording import counted
 
@@ -17,7 +17,7 @@ def section(context: Context) -> Section | None:
             column, cells = context.column(metric), [context.own_cell(metric, model) for model in models]
             rows.append(Row([Cell(column.title), *cells, Cell(aside=column.hint)]))
     else:
-        columns, rows, shown = [Column("Model", "name"), *map(context.column, metrics)], [], 10
+        columns, rows, shown = [Column("Model", "name"), *map(context.column, metrics)], [], LEADERS
         for at, model in enumerate(models):
             rows.append(Row([context.name_cell(model.name), *(context.own_cell(m, model) for m in metrics)], at))
     caption = f"Every metric, with {context.level} intervals."

@@ -176,6 +176,8 @@ def _series(values: Sequence[Any], source: str) -> pl.Series:
                 [row and [None if m is None else float(m) for m in row] for row in rows], dtype=pl.List(pl.Float64)
             )
         return pl.Series([row and [_text(member, source) for member in row] for row in rows], dtype=pl.List(pl.String))
+    if kinds == {int} and None not in values:
+        return pl.Series(list(map(str, values)), dtype=pl.String)
     if kinds in ({float}, {bool}):
         return pl.Series(values, dtype=pl.Float64 if float in kinds else pl.Boolean)
     return pl.Series([_text(value, source) for value in values], dtype=pl.String)
