@@ -132,7 +132,7 @@ def tables() -> None:
 
 
 def scaling() -> None:
-    """A tenth and ten times the items. The largest take 6 GB of disk and 12 GB of memory."""
+    """A tenth and ten times the items. The largest take 6 GB of disk and 9 GB of memory."""
     for kind, models, items, *classes in (
         ("matrix", 2, 10_000, 10),
         ("matrix", 3, 50_000, 1_000),
