@@ -47,7 +47,8 @@ export function exploreConfusion(live, data, kept) {
     }
     const each = (convert) => values.map((row, y) => row.map((value, x) => convert(value, y, x)));
     const shade = (value, y, x) => {
-      const depth = Math.sign(value) * ((isMerged ? 0.25 : 0.1) + ((isMerged ? 0.75 : 0.9) * Math.abs(value)) / most[+isRight(y, x)]);
+      const share = Math.abs(value) / most[+isRight(y, x)];
+      const depth = Math.sign(value) * (0.1 + 0.9 * (isMerged ? share ** 0.6 : share)); // A few merged tiles dwarf the rest.
       return value === 0 ? 0 : !isRight(y, x) ? depth : rival ? -depth : -0.3;
     };
     const text = (value) => (rival && value > 0 ? "+" : "") + (state.mode ? percent(value) : value ? count(value) : "0");

@@ -4,13 +4,16 @@ from reportgen.content.blocks import LEADERS, Cell, Column, Row, Section, Table
 from reportgen.content.context import Context
 from reportgen.wording import counted
 
-SIDE_BY_SIDE = 4  # Up to this many models are columns, which leaves room for what each metric means.
+
+def explains_metrics(context: Context) -> bool:
+    """A few models with short names are columns, which leaves room for what each metric means."""
+    return len(context.index) <= 4 and sum(min(len(name), 32) for name in context.index) <= 80
 
 
 def section(context: Context) -> Section | None:
     result, models = context.result, context.result.models
     metrics = [m for m in result.metrics if any(model.metrics[m.key].value is not None for model in models)]
-    if len(models) <= SIDE_BY_SIDE:
+    if explains_metrics(context):
         columns = [Column("Metric", "name"), *(Column(model.name) for model in models), Column("Meaning", "text")]
         rows, shown = [], None
         for metric in metrics:

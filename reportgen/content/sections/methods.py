@@ -5,7 +5,7 @@ from itertools import product
 from reportgen.content.abbreviation import Whole
 from reportgen.content.blocks import Block, Cell, Column, Row, Section, Table, Text
 from reportgen.content.context import Context
-from reportgen.content.sections.all_metrics import SIDE_BY_SIDE
+from reportgen.content.sections.all_metrics import explains_metrics
 from reportgen.core.study import Reading
 from reportgen.version import __version__
 from reportgen.wording import counted, listed, shortened
@@ -14,7 +14,7 @@ from reportgen.wording import counted, listed, shortened
 def section(context: Context) -> Section:
     result = context.result
     blocks: list[Block] = [Text(_paragraph(context), "quote"), _readings(context)]
-    if len(result.models) > SIDE_BY_SIDE:
+    if not explains_metrics(context):
         rows = [
             Row([Cell(m.title), Cell(aside=context.column(m).hint)])
             for m in result.metrics
