@@ -14,7 +14,7 @@ from reportgen.core.metrics import Metric
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.summaries.standing import Standing
-from reportgen.wording import listed
+from reportgen.wording import counted, listed
 
 DOTTED_MODELS = 30
 
@@ -33,6 +33,11 @@ class Context:
     @property
     def level(self) -> str:
         return f"{100 * self.result.settings.confidence:g}%"
+
+    @property
+    def class_count(self) -> str:
+        kinds = ("label", "labels") if self.result.task == "multilabel" else ("class", "classes")
+        return counted(len(self.result.classes), *kinds)
 
     @cached_property
     def classes(self) -> list[str]:

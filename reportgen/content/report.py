@@ -58,11 +58,10 @@ def compose(context: Context) -> Report:
     )
     early = [notice for notice in findings if notice.level == "warning" and len(result.models) > FEW_MODELS]
     first = Section("Leaderboard", "", [*gate, outcome, *early, table, *(n for n in findings if n not in early)])
-    kinds = ("label", "labels") if result.task == "multilabel" else ("class", "classes")
     summary = [
         counted(len(result.models), "model"),
         counted(result.items, f"{result.split} item"),
-        counted(len(result.classes), *kinds) if result.classes else "exact match",
+        context.class_count if result.classes else "exact match",
         *([] if result.positive is None else [f"positive class {result.classes[result.positive]}"]),
         f"ranked by {result.rank_by.phrase}",
     ]

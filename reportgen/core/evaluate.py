@@ -25,7 +25,7 @@ from reportgen.core.summaries.head_to_head import duels, suspects
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS, Comparison, choose_metrics, compare, ranked
 from reportgen.core.summaries.standing import Standing, standing_of
 from reportgen.errors import InputError
-from reportgen.wording import counted, suggestion
+from reportgen.wording import suggestion
 
 CURVE_POINTS = 100_000  # Thresholds over all the curves of a report.
 
@@ -115,10 +115,6 @@ def _score_findings(
     yield from checks.test_set_findings(models[0].items, study.classes, sizes, models[0].runs[0].setup, has_scores)
     for model in models:
         yield from checks.model_findings(model, study, sizes, commonest)
-        if count := max((int(run.overruled.sum()) for run in model.runs if run.overruled is not None), default=0):
-            message = f"On {counted(count, 'item')}, {model.name} predicts another class than its scores favour."
-            uses = "Its predictions decide, but top-k, curves and calibration follow its scores."
-            yield Finding("decisions-differ", f"{message} {uses}", model.name)
         if settings.threshold:
             yield from checks.threshold_findings(model, settings.threshold, study)
 

@@ -28,8 +28,7 @@ def section(context: Context) -> Section:
 
 def _paragraph(context: Context) -> str:
     result, models = context.result, context.result.models
-    kinds = ("label", "labels") if result.task == "multilabel" else ("class", "classes")
-    size = counted(result.items, "item") + (f", {counted(len(result.classes), *kinds)}" if result.classes else "")
+    size = counted(result.items, "item") + (f", {context.class_count}" if result.classes else "")
     test_set = f"the {result.split} set" + f" {result.name}" * (result.name != result.split)
     sentences = [
         f"We evaluated {counted(len(models), 'model')} on {test_set} ({size}; fingerprint {result.fingerprint}) "

@@ -72,6 +72,10 @@ def model_findings(model: Model, study: Study, sizes: Array, majority: Majority 
             f"{history.best_epoch:g} ({history.rise[0]:.3g}) and ended at {history.rise[1]:.3g}, while training's fell."
         )
         yield Finding("overfitting", message, name)
+    if overruled := max((int(run.overruled.sum()) for run in model.runs if run.overruled is not None), default=0):
+        message = f"On {counted(overruled, 'item')}, {name} predicts another class than its scores favour."
+        uses = "Its predictions decide, but top-k, curves and calibration follow its scores."
+        yield Finding("decisions-differ", f"{message} {uses}", name)
 
 
 def threshold_findings(model: Model, rule: ThresholdRule, study: Study) -> Iterator[Finding]:
