@@ -121,10 +121,10 @@ def many() -> None:
 def tables() -> None:
     with workload("table", 50_000, 1_000) as folder:
         read = (
-            "import sys, pathlib; from reportgen.inputs.containers import read_table; "
-            "from reportgen.inputs.table import Hints;"
+            "import sys, pathlib; from reportgen.inputs.read.formats import read_table; "
+            "from reportgen.inputs.study import Options, read_settings;"
         )
-        read += "path = pathlib.Path(sys.argv[1]); read_table(path, Hints(path.parent))"
+        read += "path = pathlib.Path(sys.argv[1]); read_table(path, read_settings(Options(), path.parent))"
         alone = python("-c", "import sys, numpy, polars; polars.read_csv(sys.argv[1])", folder / "wide.csv")
         row("Reading 50,000 × 1,000 from CSV", python("-c", read, folder / "wide.csv"), "polars alone", alone)
         for name in ("wide.csv", "wide.parquet", "wide.npz"):

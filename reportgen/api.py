@@ -3,25 +3,28 @@
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from reportgen import ledger
 from reportgen.config import read_config
+from reportgen.console import say
 from reportgen.core.evaluate import evaluate_study
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.metrics import find_metric
 from reportgen.core.outcomes.thresholds import parse_threshold
 from reportgen.core.protocol.gate import parse_gate
+from reportgen.core.scores import Workers
 from reportgen.core.settings import Settings
 from reportgen.core.study import Study
 from reportgen.errors import InputError
 from reportgen.inputs.arguments import Arguments, Source, result_sources, truth_sources
 from reportgen.inputs.names import normal
 from reportgen.inputs.study import read_study
-from reportgen.options import Options, make_options
-from reportgen.scorecard import Scorecard, check_outputs
+from reportgen.options import Flag, Options, make_options
+from reportgen.scorecard import Scorecard, check_outputs, drafted
 from reportgen.wording import suggestion
 from reportgen.workers import open_workers
 
@@ -35,6 +38,7 @@ def evaluate(
     truth: Any = None,
     classes: PathLike | Sequence[Any] | Mapping[Any, Any] | None = None,
     column: Mapping[str, str | Sequence[str]] | Sequence[str] | None = None,
+    explain: bool | None = None,
     task: Literal["auto", "binary", "multiclass", "multilabel", "exact-match"] | None = None,
     scores: Literal["auto", "probabilities", "logits", "raw"] | None = None,
     positive: str | int | bool | None = None,
@@ -72,22 +76,48 @@ def evaluate(
 
     `results` is a path, a list of paths, or a dict from `NAME` or `NAME@SPLIT` to a path, an array, a tensor or a data
     frame. `truth` is one of those, or a dict of them by split. The other keywords are the command's flags, and None
-    leaves one at its default. No report is written unless `output` or `figures` asks for it.
+    leaves one at its default. No report is written unless `output` or `figures` asks for it. `explain` prints
+    how each file is read, and writes nothing.
 
     Raises `InputError` on bad input.
     """
-    return run(dict(locals()))
+    return _score(_request(dict(locals()), command=None))
 
 
-def run(given: Mapping[str, Any], command: str | None = None) -> Scorecard:
-    """`command` is the command line, if the call came from one."""
+def run_command(given: Mapping[str, Any], command: str) -> Scorecard | None:
+    """None if the command only explains the reading."""
+    request = _request(given, command)
+    if not request.options.explain:
+        return _score(request)
+    with _scratch() as scratch:
+        _read(request, scratch, Workers())
+    return None
+
+
+@dataclass(frozen=True)
+class Request:
+    """What was asked for, checked as far as it can be before any file is read."""
+
+    results: Sequence[Source]
+    truths: Sequence[Source]
+    options: Options
+    settings: Settings
+    inputs: Sequence[Path]  # No output may take the place of one of these.
+    from_config: Sequence[Flag]  # The repeating flags that only the config gives.
+    command: str | None
+
+
+def _request(given: Mapping[str, Any], command: str | None) -> Request:
     values = {name: value for name, value in given.items() if value is not None}
     config = Path(values.pop("config")) if "config" in values else None
     stored = _as_arguments(read_config(config)) if config else {}
+    only_stored = stored.keys() - values.keys()
     values = stored | (values if command is None else _as_arguments(values))
     results = values.pop("results", ())
     options = make_options(values)
-    if command is not None and not options.output and not options.figures:
+    if options.explain:
+        options = replace(options, output=(), figures=None, ledger=None)
+    elif command is not None and not options.output and not options.figures:
         options = replace(options, output=(Path("scorecard.html"),))
     settings = _settings(options)
     if isinstance(results, list | tuple) and all(isinstance(each, str) for each in results):
@@ -95,20 +125,49 @@ def run(given: Mapping[str, Any], command: str | None = None) -> Scorecard:
     sources, truths = result_sources(results), truth_sources(options.truth)
     inputs = [*_input_paths([*sources, *truths], options), *filter(None, [config])]
     check_outputs(options, inputs)
+    from_config = [Flag("column", f"{role}={name}") for role, name in options.column if "column" in only_stored]
+    from_config += [Flag("ignore-label", label) for label in options.ignore_label if "ignore_label" in only_stored]
+    return Request(sources, truths, options, settings, inputs, from_config, command)
 
-    with open_workers(options.jobs, options.scheduler, command is not None and not options.quiet) as workers:
-        with tempfile.TemporaryDirectory(prefix="reportgen-") as scratch:
-            study = read_study(sources, truths, options, Path(scratch), workers)
-            _check_facts(options, study)
+
+def _read(request: Request, scratch: Path, workers: Workers) -> Study:
+    study = read_study(request.results, request.truths, request.options, scratch, workers, say, request.from_config)
+    _check_facts(request.options, study)
+    return study
+
+
+def _score(request: Request) -> Scorecard:
+    """The outputs take their places only once the ledger has its entries, so that a failure changes neither."""
+    options = request.options
+    with open_workers(options.jobs, options.scheduler, request.command is not None and not options.quiet) as workers:
+        with _scratch() as scratch:
+            study = _read(request, scratch, workers)
             fingerprint = study.splits[0].identity.fingerprint
             earlier = ledger.read_looks(options.ledger, fingerprint) if options.ledger else None
-            result = evaluate_study(study, settings, workers, earlier)
+            result = evaluate_study(study, request.settings, workers, earlier)
         del study
-        scorecard = Scorecard(_anonymous(result) if options.anonymous else result, options, command, inputs)
-        scorecard._write_all(options.output, options.figures, workers)
-    if options.ledger and result.looks:
-        ledger.record_looks(options.ledger, fingerprint, result.looks.new)
+        result = _anonymous(result) if options.anonymous else result
+        scorecard = Scorecard(result, options, request.command, request.inputs)
+        with drafted(scorecard._contents(options.output, options.figures, workers)):
+            if options.ledger and result.looks:
+                ledger.record_looks(options.ledger, fingerprint, result.looks.new)
     return scorecard
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    """A folder for parsed scores, for as long as the work on them lasts."""
+    try:
+        folder = tempfile.TemporaryDirectory(prefix="reportgen-")
+    except OSError as error:
+        raise InputError(
+            f"No scratch folder can be made ({error.strerror}). Point TMPDIR at a disk with room."
+        ) from None
+    try:
+        with folder as path:
+            yield Path(path)
+    except MemoryError:
+        raise InputError("These results do not fit in the memory that this process may use.") from None
 
 
 def _as_arguments(values: Mapping[str, Any]) -> dict[str, Any]:

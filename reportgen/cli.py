@@ -6,16 +6,15 @@ import shlex
 import signal
 import sys
 import warnings
-from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
 import click
 
+from reportgen.console import open_streams, say
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.version import __version__
-from reportgen.wording import printable
 
 BAD_INPUT, GATE_FAILED, INTERRUPTED, TERMINATED = 2, 3, 130, 143
 EXAMPLES = """\b
@@ -69,22 +68,19 @@ def main(**given: Any) -> None:
     gc.set_threshold(1_000_000)  # A report is many small objects and few cycles, so collecting is wasted time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and compete with ours.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))  # Unwinding removes the scratch files.
-    warnings.showwarning = lambda message, *_: _say(f"warning: {message}")
+    open_streams()
+    warnings.showwarning = lambda message, *_: say(f"warning: {message}", err=True)
     try:
-        from reportgen.api import run
+        from reportgen.api import run_command
         from reportgen.render import terminal
 
-        scorecard = run(values, shlex.join(["reportgen", *sys.argv[1:]]))
-        with suppress(BrokenPipeError):  # `| head` must not change the gate's exit code.
+        if scorecard := run_command(values, shlex.join(["reportgen", *sys.argv[1:]])):
             terminal.show(scorecard._report, scorecard._options.output, scorecard._options.quiet)
     except InputError as error:
-        _say(f"error: {error}")
+        for line in (f"error: {error.lines[0]}", *error.details):
+            say(line, err=True)
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
-        _say("interrupted")
+        say("interrupted", err=True)
         sys.exit(INTERRUPTED)
-    sys.exit(0 if scorecard.passed else GATE_FAILED)
-
-
-def _say(message: str) -> None:
-    click.echo(printable(message), err=True)
+    sys.exit(GATE_FAILED if scorecard and not scorecard.passed else 0)

@@ -18,6 +18,7 @@ from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.summaries.leaderboard import Comparison
 from reportgen.core.summaries.standing import Standing
 from reportgen.version import __version__
+from reportgen.wording import printable
 
 SCHEMA_VERSION = 1
 Json = dict[str, Any]
@@ -168,8 +169,9 @@ def to_csv(result: Evaluation) -> str:
 
 
 def _inert(name: str) -> str:
-    """A spreadsheet would run text that starts like a formula. A label such as -1 is only a number."""
-    return f"'{name}" if re.match(r"[\t\r]|\s*[-+=@]", name) and not re.fullmatch(NUMBER, name) else name
+    """A name without control codes, and quoted if a spreadsheet would run it. A label such as -1 is only a number."""
+    name = printable(name)
+    return f"'{name}" if re.match(r"\s*[-+=@]", name) and not re.fullmatch(NUMBER, name) else name
 
 
 def _rows(result: Evaluation) -> Iterator[tuple[Any, ...]]:

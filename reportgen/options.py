@@ -4,14 +4,25 @@ import codecs
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.errors import InputError
+from reportgen.inputs.roles import ROLES
 from reportgen.wording import listed, suggestion
 
 Pairs = tuple[tuple[str, Any], ...]
+
+
+class Flag(NamedTuple):
+    """One option as it is typed. A switch has no value."""
+
+    name: str
+    value: str | None = None
+
+    def words(self) -> list[str]:
+        return [f"--{self.name}"] if self.value is None else [f"--{self.name}", self.value]
 
 
 def _text(value: Any) -> str:
@@ -118,8 +129,9 @@ class Options:
     truth: Any = _flag(None, _as_given, "[SPLIT=]PATH", "True labels, and slice or group columns, in a file of "
                        "their own.", True)
     classes: Any = _flag(None, _as_given, "PATH|a,b,c", "Class names by index: a line each, a JSON list, or id2label.")
-    column: Pairs = _flag((), _pairs, "ROLE=NAME", "Name a column's role: id, truth, predicted, score, confidence, "
-                          "ranked, correct, split, model or group. * is a wildcard; no NAME turns the role off.", True)
+    column: Pairs = _flag((), _pairs, "ROLE=NAME", f"Name a column's role: {listed(ROLES, 20, 'or')}. "
+                          "* is a wildcard; no NAME turns the role off.", True)
+    explain: bool = _flag(False, _switch, "", "Show how each file would be read, and write nothing.")
     task: str = _flag("auto", _choice("auto", "binary", "multiclass", "multilabel", "exact-match"), "TASK",
                       "auto, binary, multiclass, multilabel or exact-match.")
     scores: str = _flag("auto", _choice("auto", "probabilities", "logits", "raw"), "KIND",
@@ -160,6 +172,16 @@ class Options:
     def named(self, role: str) -> list[str]:
         """What `--column` gives for a role."""
         return [name for given, name in self.column if given == role]
+
+    def with_flags(self, flags: Sequence[Flag]) -> "Options":
+        """The options as they are once these flags are typed after the command."""
+        options = self
+        for flag in flags:
+            name = flag.name.replace("-", "_")
+            value = getattr(make_options({name: True if flag.value is None else flag.value}), name)
+            repeats = next(option.metadata["repeats"] for option in fields(self) if option.name == name)
+            options = replace(options, **{name: getattr(options, name) + value if repeats else value})
+        return options
 
 
 def make_options(values: Mapping[str, Any]) -> Options:

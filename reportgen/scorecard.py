@@ -4,7 +4,8 @@ import html
 import json
 import os
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,8 @@ class Scorecard:
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write .html, .pdf, .json, .md, .tex or .csv, by the path's extension."""
         check_outputs(Options(output=(Path(path),)), [*self._inputs, *filter(None, [self._options.ledger])])
-        self._write_all([Path(path)], None, Workers())
+        with drafted(self._contents([Path(path)], None, Workers())):
+            pass
 
     def __repr__(self) -> str:
         return f"<Scorecard: {self._report.verdict.headline}>"
@@ -54,11 +56,11 @@ class Scorecard:
         command = None if options.anonymous else self._command
         return compose(Context(self._result, options.title or options.test_set, options.facts, command))
 
-    def _write_all(self, paths: Sequence[Path], figures: Path | None, workers: Workers) -> None:
+    def _contents(self, paths: Sequence[Path], figures: Path | None, workers: Workers) -> dict[Path, str | bytes]:
         contents = {path: FORMATS[path.suffix.lower()](self) for path in workers.track("Writing", paths, len(paths))}
         if figures:
             contents |= {figures / name: content for name, content in paper.figures(self._report)}
-        _replace_all(contents)
+        return contents
 
 
 FORMATS: dict[str, Callable[[Scorecard], str | bytes]] = {
@@ -102,8 +104,9 @@ def _is_same(a: Path, b: Path) -> bool:
     return os.path.exists(a) and os.path.exists(b) and os.path.samefile(a, b)
 
 
-def _replace_all(contents: Mapping[Path, str | bytes]) -> None:
-    """Every file is written beside its place before any takes it, so a failure leaves the earlier ones whole."""
+@contextmanager
+def drafted(contents: Mapping[Path, str | bytes]) -> Iterator[None]:
+    """Write every file beside its place, and move them in after the block. A failure leaves the earlier ones whole."""
     drafts: dict[Path, Path] = {}
     try:
         for path, content in contents.items():
@@ -111,6 +114,7 @@ def _replace_all(contents: Mapping[Path, str | bytes]) -> None:
             real.parent.mkdir(parents=True, exist_ok=True)
             drafts[real] = real.with_name(f".{secrets.token_hex(6)}.part")
             drafts[real].write_bytes(content if isinstance(content, bytes) else content.encode("utf-8", "replace"))
+        yield
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:

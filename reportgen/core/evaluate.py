@@ -51,7 +51,8 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         standing_of(model, rank, model.name in tied, study, metrics, headline, level)
         for rank, model in enumerate(workers.track("Measuring", models, len(models)), 1)
     ]
-    commonest, levels = majority(split.items, classes, setup), _levels(models, study)
+    commonest = None if split.has_dummy_truth else majority(split.items, classes, setup)
+    levels = _levels(models, study)
     findings = [*study.findings, *checks.saturation(models, on_rank)]
     findings += _score_findings(study, models, sizes, commonest, settings)
 

@@ -67,7 +67,7 @@ class Evaluation:
 
     @property
     def is_matched_by_position(self) -> bool:
-        return any("by position" in note for reading in self.readings for note in reading.notes)
+        return any(reading.is_by_position for reading in self.readings)
 
     def comparisons_on(self, metric: Metric) -> dict[tuple[str, str], Comparison]:
         return {(c.a, c.b): c for c in self.comparisons if c.metric == metric}

@@ -10,6 +10,7 @@ Level = Literal["note", "warning"]
 
 KINDS: dict[str, tuple[Level, str]] = {
     "split-overlap": ("warning", "Leakage"),
+    "perfect-score": ("warning", "A perfect score"),
     "no-better-than-majority": ("warning", "No better than the majority class"),
     "auc-below-chance": ("warning", "Worse than chance"),
     "threshold-tuned-on-test": ("warning", "Threshold tuned on the test set"),
@@ -23,6 +24,10 @@ KINDS: dict[str, tuple[Level, str]] = {
     "possible-header": ("warning", "Possible header"),
     "possible-repeats": ("warning", "Possible repeats"),
     "possible-counts": ("warning", "Possible confusion matrix"),
+    "possible-missing-truth": ("warning", "Possibly missing labels"),
+    "possible-weights": ("warning", "Possible weights"),
+    "possible-shuffle": ("warning", "Possibly another order"),
+    "unused-column": ("warning", "Unused column"),
     "similar-labels": ("warning", "Look-alike classes"),
     "class-not-in-hierarchy": ("warning", "Missing from the hierarchy"),
     "slice-reversal": ("warning", "The leader loses on a slice"),
@@ -41,6 +46,7 @@ KINDS: dict[str, tuple[Level, str]] = {
     "assumed-logits": ("note", "Read as logits"),
     "assumed-positive": ("note", "Positive class"),
     "threshold-unused": ("note", "Threshold not applied"),
+    "other-grades": ("note", "Other grades"),
     "labels-tidied": ("note", "Labels tidied"),
 }
 

@@ -1,17 +1,19 @@
 """Score matrices, which are read a block of rows at a time and never held whole."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from reportgen.core.arrays import Array
 
 T = TypeVar("T")
 Kind = Literal["probabilities", "logits", "raw"]
 BLOCK_CELLS = 1 << 20
+LOG_HALF = math.log(0.5)
 
 
 class Matrix(Protocol):
@@ -62,7 +64,8 @@ class Scores:
     rows: Array | None = None  # Each item's row, unless they are all the rows in order.
     columns: Array | None = None  # Each class's column, or -1 for none, unless they are all in order.
     scale: float = 1.0  # 100 for percentages.
-    normalisers: Array | None = None  # (items, 2): what a softmax subtracts from each row's logits, in two steps.
+    # (items, 4): what a softmax subtracts from a row's logits, in two steps; the top column; and its log-odds.
+    normalisers: Array | None = None
 
     def __len__(self) -> int:
         return self.matrix.shape[0] if self.rows is None else len(self.rows)
@@ -106,16 +109,35 @@ class Scores:
     def comparable(self, cells: tuple[Array, Array] | None = None) -> Array:
         """Scores that can be compared down a column: all of them, or those at some (rows, columns).
 
-        A softmax stays in logs, where values near 1 keep their order.
+        Logits do not become probabilities, which round to 1 from about 37 on. A sigmoid's stay log-odds. A softmax's
+        become log-probabilities, but for one above a half, which goes on from log(1/2) by its log-odds.
         """
         values = self.read() if cells is None else self.read()[cells]
-        if self.normalisers is not None:
-            peak, shift = self.normalisers.T[:, :, None] if cells is None else self.normalisers[cells[0]].T
-            values = values - peak
-            values -= shift
-        elif self.kind == "logits":
-            values = expit(values, dtype=np.float64)
-        return values
+        if self.normalisers is None:
+            return values.astype(np.float64, copy=False) if self.kind == "logits" else values
+        peak, shift, top, odds = (self.normalisers if cells is None else self.normalisers[cells[0]]).T
+        values = values - (peak[:, None] if cells is None else peak)
+        values -= shift[:, None] if cells is None else shift
+        sure = np.flatnonzero(odds > 0 if cells is None else (odds > 0) & (top == cells[1]))
+        values[(sure, top[sure].astype(np.intp)) if cells is None else sure] = LOG_HALF + odds[sure]
+        return np.asarray(values)
+
+    def as_thresholds(self, comparable: Array) -> Array:
+        """Comparable scores on the scale that thresholds are given in, which for logits is probabilities."""
+        if self.kind != "logits":
+            return comparable
+        values = comparable.astype(np.float64, copy=False)
+        if self.normalisers is None:
+            return np.asarray(expit(values))
+        return np.where(values > LOG_HALF, expit(values - LOG_HALF), np.exp(np.minimum(values, 0)))
+
+    def as_comparable(self, thresholds: Array) -> Array:
+        """The inverse of `as_thresholds`."""
+        if self.kind != "logits":
+            return thresholds
+        with np.errstate(divide="ignore"):
+            odds, logs = logit(thresholds), np.log(thresholds)
+        return np.asarray(odds if self.normalisers is None else np.where(odds > 0, LOG_HALF + odds, logs))
 
     def each_block(
         self, workers: Workers, function: Callable[..., T], *per_item: Array, cells: int = BLOCK_CELLS

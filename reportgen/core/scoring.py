@@ -61,14 +61,14 @@ def _choose(rule: ThresholdRule, outcome: Outcome, split: str) -> Threshold:
         if probabilities and not all(0 <= number <= 1 for number in rule.numbers):
             raise InputError(f"--threshold {rule.text} is compared with probabilities, so it must lie between 0 and 1.")
         return Threshold(np.resize(rule.numbers, width))
-    (scores,) = outcome.scores.per_item(outcome.setup.workers, _comparable_block)
+    (scores,) = outcome.scores.per_item(outcome.setup.workers, _threshold_scale_block)
     solved = [rule.solve(*column, probabilities) for column in zip(scores.T, outcome.positives.T, strict=True)]
     unreached = tuple(k for k, (_, reached) in enumerate(solved) if not reached)
     return Threshold(np.array([value for value, _ in solved]), split, unreached)
 
 
-def _comparable_block(block: Scores) -> list[Array]:
-    return [block.comparable()]
+def _threshold_scale_block(block: Scores) -> list[Array]:
+    return [block.as_thresholds(block.comparable())]
 
 
 @dataclass(frozen=True)

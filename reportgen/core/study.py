@@ -86,6 +86,11 @@ class Split:
     runs: Sequence[Run]
     slices: Mapping[str, Coded | Array] = field(default_factory=dict)  # An array is a numeric column to bin.
 
+    @property
+    def has_dummy_truth(self) -> bool:
+        """Whether graded items all have one target, as a harness writes where no single answer is right."""
+        return all(run.grade is not None for run in self.runs) and len(self.items.given.used()) == 1
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -94,7 +99,9 @@ class Reading:
     source: str
     model: str
     split: str
-    notes: Sequence[str]
+    columns: Sequence[str]  # Each role, and what was ignored.
+    remarks: Sequence[str]
+    is_by_position: bool  # Its rows were matched with the test set's by position.
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from typing import Any
 from reportgen.core.study import VALIDATION
 from reportgen.errors import InputError
 from reportgen.inputs import limits
-from reportgen.inputs.names import ALL_KEYS, normal
+from reportgen.inputs.names import normal
+from reportgen.inputs.roles import ROLE_OF_KEY
 from reportgen.wording import natural_order
 
 
@@ -44,7 +45,7 @@ def result_sources(results: Any) -> list[Source]:
         sources.append(Source(data, normal(name), split_name(split) if at else None, bool(name.strip())))
     limits.check(len(sources), limits.FILES, "files", "The arguments")
     if not sources:
-        raise InputError("No result files were given. Try: reportgen predictions.csv, or see --help.")
+        raise InputError("No result files were given. Name one, as in reportgen predictions.csv, or see --help.")
     seen: set[tuple[str, str | None, str]] = set()
     for source in sources:
         if isinstance(source.data, Path):
@@ -124,7 +125,7 @@ def stem(path: Path) -> str:
 def test_set_name(truth: Path) -> str:
     """A stem such as `val_labels` tells nothing without the folder that it was given in."""
     words = re.findall(r"[^\W_]+", stem(truth).lower())
-    is_generic = all(word in (*VALIDATION, "test", "ground") or ALL_KEYS.get(word) == "truth" for word in words)
+    is_generic = all(word in (*VALIDATION, "test", "ground") or ROLE_OF_KEY.get(word) == "truth" for word in words)
     has_folder = truth.parent.name not in ("", "..")
     return f"{normal(truth.parent.name)}/{stem(truth)}" if is_generic and has_folder else stem(truth)
 

@@ -54,6 +54,12 @@ def are_flags(values: Array) -> bool:
     return all(bool(np.all((part == 0) | (part == 1))) for part in (values[:16], values))
 
 
+def are_counts(values: Array, some: bool = True) -> bool:
+    """Whether all are whole and none is negative. With `some`, not all may be 0."""
+    are_whole = np.isfinite(values).all() and (values >= 0).all() and (values == np.floor(values)).all()
+    return bool(are_whole and (values.any() or not some))
+
+
 def as_lists(column: pl.Series) -> pl.Series | None:
     """A column of lists, also if Python or numpy printed them. None for any other column."""
     if isinstance(column.dtype, pl.Array):

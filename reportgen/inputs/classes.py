@@ -1,6 +1,7 @@
 """The classes, and which of them a label means."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -9,13 +10,17 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.inputs import limits
-from reportgen.inputs.containers import extension, reading
-from reportgen.inputs.containers.records import load_json
-from reportgen.inputs.containers.streams import open_text
+from reportgen.inputs.doubts import Hint, Unclear
 from reportgen.inputs.labels import canonical, folded, is_index
+from reportgen.inputs.names import key
+from reportgen.inputs.read.formats import extension, reading
+from reportgen.inputs.read.records import load_json
+from reportgen.inputs.read.streams import open_text
+from reportgen.options import Flag
 from reportgen.wording import natural_order, quoted
 
 POSITIVE_NAMES = ("1", "yes", "positive")  # As `folded` gives them.
+MISSING = re.compile(r"(?i)#?n/?a|<na>|na[nt]|none|null|nil|missing|unlabell?ed|(\d+:)?\?+|[-.]|\\N|-1|-100|-99+")
 OPPOSITES = {"0": "1", "False": "True", "false": "true", "FALSE": "TRUE"}
 
 
@@ -36,6 +41,14 @@ class Classes:
     @cached_property
     def _folded(self) -> dict[str, int]:
         return unambiguous([folded(name) for name in self.names])
+
+    @cached_property
+    def _loose(self) -> dict[str, int]:
+        return unambiguous([key(name) for name in self.names])
+
+    def find_loosely(self, name: str) -> int | None:
+        """Whatever the punctuation, since R writes `Iris.setosa` for `Iris-setosa` in a header."""
+        return self._loose.get(key(name))
 
     def find(self, label: str, as_index: bool = False) -> int | None:
         """Whole numbers are indices into declared classes, where the truth's are or `as_index` says so."""
@@ -81,10 +94,29 @@ def classes_of_truth(
             mend = (
                 f"Indices count from 0. If these count from 1, give --classes {_numbers(len(declared))} or subtract 1."
             )
-        raise InputError(
-            f"{source}: the true label {quoted(lost)} is not one of the {len(declared):,} in --classes. {mend}"
+        raise Unclear(
+            f"{source}: the true label {quoted(lost)} is not one of the {len(declared):,} in --classes. {mend}",
+            *leaving_out(lost),
         )
     return classes
+
+
+def looks_missing(label: str) -> bool:
+    """Whether a label is one that tools write where there is none."""
+    return bool(MISSING.fullmatch(label))
+
+
+def leaving_out(labels: Sequence[str]) -> list[Hint]:
+    """The hint to ignore those of the labels that look like missing values, if any do."""
+    flags = tuple(Flag("ignore-label", label) for label in labels if looks_missing(label))
+    return [Hint(flags)] if flags else []
+
+
+def counting_from_one(classes: Classes) -> list[Hint]:
+    """The hint that makes indices from 0 point at true labels from 1, if that is what the classes are."""
+    names = sorted(set(classes.names) - {"0"}, key=natural_order)
+    counts_up = not classes.declared and names == [str(k) for k in range(1, len(names) + 1)]
+    return [Hint((Flag("classes", ",".join(names)),), is_guess=True)] if counts_up and len(names) <= 100 else []
 
 
 def _numbers(count: int) -> str:
@@ -99,17 +131,6 @@ def with_score_columns(classes: Classes, columns: Sequence[Sequence[str]]) -> Cl
     return Classes(list(dict.fromkeys([*names, *classes.names])))
 
 
-def no_column_error(source: str, lost: Sequence[str], width: int, named: bool, true: Sequence[str]) -> InputError:
-    if named:
-        return InputError(f"{source} has no score column for the true label {quoted(lost)}. Save one for every class.")
-    example = ",".join(sorted(true, key=natural_order if is_index(true[-1]) else str))
-    example = f"--classes={example}" if len(true) == width <= 12 else "--classes names.txt"
-    return InputError(
-        f"{source} has {width:,} score columns with no names, so they are the classes 0 to {width - 1}, which leaves "
-        f"none for the true label {quoted(lost)}. Name the columns in order, as in {example}."
-    )
-
-
 def declared_classes(given: Any, encoding: str) -> list[str] | None:
     """What `--classes` says."""
     if given is None:
@@ -118,7 +139,8 @@ def declared_classes(given: Any, encoding: str) -> list[str] | None:
     if isinstance(given, os.PathLike) or (isinstance(given, str) and (os.path.isfile(given) or "," not in given)):
         where, given = str(given), _read(Path(given), encoding)
     if isinstance(given, Mapping):
-        given = _by_index(given.get("id2label", given), where)
+        is_bare_config = "id2label" not in given and not given.keys().isdisjoint(["model_type", "architectures"])
+        given = _default_labels(given) if is_bare_config else _by_index(given.get("id2label", given), where)
     values = given.split(",") if isinstance(given, str) else given.tolist() if hasattr(given, "tolist") else given
     if not isinstance(values, list | tuple | range) or not values:
         raise InputError(f"{where} holds no class names. Give a name a line, a JSON list, or a JSON with id2label.")
@@ -136,6 +158,12 @@ def _read(path: Path, encoding: str) -> Any:
         with open_text(path, encoding) as file:
             lines = [line for line in file.read(limits.LINE_BYTES).split("\n") if line.strip()]
     return lines[0].split(",") if len(lines) == 1 else lines
+
+
+def _default_labels(config: Mapping[str, Any]) -> list[str]:
+    """Transformers leaves `id2label` out of a config while it has its default, which is two classes."""
+    count = config.get("num_labels", 2)
+    return [f"LABEL_{k}" for k in range(min(count, limits.CLASSES + 1))] if isinstance(count, int) else []
 
 
 def _by_index(names: Any, where: str) -> list[Any]:

@@ -1,29 +1,32 @@
 """A child,parent table."""
 
 from collections import Counter
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from reportgen.core.findings import Finding
 from reportgen.core.hierarchy import Hierarchy
-from reportgen.core.study import Task
+from reportgen.core.study import Study
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.classes import Classes
-from reportgen.inputs.containers import read_table
 from reportgen.inputs.labels import canonical
 from reportgen.inputs.names import key
-from reportgen.inputs.table import Hints
+from reportgen.inputs.read.formats import read_table
+from reportgen.inputs.read.settings import ReadSettings
 from reportgen.wording import quoted
 
 Parents = dict[str, list[str]]
 CHILD, PARENT = ("child", "class", "label", "fine", "subclass"), ("parent", "superclass", "coarse")
 
 
-def read_hierarchy(path: Path, classes: Classes, task: Task, hints: Hints, findings: list[Finding]) -> Hierarchy:
-    if task not in ("binary", "multiclass"):
-        raise InputError(f"--hierarchy is for one class per item, and this task is {task}. Leave it out.")
-    parents = _read_parents(path, hints)
+def with_hierarchy(study: Study, path: Path | None, classes: Classes, settings: ReadSettings) -> Study:
+    if path is None:
+        return study
+    if study.task not in ("binary", "multiclass"):
+        raise InputError(f"--hierarchy is for one class per item, and this task is {study.task}. Leave it out.")
+    parents = _read_parents(path, settings)
     own = _nodes_of(classes, parents)
     missing = [name for k, name in enumerate(classes.names) if k not in own]
     if len(missing) == len(classes):
@@ -32,8 +35,8 @@ def read_hierarchy(path: Path, classes: Classes, task: Task, hints: Hints, findi
         )
     if missing:
         message = f"The hierarchy lacks {quoted(missing)}. Such a class stands alone at the top."
-        findings.append(Finding("class-not-in-hierarchy", message))
-    tree = _tree(parents, set(own.values()), path)
+        study = replace(study, findings=[*study.findings, Finding("class-not-in-hierarchy", message)])
+    tree = _tree(parents, set(own.values()), path, is_whole=not missing)
     nodes = list(tree.nodes)
     index = {node: at for at, node in enumerate(nodes)}
     sharers = Counter(own.values())
@@ -47,7 +50,7 @@ def read_hierarchy(path: Path, classes: Classes, task: Task, hints: Hints, findi
         nodes[down[-1]] = name
         paths.append(down)
         lineages.append(lineage)
-    return Hierarchy(nodes, paths, lineages)
+    return replace(study, hierarchy=Hierarchy(nodes, paths, lineages))
 
 
 def _nodes_of(classes: Classes, parents: Parents) -> dict[int, str]:
@@ -58,8 +61,8 @@ def _nodes_of(classes: Classes, parents: Parents) -> dict[int, str]:
     return found | named | indexed
 
 
-def _tree(parents: Parents, class_nodes: set[str], path: Path) -> Hierarchy:
-    """With a path and a lineage for every node. A lone top node that is no class is the root, and is in none."""
+def _tree(parents: Parents, class_nodes: set[str], path: Path, *, is_whole: bool) -> Hierarchy:
+    """A path and a lineage for every node. The root, which holds every class and is none, is in neither."""
     try:
         nodes = list(TopologicalSorter(parents).static_order())
     except CycleError as error:
@@ -69,20 +72,20 @@ def _tree(parents: Parents, class_nodes: set[str], path: Path) -> Hierarchy:
     paths: dict[str, tuple[int, ...]] = {}
     lineages: dict[str, frozenset[int]] = {}
     for at, node in enumerate(nodes):
-        itself = () if tops == [node] and node not in class_nodes else (at,)
+        itself = () if is_whole and tops == [node] and node not in class_nodes else (at,)
         paths[node] = (*(paths[parents[node][0]] if parents[node] else ()), *itself)
         lineages[node] = frozenset(itself).union(*(lineages[parent] for parent in parents[node]))
         limits.check(len(paths[node]), limits.DEPTH, "levels", str(path))
     return Hierarchy(nodes, list(paths.values()), list(lineages.values()))
 
 
-def _read_parents(path: Path, hints: Hints) -> Parents:
-    table = read_table(path, Hints(hints.scratch, hints.encoding, (*CHILD, *PARENT)))
+def _read_parents(path: Path, settings: ReadSettings) -> Parents:
+    table = read_table(path, settings.for_columns(*CHILD, *PARENT))
     named = [next((name for name in table.columns if key(name) in role), None) for role in (CHILD, PARENT)]
     rest = [name for name in table.columns if name not in named and (name not in table.unnamed or not table.has_header)]
     columns = [name or (rest.pop(0) if rest else "") for name in named]
     if "" in columns or (rest and None in named) or not all(map(table.is_flat, columns)):
-        raise InputError(f"{path} must have the columns child and parent. {table.seen()}")
+        raise InputError(f"{path} must have the columns child and parent, and has {quoted(table.columns)}.")
     parents: Parents = {}
     for row, pair in enumerate(zip(*map(table.series, columns), strict=True)):
         child, parent = map(canonical, pair)

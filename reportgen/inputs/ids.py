@@ -1,7 +1,7 @@
 """Item ids, and the fingerprint of a test set."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -46,6 +46,16 @@ def is_rising(ids: pl.Series) -> bool:
 
 def distinct_count(ids: pl.Series) -> int:
     return len(ids) if is_rising(ids) else ids.n_unique()
+
+
+def side_by_side(columns: Sequence[pl.Series]) -> pl.DataFrame:
+    """A frame of columns whose names may clash."""
+    return pl.DataFrame({str(at): column for at, column in enumerate(columns)})
+
+
+def combinations(columns: Sequence[pl.Series]) -> int:
+    """How many distinct rows some columns have together."""
+    return side_by_side(columns).n_unique()
 
 
 def positions(wanted: pl.Series, among: pl.Series) -> Array:

@@ -42,6 +42,11 @@ class Labels(Coded):
             return list(filter(None, self.used()))
         return list(dict.fromkeys(label for name in self.used() for label in parts(name)))
 
+    def same_as(self, other: "Labels") -> bool:
+        """Whether every item has the same name in both."""
+        index = {name: code for code, name in enumerate(other.names)}
+        return np.array_equal(np.array([index.get(name, -1) for name in self.names])[self.codes], other.codes)
+
     def where(self, name: str) -> Array:
         """Which items have this name."""
         return np.asarray(self.codes == (self.names.index(name) if name in self.names else -1))

@@ -1,5 +1,6 @@
 """Matrices that stay on disk, and that any process which sees the file can read a part of."""
 
+import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,17 @@ BFLOAT16 = "bfloat16"
 HELD_BYTES = 16 << 20  # A parsed matrix larger than this goes to a scratch file.
 
 
+def stamp_of(path: Path | str) -> tuple[int, int]:
+    """What changes when a file is written to."""
+    status = os.stat(path)
+    return status.st_size, status.st_mtime_ns
+
+
+def check_unchanged(path: Path | str, stamp: tuple[int, int]) -> None:
+    if stamp_of(path) != stamp:
+        raise InputError(f"{path} changed while it was being read. Run again once it is written.") from None
+
+
 @dataclass(frozen=True)
 class OnDisk:
     """Some rows of an array whose bytes lie in a file."""
@@ -24,6 +36,7 @@ class OnDisk:
     dtype: str
     whole: tuple[int, int]
     by_column: bool = False
+    stamp: tuple[int, int] | None = None  # Of a user's file, when its header was read.
     span: tuple[int, int] | None = None
     on_disk = True
 
@@ -36,25 +49,24 @@ class OnDisk:
         return replace(self, span=(first + start, first + stop))
 
     def read(self) -> Array:
-        """The mapping lasts only as long as the block does, so the pages read do not pile up."""
+        """The bytes are copied, since a mapping would crash the process if the file shrank under it."""
         dtype = np.dtype("<u2" if self.dtype == BFLOAT16 else self.dtype)
-        start, stop = self.span or (0, self.whole[0])
+        (start, _), (height, width) = self.span or (0, 0), self.shape
+        values = np.empty((width, height) if self.by_column else (1, height * width), dtype)
         try:
-            if self.by_column:  # Mapping these scattered pieces would pull in the pages around each.
-                values = np.empty((self.whole[1], stop - start), dtype)
-                with open(self.path, "rb", buffering=0) as file:
-                    for index, column in enumerate(values):
-                        file.seek(self.offset + (index * self.whole[0] + start) * dtype.itemsize)
-                        file.readinto(column.view(np.uint8))
-                values = np.ascontiguousarray(values.T)
-            else:
-                offset = self.offset + start * self.whole[1] * dtype.itemsize
-                values = np.asarray(np.memmap(self.path, dtype, "r", offset, self.shape))
-        except (OSError, ValueError) as error:
+            with open(self.path, "rb") as file:
+                for index, run in enumerate(values):
+                    first = index * self.whole[0] + start if self.by_column else start * width
+                    file.seek(self.offset + first * dtype.itemsize)
+                    file.readinto(run.view(np.uint8))
+            if self.stamp:
+                check_unchanged(self.path, self.stamp)
+        except OSError as error:
             raise InputError(
-                f"{self.path} cannot be read: {getattr(error, 'strerror', error)}. With --scheduler, every worker must "
+                f"{self.path} cannot be read: {error.strerror}. With --scheduler, every worker must "
                 "see the files, and the folder that TMPDIR names, at the same paths."
             ) from None
+        values = np.ascontiguousarray(values.T) if self.by_column else values.reshape(height, width)
         return (values.astype(np.uint32) << 16).view(np.float32) if self.dtype == BFLOAT16 else values
 
 

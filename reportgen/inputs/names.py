@@ -1,37 +1,13 @@
-"""What column names mean."""
+"""Comparing the names of columns, models and files."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-# For each role, its usual names, and then names that count only where none of those is present.
-ROLE_NAMES = {
-    "id": ("id index idx image file filename path", "filepath imagepath uid uuid row rowindex"),
-    "truth": (
-        "label y ytrue truelabel truth target actual gold groundtruth obs answer class",
-        "true trueclass actuallabel actualclass goldlabel gt gtlabel ytest labelid observed reference expected",
-    ),
-    "predicted": (
-        "prediction pred ypred predlabel predicted predict predclass predictionlabel",
-        "predictedlabel predictedclass predictionclass yhat ypredicted predlabelid",
-    ),
-    "confidence": ("confidence predictionscore", "conf"),
-    "correct": ("correct iscorrect acc exactmatch", ""),
-    "split": ("split", ""),
-    "model": ("model", "modelname"),
-}
-ROLES = (*ROLE_NAMES, "score", "ranked", "group")
-SCORE_WORDS = re.compile("prob|pred|score|logit|conf")
-LONE_SCORE = re.compile(
-    "(y|pred|ypred|predict|predicted|prediction|class|log|decision)?(scores?|prob(a|as|s|ability|abilities)?|logits?)"
-)
-GUESS = re.compile(r"(?:pred|prediction|top|guess)(\d+)(label|class|score|prob|probability|conf|confidence)?")
-HARNESS_ID, HARNESS_FILTER, HARNESS_ANSWER = "doc_id", "filter", "filtered_resps"  # As lm-evaluation-harness has them.
-
 
 def normal(text: str) -> str:
-    """Under an ASCII locale, arguments and file names arrive as escaped bytes, which are UTF-8 like all other text."""
+    """Composed and stripped. Under an ASCII locale, arguments arrive as escaped bytes, which are UTF-8."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.encode("utf-8", "surrogateescape").decode("utf-8", "replace"))
     return text.strip()
@@ -43,31 +19,10 @@ def key(name: str) -> str:
     return "".join(filter(str.isalnum, normal(name).casefold()))
 
 
-def _spellings(role: str, names: str) -> set[str]:
-    endings = ("", "s", "es") if role in ("truth", "predicted", "id", "confidence") else ("",)
-    return {name + ending for name in names.split() for ending in endings} - {"yes", "ys"}
-
-
-ROLE_KEYS = {role: [_spellings(role, names) for names in tiers] for role, tiers in ROLE_NAMES.items()}
-ALL_KEYS = {name: role for role, tiers in ROLE_KEYS.items() for names in tiers for name in names}
-
-
-def named_for(role: str, columns: Iterable[str]) -> list[str]:
-    """The columns with one of a role's usual names."""
-    names = list(columns)
-    return next(filter(None, ([name for name in names if key(name) in tier] for tier in ROLE_KEYS[role])), [])
-
-
-def is_id_like(name: str) -> bool:
-    """`question_id` or `PassengerId`, but not `label_id`."""
-    return bool(re.search(r"[\W_](?i:id)$|[a-z]I[dD]$", name)) and ALL_KEYS.get(key(name)[:-2], "id") == "id"
-
-
-def is_role_name(name: str) -> bool:
-    """Whether a cell would mark its row as the header."""
-    found = key(name)
-    known = found in ALL_KEYS and found != "true"
-    return known or is_id_like(name) or bool(LONE_SCORE.fullmatch(found) or GUESS.fullmatch(found))
+@lru_cache(1 << 17)
+def words(name: str) -> tuple[str, ...]:
+    """A name's words and numbers in lower case: `isFraud_2` has `is`, `fraud` and `2`."""
+    return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
 def matching(pattern: str, columns: Iterable[str]) -> list[str]:

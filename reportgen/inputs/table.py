@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -14,8 +13,7 @@ from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.cells import as_lists, is_numeric, numbers, rectangle
 from reportgen.inputs.matrices import Picked
-from reportgen.inputs.names import is_role_name, matching, normal
-from reportgen.wording import quoted
+from reportgen.inputs.names import normal
 
 SAMPLE_ROWS = 1_000  # Enough to tell what a column is for. Its values are checked in full once it has a role.
 Column = pl.Series | Matrix | int
@@ -26,25 +24,6 @@ class NoItems(InputError):
 
     def __init__(self, source: str) -> None:
         super().__init__(f"{source} holds no items. Save a row for each test item.")
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the options tell a container's reader."""
-
-    scratch: Path
-    encoding: str = "utf-8"
-    mentioned: Sequence[str] = ()  # The column names that the user gave.
-    labelled: Sequence[str] = ()  # Those of them that hold labels, not scores.
-    empty_sets: bool = False  # A row of empty cells may be an item with no labels.
-
-    def marks_header(self, cell: str) -> bool:
-        return is_role_name(cell) or any(matching(pattern, [cell]) for pattern in self.mentioned if pattern.strip("*"))
-
-    def kept_whole(self, names: Sequence[str]) -> set[str]:
-        """The columns of a wide table that may hold labels or ids, and so must keep their own type."""
-        asked = (name for pattern in self.labelled if "*" not in pattern for name in matching(pattern, names))
-        return {names[0], *filter(is_role_name, names), *asked}
 
 
 @dataclass(frozen=True)
@@ -62,7 +41,8 @@ class Table:
     guessed_headerless: bool = False  # Text whose first row was taken for an item.
     skipped: Sequence[str] = ()  # Rows that were no items, in words.
     shards: Sequence["Table"] = ()  # The files that were pooled into this.
-    counted: Sequence[str] = ()  # The classes of the confusion matrix that these rows were unrolled from.
+    pickled: Sequence[str] = ()  # Arrays with a row per item that were left unopened.
+    class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # For columns that hold indices into them.
 
     @property
     def has_header(self) -> bool:
@@ -74,9 +54,6 @@ class Table:
                 return shard.place(row)
             row -= shard.height
         return f"{self.source}, row {row + 1:,}" if self.lines is None else f"{self.source}, line {self.lines[row]:,}"
-
-    def seen(self) -> str:
-        return f"Its columns are {quoted(self.columns, 20)}."
 
     def is_flat(self, name: str) -> bool:
         """Whether a column holds one plain value per row."""
@@ -159,8 +136,6 @@ def tidy_names(given: Sequence[str], where: str) -> tuple[list[str], frozenset[s
     """Distinct names, and which of them were made up. pandas' `0, 1, 2` are no names, nor is its `Unnamed: 0`."""
     limits.check(len(given), limits.COLUMNS, "columns", where)
     names = ["" if name.startswith(("Unnamed: ", "__index_level_")) else name for name in map(normal, given)]
-    if len(names) > limits.CLASSES:
-        limits.check(sum(not is_role_name(name) for name in names), limits.CLASSES, "classes", where)
     seen: Counter[str] = Counter()
     found = []
     for index, name in enumerate(names):

@@ -1,49 +1,37 @@
 """The verdict and the leaderboard on stdout, and warnings on stderr."""
 
-import io
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import click
 from rich.cells import cell_len
 
+from reportgen.console import say
 from reportgen.content.blocks import Report
 from reportgen.render.plain import remarks, text_columns
-from reportgen.wording import listed, printable, shortened
-
-ASCII = str.maketrans({"−": "-", "–": "-", "·": "|", "…": "~"})
+from reportgen.wording import listed, shortened
 
 
 def show(report: Report, written: Sequence[Path], quiet: bool) -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
     if not quiet:
-        _say(report.verdict.headline, bold=True)
+        say(report.verdict.headline, bold=True)
         for line in (report.verdict.detail, "", *_table(report), "", report.summary, report.test_set):
-            _say(line)
+            say(line)
     for notice in report.findings:
         if notice.level == "warning" or not quiet:
-            _say(
+            say(
                 f"{notice.level}: {notice.title}. {notice.text}",
                 "yellow" if notice.level == "warning" else None,
                 err=True,
             )
     for notice in report.gate:
         if notice.level == "failure" or not quiet:
-            _say(
+            say(
                 f"{notice.title}: {notice.text}",
                 "red" if notice.level == "failure" else "green",
                 err=notice.level == "failure",
             )
     if written and not quiet:
-        _say(f"Wrote {listed(map(str, written), 9)}", err=True)
-
-
-def _say(text: str, colour: str | None = None, bold: bool | None = None, err: bool = False) -> None:
-    is_unicode = "utf" in ((sys.stderr if err else sys.stdout).encoding or "").lower()
-    click.secho(printable(text if is_unicode else text.translate(ASCII)), fg=colour, bold=bold, err=err)
+        say(f"Wrote {listed(map(str, written), 9)}", err=True)
 
 
 def _table(report: Report) -> list[str]:

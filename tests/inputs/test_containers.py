@@ -17,7 +17,7 @@ from reading import decisions, read, refusal, run_of, scores, truths, write
 from scipy.sparse import csr_matrix
 
 from reportgen.inputs import limits, matrices
-from reportgen.inputs.containers import columnar, delimited
+from reportgen.inputs.read import columnar, delimited
 
 pytestmark = pytest.mark.usefixtures("folder")
 

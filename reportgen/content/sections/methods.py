@@ -66,7 +66,7 @@ def _readings(context: Context) -> Table:
     """Files that were read alike share a row."""
     alike: dict[tuple[str, ...], list[Reading]] = {}
     for reading in context.result.readings:
-        alike.setdefault((reading.split, *reading.notes), []).append(reading)
+        alike.setdefault((reading.split, *reading.columns, *reading.remarks), []).append(reading)
     rows = []
     for (split, *notes), readings in alike.items():
         owners = listed(dict.fromkeys(reading.model or "The truth" for reading in readings), 3)

@@ -178,6 +178,7 @@ def _binary(outcome: Outcome, run: Run) -> Outcome:
     """Every kind of output becomes one score per item, the positive class's."""
     setup, scores = outcome.setup, run.scores
     happened = outcome.items.truth == setup.positive
+    margin: list[Array] = []
     if scores is None:
         if run.confidence is None or run.predicted is None:
             return outcome
@@ -187,10 +188,11 @@ def _binary(outcome: Outcome, run: Run) -> Outcome:
     elif scores.width == 1 and scores.kind != "logits":
         score = scores.read()[:, 0]
     else:
-        score, other = scores.per_item(setup.workers, partial(_two_sides_block, int(setup.positive == 1)))
+        score, other, *margin = scores.per_item(setup.workers, partial(_two_sides_block, int(setup.positive == 1)))
         outcome = outcome if scores.kind == "raw" else replace(outcome, true_score=np.where(happened, score, other))
     raw = scores is not None and scores.kind == "raw"
-    outcome = replace(outcome, scores=Scores(InMemory(score[:, None]), "raw" if raw else "probabilities"))
+    ranked = Scores(InMemory(score[:, None]), "raw" if raw else "probabilities")
+    outcome = replace(outcome, scores=Scores(InMemory(margin[0][:, None]), "logits") if margin else ranked)
     outcome = outcome if raw else replace(outcome, forecast=score, happened=happened)
     if run.predicted is not None or scores is None:
         overruled = (
@@ -204,14 +206,14 @@ def _binary(outcome: Outcome, run: Run) -> Outcome:
     return replace(outcome, predicted=later_wins.view(np.int8), tied=score == other, threshold=None if raw else halfway)
 
 
-def _two_sides_block(positive: int, block: Scores) -> tuple[Array, Array]:
-    """The positive class's score and the other's."""
+def _two_sides_block(positive: int, block: Scores) -> tuple[Array, ...]:
+    """The positive class's score and the other's. For logits, their probabilities and then the log-odds."""
     values = block.read()
     score, other = (values[:, 0], np.zeros(1)) if block.width == 1 else (values[:, positive], values[:, 1 - positive])
     if block.kind != "logits":
         return score, other
     margin = np.subtract(score, other, dtype=np.float64)
-    return expit(margin), expit(-margin)
+    return expit(margin), expit(-margin), margin
 
 
 def _multilabel(outcome: Outcome, run: Run) -> Outcome:
@@ -222,7 +224,7 @@ def _multilabel(outcome: Outcome, run: Run) -> Outcome:
 
 
 def _flag_block(thresholds: Array, positive: int | None, block: Scores) -> list[Array]:
-    values = block.comparable()
+    values = block.as_thresholds(block.comparable())
     flags = values > thresholds.astype(values.dtype)  # In the scores' own precision, 0.3 does not exceed 0.3.
     if positive is None:
         return [np.pad(flags, ((0, 0), (0, 1)))]

@@ -118,16 +118,13 @@ def rank_columns(scores: Scores, truth: Array, workers: Workers, points: int, ch
     else:
         positives = [values]
     del found
-    in_logs = scores.normalisers is not None
     plans = []
     for k, own in enumerate(positives):
         steps, weight = _runs(own)
-        shown = np.exp(steps, dtype=np.float64) if in_logs else steps
+        shown = scores.as_thresholds(steps)
         thresholds = _thresholds(shown, scores.kind != "raw", points, None if chosen is None else chosen[k])
-        thresholds = thresholds[thresholds >= 0] if in_logs else thresholds
-        with np.errstate(divide="ignore"):
-            cuts = (np.log(thresholds) if in_logs else thresholds).astype(steps.dtype)
-        plans.append((steps, weight, thresholds, cuts))
+        thresholds = thresholds[thresholds >= 0] if scores.kind == "logits" else thresholds
+        plans.append((steps, weight, thresholds, scores.as_comparable(thresholds).astype(steps.dtype)))
     # A block is searched once per positive. Blocks that grow with the positives keep the total work linear.
     cells = max(4 * BLOCK_CELLS, 8 * len(values), len(scores) if scores.width == 1 else 0)
     del values, positives

@@ -7,6 +7,8 @@ import numpy as np
 from reportgen.core.arrays import Array
 from reportgen.core.scores import Scores
 
+SMALLEST_ODDS = 1e-30  # Well above where 32-bit floats lose digits.
+
 
 class Facts(NamedTuple):
     """Each has a row per item. The probabilities mean nothing for raw scores."""
@@ -33,19 +35,31 @@ def reduce_block(block: Scores, truth: Array) -> Facts:
     tied = np.flatnonzero(level > 1)
     rank[tied] += _count((values[tied] == own[tied, None]) & (np.arange(block.width) < truth[tied, None]))
     top_is_tied = _count(values == peak[:, None]) > 1
-    shift = np.zeros_like(peak)
+    shift = odds = np.zeros_like(peak)
     if block.kind == "logits":
         powers = values - peak[:, None]
         np.exp(powers, out=powers)
         powers[items, top] = 0  # Left out of the sum so that log1p keeps the digits of a confident answer.
         rest = np.einsum("ij->i", powers).astype(np.float64)
         shift = np.log1p(rest).astype(values.dtype)
+        odds = _log_odds(values, top, rest)
         best, true = 1 / (1 + rest), np.exp(own.astype(np.float64) - peak) / (1 + rest)
         squares = (1 + np.einsum("ij,ij->i", powers, powers).astype(np.float64)) * best**2
     else:
         best, true, squares = peak, own, np.einsum("ij,ij->i", values, values).astype(np.float64)
     tie = np.column_stack([above, above + level - 1])
-    return Facts(top.astype(np.int32), rank, tie, top_is_tied, best, true, squares, np.column_stack([peak, shift]))
+    normalisers = np.column_stack([peak, shift, top.astype(values.dtype), odds])
+    return Facts(top.astype(np.int32), rank, tie, top_is_tied, best, true, squares, normalisers)
+
+
+def _log_odds(logits: Array, top: Array, rest: Array) -> Array:
+    """Of each row's top class. `rest` is the odds against it, which underflow where it leads by very much."""
+    odds: Array = -np.log(np.maximum(rest, SMALLEST_ODDS))
+    if len(far := np.flatnonzero(rest <= SMALLEST_ODDS)):
+        others = logits[far].astype(np.float64)
+        others[np.arange(len(far)), top[far]] = -np.inf
+        odds[far] = logits[far, top[far]] - np.logaddexp.reduce(others, axis=1)
+    return odds.astype(logits.dtype)
 
 
 def _count(flags: Array) -> Array:

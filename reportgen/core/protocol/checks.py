@@ -18,6 +18,7 @@ from reportgen.wording import counted, listed
 
 SMALL_CLASS, FEW_POSITIVES, FEW_GROUPS, FEW_ITEMS = 5, 15, 30, 30
 SATURATED = 0.99
+PERFECT_ITEMS = 100
 
 
 def test_set_findings(
@@ -54,6 +55,12 @@ def model_findings(model: Model, study: Study, sizes: Array, majority: Majority 
     if majority and accuracy is not None and floor is not None and accuracy <= floor:
         message = f"{name} is right on {accuracy:.1%} of the items. Always answering {majority.label or 'no label'}"
         yield Finding("no-better-than-majority", f"{message} gets {floor:.1%}.", name)
+    if accuracy == 1 and len(model.items) >= PERFECT_ITEMS:
+        message = (
+            f"{name} is right on all {len(model.items):,} items. If the column that is read as the truth is its own "
+            "output, name the real one with --column truth=NAME or --truth PATH; --explain shows the reading."
+        )
+        yield Finding("perfect-score", message, name)
     if (auc := model.value(METRICS["roc_auc"])) is not None and auc < 0.5 - 1e-12:
         message = f"{name} has a ROC AUC of {auc:.3f}. Its scores may belong to another class; they were not flipped."
         yield Finding("auc-below-chance", message, name)

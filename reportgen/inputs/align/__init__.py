@@ -1,0 +1,94 @@
+"""From files whose columns are understood to runs that sit the same test, row for row."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from reportgen.core.findings import Finding
+from reportgen.core.scores import Workers
+from reportgen.core.study import Reading, Split, Study, Task
+from reportgen.inputs import limits
+from reportgen.inputs.align.binding import Binding, Problem
+from reportgen.inputs.align.items import identity_of, items_of, slice_of
+from reportgen.inputs.align.odd_labels import look_alikes, missing_truths
+from reportgen.inputs.align.readings import reading_of
+from reportgen.inputs.align.runs import run_of
+from reportgen.inputs.align.sheets import Sheet, sheets_of
+from reportgen.inputs.align.splits import joined_splits
+from reportgen.inputs.align.task import choose_positive, choose_task, is_exact_match
+from reportgen.inputs.arguments import test_set_name
+from reportgen.inputs.classes import Classes, with_score_columns
+from reportgen.inputs.detect import Detection
+from reportgen.inputs.detect.suspicions import suspicions
+from reportgen.inputs.extract.files import File
+from reportgen.options import Options
+
+
+def align(
+    detection: Detection, results: Sequence[File], truths: Sequence[File], options: Options, workers: Workers
+) -> tuple[Study, Classes]:
+    """The study, and its classes as the readers know them."""
+    findings = [found for file in (*results, *truths) for found in suspicions(file.schema, file.source.name or None)]
+    sheets = _named_apart([sheet for file in results for sheet in sheets_of(file)])
+    true_sheets = [sheet for file in truths for sheet in sheets_of(file)]
+    headline, *others = joined_splits(sheets, true_sheets, detection.classes or Classes([]), options, findings)
+    problem = _problem(detection, headline, sheets, options, findings)
+    readings: list[Reading] = []
+    splits = [_split(each, problem, options, workers, readings, findings) for each in (headline, *others)]
+    splits[0] = replace(splits[0], slices=dict(slice_of(pattern, headline) for pattern in options.slice))
+    name = options.test_set or _default_name(headline[0], options.anonymous)
+    study = Study(name, problem.task, problem.classes.names, problem.positive, splits, readings=readings)
+    return replace(study, findings=findings), problem.classes
+
+
+def _named_apart(sheets: Sequence[Sheet]) -> list[Sheet]:
+    """Only a NAME that the user repeats makes runs. Equal names from columns of several files get the file's too."""
+    counts = Counter((sheet.model, sheet.split) for sheet in sheets)
+    named = []
+    for sheet in sheets:
+        source = sheet.file.source
+        clashes = not source.is_named and sheet.model != source.name and counts[sheet.model, sheet.split] > 1
+        named.append(replace(sheet, model=f"{sheet.model} ({source.name})") if clashes else sheet)
+    limits.check(len({sheet.model for sheet in named}), limits.MODELS, "models", "The files")
+    return named
+
+
+def _problem(
+    detection: Detection, headline: Sequence[Sheet], sheets: Sequence[Sheet], options: Options, findings: list[Finding]
+) -> Problem:
+    reference, *runs = headline
+    classes, order = detection.classes, detection.class_order
+    task: Task = "exact-match"
+    if classes is None or is_exact_match(runs, reference.truth, classes, options):
+        classes = Classes([])
+    else:
+        matrices = [sheet.scores for sheet in sheets if sheet.scores and sheet.scores.width > 1]
+        classes = with_score_columns(classes, [scores.labels_or(order) for scores in matrices])
+        task = choose_task(classes, reference, sheets, options)
+        findings += look_alikes(classes, task)
+    findings += missing_truths(reference, runs, classes, order)
+    return Problem(task, classes, choose_positive(task, classes, reference, sheets, options, findings), order)
+
+
+def _split(
+    sheets: Sequence[Sheet],
+    problem: Problem,
+    options: Options,
+    workers: Workers,
+    readings: list[Reading],
+    findings: list[Finding],
+) -> Split:
+    reference, *rest = sheets
+    items = items_of(sheets, problem.task, problem.classes)
+    bindings = [Binding(problem, sheet, items.truth, options, workers, findings) for sheet in rest]
+    runs = [run_of(binding) for binding in bindings]
+    readings += [reading_of(reference)] if reference.output is None else []
+    readings += [reading_of(binding.sheet, binding.notes) for binding in bindings]
+    return Split(reference.split, items, identity_of(sheets, items.given, options.anonymous), runs)
+
+
+def _default_name(reference: Sheet, anonymous: bool) -> str:
+    """The truth file's, or else the split's."""
+    has_truth_file = reference.output is None and isinstance(reference.file.source.data, Path)
+    return test_set_name(Path(reference.source)) if has_truth_file and not anonymous else reference.split

@@ -1,0 +1,93 @@
+"""What a split's sheets say about its items: their truth, groups, slices and identity."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.core.arrays import Array
+from reportgen.core.study import Coded, Identity, Items, Task
+from reportgen.errors import InputError
+from reportgen.inputs import limits
+from reportgen.inputs.align.encoding import encode
+from reportgen.inputs.align.sheets import Sheet
+from reportgen.inputs.cells import is_numeric, numbers
+from reportgen.inputs.classes import Classes
+from reportgen.inputs.extract.files import labels_of
+from reportgen.inputs.ids import counts_rows, identify
+from reportgen.inputs.labels import Labels, coded
+from reportgen.inputs.names import matching
+from reportgen.wording import quoted
+
+BINNED_VALUES = 20  # A numeric slice with more distinct values than this is binned.
+
+
+def items_of(sheets: Sequence[Sheet], task: Task, classes: Classes) -> Items:
+    """The first sheet holds the truth, unless the items came graded."""
+    reference = sheets[0]
+    given = reference.truth or Labels(np.zeros(len(reference), np.int8), [""])
+    return Items(_truth(given, task, classes, reference.source), given, _groups(sheets))
+
+
+def _truth(given: Labels, task: Task, classes: Classes, source: str) -> Array:
+    if task == "exact-match":
+        return given.codes
+    if task == "multilabel":
+        limits.check(len(given.codes) * len(classes), limits.LABEL_CELLS, "items times labels", source)
+        return np.ascontiguousarray(encode(replace(given, sets=True), classes)[:, :-1])
+    truth = encode(given, classes)
+    if given.sets or truth.max() == len(classes):
+        raise InputError(f"{source}: its true labels {quoted(given.members())} are not among the other files' classes.")
+    return truth
+
+
+def _groups(sheets: Sequence[Sheet]) -> Labels | None:
+    for sheet in sheets:
+        if column := labels_of(sheet.schema, "group"):
+            _check_paired(sheets)
+            groups = sheet.labels(column)
+            if "" in groups.used():
+                raise InputError(f"{sheet.place(int(groups.where('').argmax()))}: the group is empty. Fill it in.")
+            return groups
+    return None
+
+
+def _check_paired(sheets: Sequence[Sheet]) -> None:
+    for sheet in sheets:
+        if sheet.pairing:
+            raise InputError(
+                f"{sheet.source}: its rows cannot be matched to slices or groups. Save an id in every file."
+            )
+
+
+def slice_of(pattern: str, sheets: Sequence[Sheet]) -> tuple[str, Coded | Array]:
+    _check_paired(sheets)
+    for sheet in sheets:
+        table = sheet.table
+        for name in filter(table.is_flat, matching(pattern, table.columns)):
+            column = sheet.series(table.series(name))
+            distinct = column.n_unique()
+            if distinct > BINNED_VALUES and is_numeric(column):
+                values = numbers(column).to_numpy().astype(float)
+                return name, np.where(np.isfinite(values), values, np.nan)
+            limits.check(distinct, limits.SLICE_VALUES, "distinct values", f"--slice {pattern}")
+            return name, coded(column)
+    raise InputError(f"--slice {pattern}: no file of the ranked split has such a column with one value per item.")
+
+
+def identity_of(sheets: Sequence[Sheet], given: Coded, anonymous: bool) -> Identity:
+    """The fingerprint comes from the truth's own sheet. Where that has no ids, a model's may still name the items."""
+    reference = sheets[0]
+    own = identify(given, reference.ids, _counts_rows(reference), reference.row, anonymous)
+    named = next((sheet for sheet in sheets if sheet.file.ids is not None and not sheet.pairing), reference)
+    if named is reference:
+        return own
+    borrowed = identify(given, named.ids, _counts_rows(named), reference.row, anonymous)
+    return replace(borrowed, fingerprint=own.fingerprint, order=own.order)
+
+
+def _counts_rows(sheet: Sheet) -> bool:
+    """Also if they did so before items were left out."""
+    if sheet.ids is None or sheet.file.ids is None:
+        return False
+    return counts_rows(sheet.ids) or (sheet.file.split is None and counts_rows(sheet.file.ids))

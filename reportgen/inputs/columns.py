@@ -1,0 +1,94 @@
+"""Reading a table's columns as labels: single ones, sets, flags or ranked guesses."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from reportgen.core.arrays import Array
+from reportgen.core.scores import Scores, Workers
+from reportgen.errors import InputError
+from reportgen.inputs import limits
+from reportgen.inputs.cells import are_flags, as_lists, holds_lists_of_lists, spread
+from reportgen.inputs.doubts import Unclear, guess
+from reportgen.inputs.labels import Labels, canonical, coded, coded_grid, coded_sets, flag_sets, joined_sets
+from reportgen.inputs.matrices import Picked
+from reportgen.inputs.table import Table, first_rows
+from reportgen.options import Flag
+
+
+def read_labels(table: Table, name: str, *, as_sets: bool, literal: bool = False) -> Labels:
+    """A column of single labels, or of sets of them as flags, lists or joined names. `literal` text is no list."""
+    if not literal and (flags := read_flags(table, [name])) is not None:
+        return flag_sets(flags, [str(at) for at in range(flags.shape[1])], one_hot_is_single=not as_sets)
+    column = table.series(name)
+    lists = None if literal and column.dtype == pl.String else as_lists(column)
+    if lists is None and table.is_flat(name):
+        if as_sets:
+            return joined_sets(column)
+        if not literal:
+            _check_distinct(column, table.source)
+        return coded(column)
+    if lists is None or holds_lists_of_lists(lists):
+        raise InputError(f"{table.source}: column {name!r} holds {column.dtype} values, which are no labels.")
+    are_single = not as_sets and (lists.list.len() == 1).all()
+    return coded(lists.list.first()) if are_single else coded_sets(lists)
+
+
+def _check_distinct(column: pl.Series, source: str) -> None:
+    """Refuse too many labels before each becomes a Python string. The classes are counted in full later."""
+    head = column.head(2 * limits.CLASSES)
+    if len(head) > limits.CLASSES and head.n_unique() > limits.CLASSES:
+        raise Unclear(
+            f"{source}: column {column.name!r} has more labels than the limit of {limits.CLASSES:,} classes, so it "
+            "looks like an id or free text.",
+            guess(Flag("task", "exact-match")),
+            topic="roles",
+            source=source,
+        )
+
+
+def read_guesses(table: Table, names: Sequence[str]) -> Labels:
+    """(rows, guesses) codes, from a column for each guess or from one column of lists."""
+    names = names[: limits.GUESSES]
+    if table.is_matrix(names[0]) or isinstance(table.columns[names[-1]], int):
+        matrix = table.matrix(names)
+        values = Picked(matrix, np.arange(min(matrix.shape[1], limits.GUESSES))).read()
+        dtype = np.float64 if values.dtype.kind == "f" else np.int64
+        return coded_grid([pl.Series(np.ascontiguousarray(column, dtype)) for column in values.T])
+    lists = as_lists(table.series(names[0])) if len(names) == 1 else None
+    return coded_grid([table.series(name) for name in names] if lists is None else spread(lists, limits.GUESSES))
+
+
+def read_flags(table: Table, names: Sequence[str]) -> Array | None:
+    """Several columns, or one of lists, if they hold nothing but 0 and 1."""
+    if len(names) > 1 and not all(map(table.holds_numbers, names)):
+        return None
+    matrix = table.matrix(names) if len(names) > 1 else table.nested(names[0])
+    if matrix is None or matrix.shape[1] < 2 or not are_flags(first_rows(matrix, 16)):
+        return None
+    limits.check(matrix.shape[0] * matrix.shape[1], limits.LABEL_CELLS, "flags", table.source)
+    flags, valid = Scores(matrix, "raw").per_item(Workers(), _flags_block)
+    return flags if valid.all() else None
+
+
+def _flags_block(block: Scores) -> tuple[Array, Array]:
+    values = block.matrix.read()
+    flags = values == 1
+    return flags, (flags | (values == 0)).all(axis=1)
+
+
+def shared_affix(names: Sequence[str]) -> tuple[str, str]:
+    """The prefix, or else the suffix, that all names have: `true_` in `true_cat` and `true_dog`."""
+    cuts = [mark.start() for mark in re.finditer("[_ .:=]", names[0])]
+    for prefix in (names[0][: at + 1] for at in reversed(cuts)):
+        if all(name.startswith(prefix) for name in names):
+            return prefix, ""
+    return "", next((names[0][at:] for at in cuts if all(name.endswith(names[0][at:]) for name in names)), "")
+
+
+def without_affix(names: Sequence[str]) -> list[str]:
+    """The labels in names that share a prefix or a suffix."""
+    prefix, suffix = shared_affix(names)
+    return [canonical(name.removeprefix(prefix).removesuffix(suffix)) for name in names]

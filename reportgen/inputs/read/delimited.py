@@ -1,0 +1,113 @@
+"""CSV and its kin, parsed a chunk at a time so that a wide file is never held whole."""
+
+import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import polars as pl
+
+from reportgen.core.scores import InMemory, Matrix
+from reportgen.inputs import limits
+from reportgen.inputs.cells import THOUSANDS
+from reportgen.inputs.doubts import Unclear, hint
+from reportgen.inputs.read.arrays import of_arrays
+from reportgen.inputs.read.footer import without_footer
+from reportgen.inputs.read.gather import from_frames
+from reportgen.inputs.read.layout import SEPARATORS, find_layout
+from reportgen.inputs.read.parser import Parser
+from reportgen.inputs.read.settings import ReadSettings
+from reportgen.inputs.read.streams import open_text, read_line
+from reportgen.inputs.table import Column, Table, positional
+from reportgen.options import Flag
+
+CHUNK = 8 << 20  # Characters, of up to four bytes each, so no line within a chunk is over the limit.
+SAMPLE = 1 << 18
+SAMPLE_LINES = 12  # However long they are.
+PRINTED_MATRIX = re.compile(r"(?m)^[^\n\"\[,;\t]*(\[\[[\d\s,\[\]]+\]\])\)? *$")
+DECIMAL_COMMA = r"^\s*([-+]?\d+),(\d+(?:[eE][-+]?\d+)?)\s*$"
+
+
+def read_delimited(path: Path, settings: ReadSettings) -> Table:
+    with open_text(path, settings.encoding) as file:
+        return read_text(file, str(path), settings)
+
+
+def read_text(file: TextIO, source: str, settings: ReadSettings, separators: str = SEPARATORS) -> Table:
+    chunks = _chunks(file, source)
+    first = next(chunks, "")
+    if printed := _printed_matrix(first):
+        return of_arrays({positional(0): printed}, source, settings)
+    layout = find_layout(_sample(first, source, separators), settings, separators)
+    parser = Parser(layout, source, settings)
+    table = from_frames(_parsed(first[_line_start(first, layout.skipped_lines) :], chunks, parser), source, settings)
+    table = replace(
+        table,
+        columns={name: _with_decimal_points(column, layout.separator) for name, column in table.columns.items()},
+        unnamed=parser.unnamed,
+        lines=np.concatenate(parser.lines),
+        cut_short=parser.cut_short,
+        guessed_headerless=layout.header is None,
+        skipped=layout.notes,
+    )
+    return without_footer(table, settings)
+
+
+def _printed_matrix(text: str) -> Matrix | None:
+    """The one square of whole numbers in a short text, as Python prints a confusion matrix."""
+    found = PRINTED_MATRIX.findall(text) if len(text) < SAMPLE else []
+    rows = [re.findall(r"\d+", row) for row in re.findall(r"\[([^\[\]]*)\]", found[0])] if len(found) == 1 else []
+    return InMemory(np.array(rows, np.int64)) if len(rows) > 1 and all(len(row) == len(rows) for row in rows) else None
+
+
+def _sample(text: str, source: str, separators: str) -> str:
+    """The whole lines that the layout is judged by."""
+    sample = text[: max(text.find("\n", SAMPLE) + 1 or len(text), _line_start(text, SAMPLE_LINES))]
+    if "\0" in sample:
+        message = f"{source} is not plain text. Name its encoding with --encoding, or check its extension."
+        raise Unclear(message, hint(Flag("encoding", "utf-16-le")))
+    for line in sample.split("\n", SAMPLE_LINES)[:SAMPLE_LINES]:
+        limits.check(max(map(line.count, separators)), limits.COLUMNS, "columns", source)
+    return sample
+
+
+def _line_start(text: str, line: int) -> int:
+    at = 0
+    for _ in range(line):
+        at = text.find("\n", at) + 1 or len(text)
+    return at
+
+
+def _chunks(file: TextIO, source: str) -> Iterator[str]:
+    """Each ends at the end of a row. A quote that is never closed is given up on after a while."""
+    while text := file.read(CHUNK):
+        pieces, quotes, extra = [text], text.count('"') if '"' in text else 0, 0
+        while (quotes % 2 or not pieces[-1].endswith("\n")) and extra <= CHUNK:
+            if not (line := read_line(file, source, start=pieces[-1].rpartition("\n")[2])):
+                break
+            pieces.append(line)
+            quotes, extra = quotes + line.count('"'), extra + len(line)
+        yield "".join(pieces)
+
+
+def _parsed(text: str | None, chunks: Iterator[str], parser: Parser) -> Iterator[pl.DataFrame]:
+    """Parses one chunk while the next is decoded."""
+    with ThreadPoolExecutor(1) as ahead:
+        while text is not None:
+            parsing = ahead.submit(parser.parse, text)
+            text = next(chunks, None)
+            yield parsing.result()
+
+
+def _with_decimal_points(column: Column, separator: str) -> Column:
+    """With semicolons `1,000` is 1. With tabs or spaces it may be a thousand, and stays as it is."""
+    if separator == "," or not isinstance(column, pl.Series) or column.dtype != pl.String:
+        return column
+    if not column.str.contains(",", literal=True).any():
+        return column
+    pointed = column.str.replace(DECIMAL_COMMA, "$1.$2")
+    may_be_thousands = separator != ";" and column.filter(pointed != column).str.contains(THOUSANDS).all()
+    return column if may_be_thousands else pointed
