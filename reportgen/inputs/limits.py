@@ -1,5 +1,7 @@
 """Bounds on the input, set above real use, so that a mistaken or hostile file is refused quickly."""
 
+import numpy as np
+
 from reportgen.errors import InputError
 
 CLASSES = 100_000
@@ -18,11 +20,17 @@ DEPTH = 100  # Of a hierarchy.
 LINE_BYTES = 32 << 20
 EXPANDED_BYTES = 512 << 20  # A compressed file may expand to this,
 EXPANSION = 100  # or to this many times its size if that is more.
+WORKING_BYTES = 128 << 20  # What parsing one more batch may take.
 
 
 def check(count: int, limit: int, what: str, where: str) -> None:
     if count > limit:
         raise InputError(f"{where}: {count:,} {what} is over the limit of {limit:,}.")
+
+
+def check_room(held_bytes: int) -> None:
+    """Raise MemoryError unless there is room to work on what is held. Out of memory, polars would abort the process."""
+    np.empty(WORKING_BYTES + held_bytes // 2, np.uint8)  # Its pages are never touched, so it costs nothing.
 
 
 def check_expansion(expanded: int, size: int, where: str) -> None:

@@ -31,9 +31,12 @@ def find_count(schema: Schema, context: Context) -> Schema:
 def could_count(schema: Schema, name: str, keys: list[str]) -> bool:
     """Whether a column holds counts, one for each combination of the keys."""
     table = schema.table
-    if not all(map(table.is_flat, [name, *keys])) or not are_counts(numbers(table.series(name)).to_numpy()):
+    if not table.holds_numbers(name) or not all(map(table.is_flat, keys)):
         return False
-    return combinations([table.series(key) for key in keys]) == table.height
+    return (
+        are_counts(numbers(table.series(name)).to_numpy())
+        and combinations([table.series(key) for key in keys]) == table.height
+    )
 
 
 def _without_margins(schema: Schema, pair: list[str]) -> Schema:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
+from reportgen.inputs import limits
 from reportgen.inputs.cells import are_counts
 from reportgen.inputs.classes import Classes
 from reportgen.inputs.detect.schema import Schema
@@ -185,6 +186,8 @@ def _outcomes(table: Table) -> list[Grid]:
 def _unlabelled(table: Table) -> list[Grid]:
     """Squares of counts with no names down the side: the whole table, or each of its columns of lists."""
     names, size = list(table.columns), table.height
+    if size > limits.CLASSES:
+        return []
     indices = [str(k) for k in range(size)]
     lists = {name: table.head(1).nested(name) for name in names if not table.is_flat(name)}
     nested = {name: table.matrix([name]) for name, row in lists.items() if row and row.shape[1] == size}

@@ -13,7 +13,7 @@ import polars as pl
 from reportgen.core.scores import Matrix
 from reportgen.inputs import limits
 from reportgen.inputs.matrices import OnDisk, Spool
-from reportgen.inputs.read.gather import block_of_columns, block_of_lists, plan_for
+from reportgen.inputs.read.gather import CELL_BYTES, block_of_columns, block_of_lists, plan_for
 from reportgen.inputs.read.settings import ReadSettings
 from reportgen.inputs.table import NoItems, Table, tidy_names
 
@@ -71,6 +71,7 @@ def _gather(scan: pl.LazyFrame, path: Path, settings: ReadSettings) -> Table:
     plan = plan_for(first_row, str(path), settings)
     held: dict[str, pl.Series] = {}
     for group in _groups(plan.held, rows):
+        limits.check_room(2 * rows * len(group) * CELL_BYTES)
         held |= scan.select(nth[name] for name in group).collect().rechunk().to_dict()
     lists = {name: _lists(scan.select(nth[name]), rows, width, settings) for name, width in plan.long_lists.items()}
     bulk = _bulk(scan, [nth[name] for name in plan.bulk], plan.bulk_type, rows, settings) if plan.bulk else None

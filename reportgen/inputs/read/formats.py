@@ -85,7 +85,9 @@ def reading(path: Path) -> Iterator[None]:
         hints = (hint(Flag("encoding", name)) for name in ("utf-16", "cp1252"))
         raise Unclear(f"{path} is not {encoding} text. Name its encoding with --encoding.", *hints) from None
     except MemoryError:
-        raise InputError(f"{path} does not fit in memory. Save wide scores as .npy, which is read in blocks.") from None
+        raise InputError(
+            f"{path} does not fit in memory. Allow more, or save it as .npy, which is read in blocks."
+        ) from None
     except (OSError, zipfile.BadZipFile, pl.exceptions.PolarsError, pl.exceptions.PanicException, *DAMAGE) as error:
         if isinstance(error, OSError) and error.errno in NO_ROOM:
             raise InputError(

@@ -16,6 +16,7 @@ from reportgen.inputs.read.settings import ReadSettings
 from reportgen.inputs.table import Column, NoItems, Table, tidy_names
 
 WIDE = 64  # From this many columns, numbers are streamed into one matrix.
+CELL_BYTES = 16  # What polars takes for a cell, besides its text.
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,15 @@ def from_frames(frames: Iterable[pl.DataFrame], source: str, settings: ReadSetti
     plan = plan_for(dict(zip(names, first.get_columns(), strict=True)), source, settings)
     held: dict[str, list[pl.Series]] = {name: [] for name in plan.held}
     lists = {name: Spool(settings.scratch) for name in plan.long_lists}
-    bulk, height = Spool(settings.scratch), 0
+    bulk, height, held_bytes = Spool(settings.scratch), 0, 0
     for frame in chain([first], batches):
         height += frame.height
         limits.check(height, limits.ITEMS, "rows", source)
         batch = dict(zip(names, frame.get_columns(), strict=True))
         for name, pieces in held.items():
             pieces.append(batch[name])
+        held_bytes += sum(CELL_BYTES * frame.height + int(batch[name].estimated_size()) for name in held)
+        limits.check_room(held_bytes)
         for name, spool in lists.items():
             spool.add(block_of_lists(batch[name], plan.long_lists[name]))
         if plan.bulk:

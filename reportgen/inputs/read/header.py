@@ -41,7 +41,21 @@ def find_start(rows: list[Row], reach: int, settings: ReadSettings) -> tuple[int
             is_better = starts_afresh and roles == most > 0 and row != rows[best]
         if is_better:
             best, most = at, roles
+    if (
+        not most
+        and best - 1 in wide
+        and _is_header_with_a_gap(rows[best - 1], [row for row in rows[best:] if any(row)])
+    ):
+        return best - 1, 0
     return best, most
+
+
+def _is_header_with_a_gap(row: Row, below: Sequence[Row]) -> bool:
+    """R leaves a last name empty, or leaves out the name above its row numbers. A title does neither."""
+    is_numbered = [other[0] for other in below[:3]] == ["1", "2", "3"]
+    fits = len(row) == len(below[0]) or is_numbered
+    names_columns = sum(map(bool, row)) > 1 and not _is_remark(row) and looks_like_header(row, below)
+    return fits and names_columns and not looks_like_header(below[0], below[1:])
 
 
 def _count_roles(row: Row, rows: Sequence[Row], settings: ReadSettings) -> int:
