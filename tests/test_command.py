@@ -1,13 +1,17 @@
 """The command as a process: exit codes, streams, files and signals."""
 
+import gzip
 import os
 import pty
+import resource
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -40,11 +44,23 @@ def test_a_failed_gate_exits_3_with_every_output_written(command, results):
     assert not done.json["passed"]
 
 
-def test_a_closed_pipe_does_not_change_the_exit_code(results):
-    line = [sys.executable, "-m", "reportgen", results, "--require", "accuracy>=0.999", "-o", "out.json"]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        process.stdout.close()
-        assert process.wait(60) == 3
+@pytest.mark.parametrize("redirect", ["| true", "2>&1 | true", ">&-", ">&- 2>&-", ">/dev/full", ">/dev/full 2>&1"])
+def test_a_stream_that_fails_does_not_change_the_exit_code(results, redirect):
+    line = shlex.join([sys.executable, "-m", "reportgen", results, "--require", "accuracy>=0.999", "-o", "out.json"])
+    buffered = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    script = ["bash", "-o", "pipefail", "-c", f"{line} {redirect}"]
+    done = subprocess.run(script, capture_output=True, env=buffered, timeout=60, check=False)
+    assert (done.returncode, files()) == (3, ["forest.csv", "out.json"])
+    assert b"Traceback" not in done.stderr
+
+
+def test_a_file_that_outgrows_the_memory_is_refused(command):
+    with gzip.open("m.csv.gz", "wb", compresslevel=3) as file:
+        file.writelines([b"label,pred\n", *[b"0,1\n1,1\n" * (1 << 17)] * 400])
+    two_gigabytes = partial(resource.setrlimit, resource.RLIMIT_AS, (2 << 30, 2 << 30))
+    done = command("m.csv.gz", "--jobs", "2", preexec_fn=two_gigabytes)
+    assert (done.returncode, files()) == (2, ["m.csv.gz"])
+    assert "does not fit in memory" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -96,6 +112,11 @@ def test_control_characters_in_files_do_not_reach_the_terminal(command):
     for done in (command(f"{name}=m.parquet", "-o", "out.json"), command(f"{name}.csv")):
         assert "title" in done.stderr
         assert (done.stdout + done.stderr).replace("\n", "").isprintable()
+
+
+def test_control_characters_in_names_do_not_reach_the_csv(folder):
+    reportgen.evaluate({"m\x1b[2J": frame(label=["a\x07", "b"], pred=["b", "b"])}, output="out.csv")
+    assert not {"\x1b", "\x07"} & set(Path("out.csv").read_text())
 
 
 def test_a_terminal_without_unicode_gets_plain_signs(command, examples):

@@ -124,6 +124,17 @@ def test_a_run_that_fails_adds_nothing(monkeypatch):
     assert not LEDGER.exists()
 
 
+def test_a_ledger_that_cannot_be_written_leaves_the_outputs_as_they_were(monkeypatch):
+    def refuse(_):
+        raise OSError(28, "No space left on device")
+
+    Path("out.json").write_text("earlier")
+    monkeypatch.setattr("os.fsync", refuse)
+    with pytest.raises(InputError, match="No space"):
+        looks({"m": right_on(60, 100)}, output="out.json")
+    assert Path("out.json").read_text() == "earlier"
+
+
 def test_a_run_that_fails_the_gate_has_still_looked():
     looks({"m": right_on(60, 100)}, require="accuracy>=0.9")
     assert len(LEDGER.read_text().splitlines()) == 1

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from cases import codes, frame, logits, model, scored, values
-from scipy.special import expit, softmax
+from scipy.special import expit, logsumexp, softmax
 from sklearn import metrics as sk
 
 import reportgen
@@ -225,3 +225,35 @@ def test_each_point_of_a_binary_curve_counts_the_scores_that_exceed_its_threshol
     truth, margin = binary_case(0, 3000)
     (curve,) = reportgen.evaluate({"m": frame(score=saved(margin))}, truth=truth)._result.models[0].curves
     assert_exact(curve, truth == 1, saved(margin))
+
+
+def log_odds(scores):
+    """Of each class against the others, under a softmax."""
+    return np.column_stack([own - logsumexp(np.delete(scores, k, axis=1), axis=1) for k, own in enumerate(scores.T)])
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("form", ["lone", "two classes", "four classes", "labels"])
+def test_large_logits_rank_as_their_log_odds_do(form, dtype):
+    rng = np.random.default_rng(0)
+    classes = 2 if form in ("lone", "two classes") else 4
+    truth = rng.integers(0, classes, 300)
+    flags, scores = np.eye(classes, dtype=int)[truth], (400 * logits(rng, truth, classes, skill=1)).astype(dtype)
+    ranked = log_odds(scores.astype(float))
+    if form == "lone":
+        scores = scores[:, 1] + 900
+        ranked = scores[:, None]
+    if form == "labels":
+        truth = flags = flags | (rng.random(flags.shape) < 0.2)
+        ranked = scores
+    flags, ranked = (flags[:, -1], ranked[:, -1]) if classes == 2 else (flags, ranked)
+    found = values(model(scored({"m": scores}, truth=truth, scores="logits")))
+    assert found["roc_auc"] == pytest.approx(sk.roc_auc_score(flags, ranked))
+    assert found["average_precision"] == pytest.approx(sk.average_precision_score(flags, ranked))
+
+
+def test_a_label_that_every_item_has_is_left_out_of_the_mean_average_precision():
+    rng = np.random.default_rng(0)
+    flags, scores = np.column_stack([rng.integers(0, 2, (50, 2)), np.ones(50, int)]), rng.random((50, 3))
+    found = values(model(scored({"m": scores}, truth=flags)))
+    assert found["average_precision"] == pytest.approx(sk.average_precision_score(flags[:, :2], scores[:, :2]))

@@ -49,6 +49,8 @@ def save_layouts(folder):
     for name, frame in frames.items():
         frame.to_csv(folder / f"{name}.csv", index=False)
     pd.crosstab(NAMES[TRUE], NAMES[PREDICTED]).rename_axis(None).to_csv(folder / "counts.csv")
+    cells = labels.value_counts(["label", "prediction"], sort=False)
+    cells.sort_index().to_csv(folder / "cells.csv")
     (folder / "classes.txt").write_text("\n".join(NAMES) + "\n", encoding="utf-8")
 
 
@@ -62,6 +64,10 @@ def save_containers(folder):
     frame.to_excel(folder / "table.xlsx", index=False)
     frame.to_json(folder / "records.jsonl", orient="records", lines=True)
     (folder / "columns.json").write_text(json.dumps(frame.to_dict("list")) + "\n", encoding="utf-8")
+    kinds = ["string", "{ash,elm,oak}", "numeric", "numeric", "numeric"]
+    attributes = "".join(f"@attribute {name} {kind}\n" for name, kind in zip(frame, kinds, strict=True))
+    rows = frame.to_csv(header=False, index=False)
+    (folder / "table.arff").write_text(f"@relation leaves\n{attributes}@data\n{rows}", encoding="utf-8")
     np.savetxt(folder / "scores.txt", SCORES, "%.4f")
     np.save(folder / "scores.npy", SCORES)
     np.savez(folder / "arrays.npz", labels=TRUE, probabilities=SCORES)

@@ -26,6 +26,7 @@ KINDS: dict[str, tuple[Level, str]] = {
     "possible-counts": ("warning", "Possible confusion matrix"),
     "possible-missing-truth": ("warning", "Possibly missing labels"),
     "possible-weights": ("warning", "Possible weights"),
+    "possible-guesses": ("warning", "Possibly the best guesses' scores"),
     "possible-shuffle": ("warning", "Possibly another order"),
     "unused-column": ("warning", "Unused column"),
     "similar-labels": ("warning", "Look-alike classes"),

@@ -13,9 +13,11 @@ import pandas as pd
 import polars as pl
 import pyarrow
 import pytest
+import safetensors.numpy
 from reading import decisions, read, refusal, run_of, scores, truths, write
 from scipy.sparse import csr_matrix
 
+from reportgen import InputError
 from reportgen.inputs import limits, matrices
 from reportgen.inputs.read import columnar, delimited
 
@@ -180,3 +182,66 @@ def test_wide_scores_go_to_disk_in_blocks_and_come_back_whole(name, monkeypatch)
     assert run_of(study).scores.matrix.on_disk
     assert np.array_equal(scores(study), values)
     assert truths(study) == list(map(str, labels))
+
+
+@pytest.mark.parametrize("name", ["a.npz", "a.safetensors"])
+def test_an_unused_array_of_another_shape_or_type_is_left_alone(name):
+    arrays = {"labels": np.array([0, 1, 2, 1]), "preds": np.array([0, 1, 1, 1])}
+    arrays |= {"images": np.zeros((4, 2, 2, 3), "u1"), "history": np.zeros(7), "epoch": np.array(3)}
+    if name == "a.npz":
+        np.savez(name, **arrays, spectrum=np.zeros(4, complex), settings=np.array({"lr": 0.1}))
+    else:
+        safetensors.numpy.save_file(arrays, name)
+    assert decisions(read(name)) == ["0", "1", "1", "1"]
+
+
+def test_names_in_an_npy_of_version_3_are_utf8():
+    with pytest.warns(UserWarning, match="format 3.0"):
+        np.save("a.npy", np.array([(0, 0), (1, 0)], [("真", "i4"), ("pred", "i4")]))
+    assert truths(read("a.npy", column={"truth": "真"})) == ["0", "1"]
+
+
+def test_an_npy_that_is_overwritten_while_being_read_is_refused():
+    np.save("a.npy", np.array([[0.9, 0.1], [0.2, 0.8]]))
+    study = read("a.npy", truth=[0, 1])
+    np.save("a.npy", np.zeros((1, 2)))
+    with pytest.raises(InputError, match="changed while"):
+        scores(study)
+
+
+def test_only_text_has_a_footer():
+    frame = pd.DataFrame({"id": ["a", "b", "c", "total"], "label": list("xyxz"), "pred": ["x", "y", "y", None]})
+    frame.to_parquet("a.parquet")
+    assert truths(read("a.parquet")) == ["x", "y", "x", "z"]
+
+
+def test_arff_has_comments_quotes_and_missing_values():
+    text = "% a remark / @RELATION r / @attribute 'true label' {'a, b',c} / @attribute pred string / @DATA / "
+    study = read(write("a.arff", text + "'a, b', 'a, b' / % another /  / c,? / c,\"c\""))
+    assert (truths(study), decisions(study)) == (["a, b", "c", "c"], ["a, b", None, "c"])
+    assert "line 7" in refusal(write("a.arff", text + "c,c / c"))
+
+
+@pytest.mark.parametrize(("extra", "is_refused"), [(0, False), (1, True)])
+def test_the_limit_on_a_line_is_in_bytes_and_exact(extra, is_refused):
+    text = "é" * ((limits.LINE_BYTES - 4) // 2) + "x" * extra
+    write("a.csv", f"text,y,pred / short,a,a / {text},b,a / short,b,b")
+    if is_refused:
+        assert "32 MiB" in refusal("a.csv")
+    else:
+        assert truths(read("a.csv")) == ["a", "b", "b"]
+
+
+def test_the_first_thousand_guesses_are_read():
+    guesses = np.argsort(np.random.default_rng(0).random((3, 1200)))
+    assert run_of(read({"m": guesses}, truth=guesses[:, 0])).ranked.shape == (3, limits.GUESSES)
+
+
+def test_a_full_scratch_folder_is_not_blamed_on_the_file(monkeypatch):
+    def refuse(**_):
+        raise OSError(28, "No space left on device")
+
+    pd.DataFrame(np.eye(70)).add_prefix("p_").assign(label=range(70)).to_csv("a.csv")
+    monkeypatch.setattr(matrices, "HELD_BYTES", 0)
+    monkeypatch.setattr(matrices.tempfile, "NamedTemporaryFile", refuse)
+    assert "point TMPDIR at a larger disk" in refusal("a.csv")

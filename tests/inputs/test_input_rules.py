@@ -24,6 +24,8 @@ def one(text, true=None, **options):
         "\ufeff LABEL , Y-Pred ,\r\ncat , cat,\r\n dog,cat,\r\nfox,fox,\r",
         "label,pred\rcat,cat\rdog,cat\rfox,fox",
         '"label" "pred" / "1" "cat" "cat" / "2" "dog" "cat" / "3" "fox" "fox"',
+        '"","cat_or_dog","pred","label","" / "1",1,"cat","cat",1 / "2",1,"cat","dog",0 / "3",0,"fox","fox",1',
+        "inst#,actual,predicted,distribution,, / 1,cat,cat,*1,0,0 / 2,dog,cat,*1,0,0 / 3,fox,fox,0,0,*1",
         "label|pred / cat|cat / dog|cat / fox|fox",
         "label   pred / cat     cat / dog     cat / fox     fox",
         "label,pred / cat,cat / label,pred / dog,cat / fox,fox",
@@ -328,3 +330,31 @@ def test_slices_and_groups_come_from_either_file():
     split = one("id,pred / c,fox / a,cat / b,cat", true, slice=["site"], column=["group=patient"]).splits[0]
     spelt = [[column.names[code] for code in column.codes] for column in (split.slices["site"], split.items.groups)]
     assert spelt == [["x", "", "x"], ["1", "1", "2"]]
+
+
+@pytest.mark.parametrize("header", ['"","said","seen",""', '"said","seen","right"'])
+def test_a_header_of_r_with_a_gap_is_no_title(header):
+    text = f'{header} / "1",cat,cat,1 / "2",cat,dog,0 / "3",fox,fox,1'
+    study = one(text, column={"truth": "seen", "predicted": "said"})
+    assert (truths(study), decisions(study)) == (["cat", "dog", "fox"], ["cat", "cat", "fox"])
+
+
+@pytest.mark.parametrize(("rows", "is_refused"), [(19, False), (20, True)])
+def test_unnamed_scores_that_always_fall_name_no_class(rows, is_refused):
+    falling = -np.sort(-np.random.default_rng(0).dirichlet([1, 1, 1], rows))
+    given = {"m": falling}, {"truth": np.arange(rows) % 3}
+    if is_refused:
+        assert "name no class" in refusal(given[0], **given[1])
+    else:
+        assert decisions(read(given[0], **given[1])) == ["0"] * rows
+
+
+@pytest.mark.parametrize(("named", "other"), [("female", "male"), ("not_spam", "spam"), ("10", "0"), ("1.0", "0.0")])
+def test_a_score_belongs_to_the_class_that_its_whole_name_ends_in(named, other):
+    study = one(f"label,prob_{named} / {named},0.9 / {other},0.2 / {other},0.4")
+    assert decisions(study) == truths(study)
+
+
+@pytest.mark.parametrize("value", ["inf", "-inf", "nan"])
+def test_a_confidence_must_be_finite(value):
+    assert "line 3" in refusal(write("m.csv", f"label,pred,confidence / a,a,0.9 / b,a,{value} / c,c,0.8"))

@@ -23,7 +23,7 @@ NEEDS = {
     "wide.csv": {"column": {"predicted": ["first", "second"]}},
 }
 OTHERS = ("make.py", "__pycache__", "truth.csv", "classes.txt", "command.toml")
-WITHOUT_SCORES = ("labels", "confidence", "guesses", "own_names", "wide", "long", "submission", "shards", "counts")
+WITHOUT_SCORES = "labels confidence guesses own_names wide long submission shards counts cells"
 NAMES = sorted(path.name for path in LAYOUTS.iterdir() if path.name not in OTHERS)
 
 
@@ -37,7 +37,7 @@ def test_each_gives_the_same_scorecard(made, name):
     true, predicted = made["TRUE"], made["PREDICTED"]
     card = reportgen.evaluate(LAYOUTS / name, **NEEDS.get(name, {})).to_dict()
     expected = {"accuracy": accuracy_score(true, predicted), "macro_f1": f1_score(true, predicted, average="macro")}
-    if Path(name).stem not in WITHOUT_SCORES:
+    if Path(name).stem not in WITHOUT_SCORES.split():
         expected["log_loss"] = log_loss(true, made["SCORES"])
     counts = confusion_matrix(true, predicted)
     assert card["classes"] == ["ash", "elm", "oak"]

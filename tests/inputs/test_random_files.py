@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
 from reading import decisions, read, scores, truths
 from test_layout_examples import LAYOUTS, NAMES, NEEDS
 
@@ -80,6 +82,28 @@ def test_random_results_are_read_back(seed):
     assert (truths(study), decisions(study)) == (true.tolist(), said.tolist())
     if by_class:
         assert scores(study) == pytest.approx(np.column_stack([by_class[name] for name in study.classes]), abs=1e-9)
+
+
+PIECES = st.sampled_from([*"\"' ,;|\t\n\r#", "\r\n", '" ', ' "', "label", "y pred", "id;label;pred", "0.5", "Total"])
+TEXT = st.lists(PIECES | st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=5)).map("".join)
+
+
+@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    texts=st.lists(TEXT, min_size=2, max_size=8),
+    separator=st.sampled_from(",;\t"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    names=st.permutations(["text", "label", "pred"]),
+)
+@example(['the "label is', "my prediction of the class label"], ",", csv.QUOTE_MINIMAL, ["text", "label", "pred"])
+def test_no_text_in_the_cells_changes_how_a_clear_header_is_read(texts, separator, quoting, names):
+    rows = [{"text": text, "label": "ab"[at % 2], "pred": "aab"[at % 3]} for at, text in enumerate(texts)]
+    with Path("m.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, names, delimiter=separator, quoting=quoting)
+        writer.writeheader()
+        writer.writerows(rows)
+    study = read("m.csv")
+    assert (truths(study), decisions(study)) == ([row["label"] for row in rows], [row["pred"] for row in rows])
 
 
 def damaged(data, pick):

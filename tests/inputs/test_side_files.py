@@ -32,6 +32,14 @@ LOGS = {
     "resumed.csv": "epoch,loss,val_loss,val_acc / 1,.9,.8,60% / 2,.6,.9,70% / 3,.4,1,70% / "
     "epoch,loss,val_loss,val_acc / 2,.5,.7,75%",
     "trainer_state.json": TRAINER_STATE,
+    "validation batches.csv": "epoch,step,train_loss,val_acc,val_loss_epoch,val_loss_step / 1,9,.9,,, / ,0,,,,.7 / "
+    ",1,,,,.9 / 1,9,,.6,.8, / 2,19,.5,,, / ,2,,,,.6 / ,3,,,,.8 / 2,19,,.75,.7,",
+    "validated afterwards.csv": "epoch,step,train_loss,val_acc,val_loss / 1,9,.9,, / 1,9,,.6,.8 / 2,19,.5,, / "
+    "2,19,,.75,.7 / 3,20,,.6,.8",
+    "training set evaluated.csv": "epoch,eval_train_loss,eval_validation_loss,eval_validation_accuracy / "
+    "1,.9,.8,.6 / 2,.5,.7,.75",
+    "other measures.csv": "epoch,loss,val_loss,val_mean_squared_error,val_top_10_accuracy,val_categorical_accuracy / "
+    "1,.9,.8,.3,.9,.6 / 2,.5,.7,.2,1,.75",
 }
 
 
@@ -44,6 +52,15 @@ def test_each_kind_of_log_gives_the_same_curves(name):
         pytest.approx([0.8, 0.7]),
         pytest.approx([0.6, 0.75]),
     ]
+
+
+def test_what_is_no_curve_of_loss_or_accuracy_is_not_drawn():
+    records = [
+        {"epoch": e, "eval_loss": 1 / e, "eval_mean_squared_error": 0.2, "eval_top_10_accuracy": 1} for e in (1, 2)
+    ]
+    records.append({"epoch": 2, "train_loss": 0.7, "train_runtime": 9})
+    history = read(write("m.csv", RESULTS), history={"m": write("log.json", {"log_history": records})}).histories["m"]
+    assert (list(history.training), list(history.validation)) == ([], ["loss"])
 
 
 def test_a_log_must_belong_to_a_model_and_hold_a_curve():
@@ -65,6 +82,11 @@ def test_a_hierarchy_gives_each_class_its_ancestors_without_the_root(text):
     hierarchy = read(write("m.csv", RESULTS), hierarchy=write("h.csv", text)).hierarchy
     nodes, paths = hierarchy.nodes, hierarchy.paths
     assert [[nodes[at] for at in path] for path in paths] == [["animal", "cat"], ["animal", "dog"], ["plant", "oak"]]
+
+
+def test_a_hierarchy_of_only_some_classes_keeps_its_top_node():
+    hierarchy = read(write("m.csv", RESULTS), hierarchy=write("h.csv", "cat,pet / dog,pet")).hierarchy
+    assert [hierarchy.nodes[at] for at in hierarchy.paths[0]] == ["pet", "cat"]
 
 
 def test_a_hierarchy_may_lack_a_class_but_not_have_a_cycle():

@@ -279,10 +279,18 @@ def timm(path, fields, k, separate=False):
 
 
 @each("path", TIMM)
-@each("fields", ["label", "index label"])
+@each("fields", ["label", "index label", "index"])
 def test_timms_best_guess_is_the_prediction(path, fields):
     """timm inference.py, main and save_results."""
     timm(path, fields, 1).check(as_hinted(path, truth="truth.csv"), scores=False)
+
+
+@each("k", [1, 5])
+def test_timms_index_can_be_named_where_the_truth_holds_indices(k):
+    """timm inference.py, main and save_results."""
+    m = timm("a.csv", "index label", k)
+    pd.DataFrame({"filename": FILES, "label": m.y}).to_csv("truth.csv", index=False)
+    m.check(evaluate("a.csv", truth="truth.csv", column={"predicted": "index"}), scores=False)
 
 
 @each("path", TIMM)

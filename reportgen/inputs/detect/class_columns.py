@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.inputs.classes import Classes
 from reportgen.inputs.labels import canonical
-from reportgen.inputs.names import key
+from reportgen.inputs.names import key, words
 from reportgen.inputs.roles import SCORE_WORDS
 from reportgen.inputs.table import Table, first_rows
 
@@ -30,12 +30,15 @@ class Affix(NamedTuple):
 
 
 def class_columns(table: Table, names: Sequence[str], classes: Classes, any_affix: bool = False) -> list[Group]:
-    """The largest groups of columns that are named after classes in the same way, longest affix first."""
+    """The largest groups of columns that are named after classes in the same way.
+
+    The affix with the fewest letters comes first, so that `prob_female` is not `prob_fe` and `male`.
+    """
     numeric = [name for name in names if table.holds_numbers(name)]
     groups = _by_affix(numeric, classes, any_affix)
     most = max((len(set(group.values())) for group in groups.values()), default=0)
     found: dict[frozenset[str], Group] = {}
-    for affix in sorted(groups, key=lambda affix: -len(affix.prefix + affix.suffix)):
+    for affix in sorted(groups, key=lambda affix: (len(key("".join(affix))), -len("".join(affix)))):
         group = groups[affix]
         if len(set(group.values())) == most and frozenset(group) not in found:
             labels = {name: str(k) if classes.by_index else classes.names[k] for name, k in group.items()}
@@ -76,7 +79,9 @@ def _cuts(name: str, any_affix: bool) -> Iterator[tuple[Affix, str]]:
 
 @lru_cache(1 << 12)
 def _says_score(text: str) -> bool:
-    """Whether an affix names a score. KNIME's `P (target=` does."""
+    """Whether an affix names a score of the class beside it. KNIME's `P (target=` does, and `prob_not_` does not."""
+    if words(text)[-1:] in (("not",), ("no",), ("non",)):
+        return False
     return key(text) == "p" or bool(SCORE_WORDS.search(text.casefold()) or re.fullmatch(r"(?i)p ?\(.*= ?", text))
 
 

@@ -66,7 +66,7 @@ def find_sorted_scores(schema: Schema, context: Context) -> Schema:
     if schema.has("predicted"):  # If the columns were classes, the first class would always be predicted.
         varies = len(coded(schema.table.sample(schema.columns("predicted")[0]).cast(str)).used()) > 1
         return as_confidence if width > 2 and varies else schema
-    if width > 2 and _is_sorted_throughout(matrix):
+    if is_sorted_throughout(matrix):
         raise schema.unclear(
             "its scores are sorted in every row, so they name no class. Save them in the order of the classes, or "
             "save the labels that they belong to."
@@ -97,8 +97,10 @@ def _fall(values: Array) -> Array:
     return np.asarray(~(values[:, 1:] > values[:, :-1]).any(axis=1))
 
 
-def _is_sorted_throughout(matrix: Matrix) -> bool:
-    if len(np.unique(first_rows(matrix), axis=0)) < SORTED_ROWS:
+def is_sorted_throughout(matrix: Matrix) -> bool:
+    """Whether three or more scores fall along every row, in too many rows for chance."""
+    head = first_rows(matrix)
+    if matrix.shape[1] < 3 or not _fall(head).all() or len(np.unique(head, axis=0)) < SORTED_ROWS:
         return False
     return bool(Scores(matrix, "raw").per_item(Workers(), lambda block: [_fall(block.read())])[0].all())
 

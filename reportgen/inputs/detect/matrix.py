@@ -10,7 +10,7 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.inputs import limits
-from reportgen.inputs.cells import are_counts
+from reportgen.inputs.cells import are_counts, numbers
 from reportgen.inputs.classes import Classes
 from reportgen.inputs.detect.schema import Schema
 from reportgen.inputs.doubts import Unclear
@@ -24,6 +24,7 @@ SUMMARY = re.compile(
     r"|f1score|accuracy)(count|rate)?|(column\d+)?"
 )
 OUTCOMES = ("tn", "fp", "fn", "tp")
+MOST_FIGURES = 50  # In a list of a model's figures, among which its outcomes may be.
 LEADING_COLUMNS = 3  # The classes' column may stand behind row numbers.
 
 
@@ -174,12 +175,20 @@ def _in_terms_of(rows: list[str], columns: list[str], may_differ: bool) -> list[
 
 
 def _outcomes(table: Table) -> list[Grid]:
-    """One row of true and false positives and negatives."""
-    initials = {"".join(word[0] for word in words(name)) if len(words(name)) == 2 else key(name): name
-                for name in table.columns}  # fmt: skip
-    if table.height > 1 or not all(name in initials and table.is_flat(initials[name]) for name in OUTCOMES):
+    """True and false positives and negatives: as a row, or as names with their values."""
+    if table.height > MOST_FIGURES or not all(map(table.is_flat, table.columns)):
         return []
-    counts = table.matrix([initials[name] for name in OUTCOMES]).read().reshape(2, 2)
+    if table.height == 1:
+        names, values = list(table.columns), table.matrix(list(table.columns)).read()[0]
+    elif len(table.columns) == 2:
+        first, second = map(table.series, table.columns)
+        names, values = list(map(canonical, first)), numbers(second).to_numpy()
+    else:
+        return []
+    initials = ["".join(word[0] for word in words(name)) if len(words(name)) == 2 else key(name) for name in names]
+    if any(initials.count(outcome) != 1 for outcome in OUTCOMES):
+        return []
+    counts = values[list(map(initials.index, OUTCOMES))].reshape(2, 2)
     return [Grid(["0", "1"], ["0", "1"], counts, ("outcomes", "outcomes"))] if are_counts(counts) else []
 
 

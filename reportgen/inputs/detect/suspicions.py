@@ -15,11 +15,13 @@ from reportgen.inputs.cells import numbers
 from reportgen.inputs.detect.counts import could_count
 from reportgen.inputs.detect.evidence import Sample, agreement
 from reportgen.inputs.detect.grades import harness_grades
+from reportgen.inputs.detect.guesses import SORTED_ROWS, is_sorted_throughout
 from reportgen.inputs.detect.matrix import looks_like_matrix
 from reportgen.inputs.detect.schema import Schema
 from reportgen.inputs.labels import coded
 from reportgen.inputs.names import key, words
 from reportgen.inputs.roles import ROLE_OF_KEY, has_clue, is_id_like, is_usual_name
+from reportgen.inputs.table import first_rows
 from reportgen.wording import counted, listed
 
 Suspicions = Iterator[tuple[str, str]]
@@ -84,6 +86,18 @@ def _counts(schema: Schema) -> Suspicions:
     for name in rest if table.height <= 1 << 20 and not schema.is_graded else []:
         if (has_clue("count", name) or is_bare) and could_count(schema, name, keys):
             yield "possible-counts", f"no pair of classes comes twice. If {name} counts items, {_add('count', name)}"
+
+
+def _scores_of_guesses(schema: Schema) -> Suspicions:
+    """Scores that always favour the same class, in a file with no prediction, may be sorted as `topk` gives them."""
+    if not schema.has("score") or schema.has("predicted", "ranked") or schema.asked["score"]:
+        return
+    matrix = schema.table.matrix(schema.columns("score"))
+    head = first_rows(matrix)
+    is_sure = matrix.shape[1] == 1 and len(np.unique(head)) >= SORTED_ROWS and 0.5 <= head.min() <= head.max() <= 1
+    if (is_sure and matrix.read().min() >= 0.5) or is_sorted_throughout(matrix):
+        said = "the scores favour the same class in every row."
+        yield "possible-guesses", f"{said} If they are those of the best guesses, save the guesses too."
 
 
 def _weights(schema: Schema) -> Suspicions:
@@ -178,6 +192,7 @@ CHECKS: list[Callable[[Schema], Suspicions]] = [
     _repeats,
     _matrix,
     _counts,
+    _scores_of_guesses,
     _weights,
     _rival_truths,
     _rival_predictions,

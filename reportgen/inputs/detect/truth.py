@@ -8,7 +8,7 @@ from reportgen.inputs.cells import has_fractions
 from reportgen.inputs.columns import read_flags, read_labels, without_affix
 from reportgen.inputs.detect.evidence import Sample, agreement, is_function_of
 from reportgen.inputs.detect.schema import BY_NAME, Context, Schema
-from reportgen.inputs.labels import canonical, flag_sets
+from reportgen.inputs.labels import canonical, flag_sets, folded, is_index
 from reportgen.inputs.names import key
 from reportgen.inputs.roles import ROLES, has_clue, named_for
 from reportgen.wording import quoted
@@ -33,7 +33,8 @@ def find_truth(schema: Schema, context: Context) -> Schema:
     if schema.is_truth_file:
         return _of_truth_file(schema, context, named)
     if named:
-        return _with_column(schema, context, named)
+        found = _with_column(schema, context, named)
+        return schema if schema.asked["predicted"] and _is_in_other_terms(found, context) else found
     if listed := [name for name in schema.free() if key(name) == "correct" and _holds_labels(schema, name)]:
         return _with_column(schema, context, listed, "it holds labels, as OpenML writes the truth")
     return _with_flags(schema, context, _prefixed_flags(schema.rest())) or schema
@@ -92,6 +93,13 @@ def _usual_names(schema: Schema, has_truth_file: bool) -> list[str]:
     names = [name for name in names if key(name) != "classes"] or names  # Beside a truth, it lists their names.
     labelled = [name for name in names if not (table.is_flat(name) and has_fractions(table.sample(name)))]
     return labelled if labelled or has_truth_file else names
+
+
+def _is_in_other_terms(schema: Schema, context: Context) -> bool:
+    """Whether a result file's labels are names where the truth files' are indices, so that they cannot be compared."""
+    true = [label for other in context.others if other.truth for label in other.truth.members()]
+    has_names = schema.truth is not None and not any(is_index(folded(label)) for label in schema.truth.members())
+    return bool(true) and context.options.classes is None and has_names and all(map(is_index, true))
 
 
 def _holds_labels(schema: Schema, name: str) -> bool:

@@ -52,10 +52,16 @@ def pair_hints(sides: Sides, options: Options) -> list[Hint]:
         return [multilabel]
     proposals = [found for name in _truth_candidates(sides, outputs) if (found := _proposal(sides, outputs, name))]
     proposals.sort(key=lambda proposal: -round(proposal[0], 6))
-    close = [proposal for merit, proposal in proposals if merit >= proposals[0][0] - CLOSE]
+    best_merit, best = proposals[0] if proposals else (0.0, hint())
+    close = [each for merit, each in proposals if merit >= best_merit - CLOSE or _is_mirror(each, best)]
     if close and not close[0].flags:
         return []  # The roles are right as they are.
     return [proposal for proposal in close if proposal.flags] or _graded(sides, outputs, options)
+
+
+def _is_mirror(a: Hint, b: Hint) -> bool:
+    """Whether two proposals swap the truth and the prediction, which values alone cannot tell apart."""
+    return len(a.evidence) == 2 and a.evidence.keys() == b.evidence.keys()
 
 
 def _truth_candidates(sides: Sides, outputs: Outputs) -> list[str]:
@@ -86,7 +92,8 @@ def _proposal(sides: Sides, outputs: Outputs, name: str) -> tuple[float, Hint] |
         supports = _by_scores(sides, outputs, truth, known)
     elif supports:
         supports += [each for each in _by_scores(sides, outputs, truth, known) if each.fit.beats_chance]
-    supports = supports or _by_unnamed(sides, outputs, name, truth, known)
+    if not any(each.fit.beats_chance for each in supports):
+        supports = _by_unnamed(sides, outputs, name, truth, known) or supports
     if not supports:
         return None
     best = {each.role: each for each in sorted(supports, key=lambda each: each.fit.strength)}
@@ -204,9 +211,10 @@ def _lone_score(name: str, values: Array, truth: Labels) -> Support | None:
 
 
 def _by_unnamed(sides: Sides, outputs: Outputs, name: str, truth: Labels, known: Array) -> list[Support]:
-    """Where no name tells of a model, columns that predict the truth better than a feature tends to."""
+    """Where no name leads to a model, columns that predict the truth better than a feature tends to."""
     side = sides.output
-    if outputs.named or outputs.probable_scores:
+    is_settled = not sides.is_one_table and sides.truth.schema.columns("truth") == [name]
+    if (outputs.named or outputs.probable_scores) and not is_settled:
         return []
     others = {n: each.take(known) for n, each in side.labels.items() if not (sides.is_one_table and n == name)}
     others = {n: said for n, said in others.items() if not is_plainly_true(n) and not said.same_as(truth)}

@@ -1,6 +1,5 @@
 """CSV and its kin, parsed a chunk at a time so that a wide file is never held whole."""
 
-import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -10,7 +9,6 @@ from typing import TextIO
 import numpy as np
 import polars as pl
 
-from reportgen.core.scores import InMemory, Matrix
 from reportgen.inputs import limits
 from reportgen.inputs.cells import THOUSANDS
 from reportgen.inputs.doubts import Unclear, hint
@@ -19,15 +17,15 @@ from reportgen.inputs.read.footer import without_footer
 from reportgen.inputs.read.gather import from_frames
 from reportgen.inputs.read.layout import SEPARATORS, find_layout
 from reportgen.inputs.read.parser import Parser
+from reportgen.inputs.read.printed import printed_matrix
 from reportgen.inputs.read.settings import ReadSettings
 from reportgen.inputs.read.streams import open_text, read_line
-from reportgen.inputs.table import Column, Table, positional
+from reportgen.inputs.table import Column, Table
 from reportgen.options import Flag
 
 CHUNK = 8 << 20  # Characters, of up to four bytes each, so no line within a chunk is over the limit.
 SAMPLE = 1 << 18
 SAMPLE_LINES = 12  # However long they are.
-PRINTED_MATRIX = re.compile(r"(?m)^[^\n\"\[,;\t]*(\[\[[\d\s,\[\]]+\]\])\)? *$")
 DECIMAL_COMMA = r"^\s*([-+]?\d+),(\d+(?:[eE][-+]?\d+)?)\s*$"
 
 
@@ -39,8 +37,8 @@ def read_delimited(path: Path, settings: ReadSettings) -> Table:
 def read_text(file: TextIO, source: str, settings: ReadSettings, separators: str = SEPARATORS) -> Table:
     chunks = _chunks(file, source)
     first = next(chunks, "")
-    if printed := _printed_matrix(first):
-        return of_arrays({positional(0): printed}, source, settings)
+    if len(first) < SAMPLE and (printed := printed_matrix(first)):
+        return of_arrays(printed, source, settings)
     layout = find_layout(_sample(first, source, separators), settings, separators)
     parser = Parser(layout, source, settings)
     table = from_frames(_parsed(first[_line_start(first, layout.skipped_lines) :], chunks, parser), source, settings)
@@ -54,13 +52,6 @@ def read_text(file: TextIO, source: str, settings: ReadSettings, separators: str
         skipped=layout.notes,
     )
     return without_footer(table, settings)
-
-
-def _printed_matrix(text: str) -> Matrix | None:
-    """The one square of whole numbers in a short text, as Python prints a confusion matrix."""
-    found = PRINTED_MATRIX.findall(text) if len(text) < SAMPLE else []
-    rows = [re.findall(r"\d+", row) for row in re.findall(r"\[([^\[\]]*)\]", found[0])] if len(found) == 1 else []
-    return InMemory(np.array(rows, np.int64)) if len(rows) > 1 and all(len(row) == len(rows) for row in rows) else None
 
 
 def _sample(text: str, source: str, separators: str) -> str:

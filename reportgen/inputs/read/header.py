@@ -26,7 +26,8 @@ def find_start(rows: list[Row], reach: int, settings: ReadSettings) -> tuple[int
     """The row that the table starts on, and how many role names it holds."""
     filled = [at for at, row in enumerate(rows) if any(row)][:PREAMBLE_ROWS]
     shortest = reach - 1 if reach > 2 else reach  # R's header is a cell short.
-    wide = [at for at in filled if extent(rows[at]) >= shortest] or filled[:1]
+    wide = [at for at in filled if extent(rows[at]) >= shortest or _names_roles(rows[at], reach, settings)]
+    wide = wide or filled[:1]
     full = [at for at in wide if extent(rows[at]) >= reach] or wide
     best = next((at for at in full if not _is_remark(rows[at], rows[at + 1 : at + 2])), full[-1])
     most = 0
@@ -48,6 +49,11 @@ def find_start(rows: list[Row], reach: int, settings: ReadSettings) -> tuple[int
     ):
         return best - 1, 0
     return best, most
+
+
+def _names_roles(row: Row, reach: int, settings: ReadSettings) -> bool:
+    """Whether a row has a cell for each column and names two roles, though its last cells are empty."""
+    return len(row) >= reach and sum(map(settings.marks_header, filter(None, row))) > 1
 
 
 def _is_header_with_a_gap(row: Row, below: Sequence[Row]) -> bool:

@@ -1,0 +1,87 @@
+"""Confusion counts as people save them. Each file holds the same matrix, which is not symmetric."""
+
+from collections import Counter
+
+import pytest
+from reading import codes, decisions, read, refusal, truths, write
+
+pytestmark = pytest.mark.usefixtures("folder")
+CELLS = {("no", "no"): 50, ("no", "yes"): 10, ("yes", "no"): 5, ("yes", "yes"): 35}
+
+
+def cells(study):
+    return Counter(zip(truths(study), decisions(study), strict=True))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",no,yes / no,50,10 / yes,5,35",
+        ",Predicted no,Predicted yes / Actual no,50,10 / Actual yes,5,35",
+        ",true_no,true_yes / pred_no,50,5 / pred_yes,10,35",
+        "Predicted,no,yes / no,50,5 / yes,10,35",
+        "Actual \\ Predicted;yes;no / no;10;50 / yes;35;5",
+        "actual,no,yes,Total / no,50,10,60 / yes,5,35,40 / Total,55,45,100",
+        ",no,yes,recall / no,50,10,0.83 / yes,5,35,0.88",
+        "=== Confusion Matrix === /  /   a  b   <-- classified as /  50 10 |  a = no /   5 35 |  b = yes",
+        "actual,predicted,count / no,no,50 / no,yes,10 / yes,no,5 / yes,yes,35",
+        '"","Prediction","Reference","Freq" / "1","no","no",50 / "2","yes","no",10 / "3","no","yes",5 / '
+        '"4","yes","yes",35',
+        "truth,pred,n / no,no,50 / no,yes,10 / no,Sum,60 / yes,no,5 / yes,yes,35 / yes,Sum,40",
+    ],
+)
+def test_counts_give_the_same_items_however_they_are_laid_out(text):
+    study = read(write("m.csv", text))
+    assert cells(study) == CELLS
+    assert not codes(study) & {"possible-counts", "rows-skipped"}
+
+
+@pytest.mark.parametrize("text", ["50,10 / 5,35", "0,1 / 50,10 / 5,35", "[[50 10] /  [ 5 35]]"])
+def test_a_bare_square_is_read_with_a_warning_about_its_edges(text):
+    study = read(write("m.txt", text))
+    assert cells(study) == {("0", "0"): 50, ("0", "1"): 10, ("1", "0"): 5, ("1", "1"): 35}
+    assert "possible-counts" in codes(study)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("m.csv", "TP,FP,FN,TN,accuracy / 35,10,5,50,0.85"),
+        ("m.csv", "metric,value / True Positives,35 / False Positives,10 / False Negatives,5 / True Negatives,50"),
+        ("m.json", {"tn": 50, "fp": 10, "fn": 5, "tp": 35, "f1": 0.82}),
+    ],
+)
+def test_the_four_outcomes_are_a_matrix(name, content):
+    assert cells(read(write(name, content))) == {("0", "0"): 50, ("0", "1"): 10, ("1", "0"): 5, ("1", "1"): 35}
+
+
+def test_a_count_with_another_name_is_asked_about_and_then_taken():
+    write("m.csv", "y,pred,patients / no,no,50 / no,yes,10 / yes,no,5 / yes,yes,35")
+    assert "--column count=patients" in next(f.message for f in read("m.csv").findings if f.code == "possible-counts")
+    assert cells(read("m.csv", column={"count": "patients"})) == CELLS
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("y,pred,n / a,a,3 / a,a,4 / b,a,2", {}),
+        ("y,pred,n,site / a,a,3,x / a,b,4,x / b,a,2,y", {}),
+        ("y,pred,n / a,a,3 / a,b,4 / b,a,2", {"task": "exact-match"}),
+    ],
+    ids=["a pair twice", "another column", "exact match"],
+)
+def test_a_column_named_n_is_not_always_a_count(text, options):
+    assert len(read(write("m.csv", text), **options).splits[0].items) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "says"),
+    [
+        (",no,yes / no,0.83,0.17 / yes,0.12,0.88", {}, "Save the counts"),
+        ("y,pred,k / a,a,3 / a,b,-1", {"column": {"count": "k"}}, "line 3"),
+        ("y,pred,k / a,a,3 / a,b,1.5", {"column": {"count": "k"}}, "whole number"),
+        ("y,pred,n / a,a,30000000000 / a,b,1", {}, "over the limit"),
+    ],
+)
+def test_counts_that_count_no_items_are_refused(text, options, says):
+    assert says in refusal(write("m.csv", text), **options)

@@ -1,0 +1,148 @@
+"""The `Try:` lines below an error, and `--explain`. A hint is judged by the numbers that it leads to."""
+
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from cases import model, values
+from reading import refusal, write
+from scipy.special import expit
+from sklearn.metrics import accuracy_score, roc_auc_score
+
+import reportgen
+
+pytestmark = pytest.mark.usefixtures("folder")
+N = 300
+RANDOM = np.random.default_rng(0)
+TRUE = RANDOM.integers(0, 2, N)
+SCORE = expit(2 * TRUE - 1 + RANDOM.normal(size=N)).round(4)
+SAID = (SCORE > 0.5).astype(int)
+OTHER = np.where(RANDOM.random(N) < 0.85, TRUE, 1 - TRUE)
+FEATURES = {"gender": RANDOM.integers(0, 2, N), "age": RANDOM.integers(18, 80, N), "ratio": RANDOM.random(N)}
+WORDS = np.array(["calm", "angry", "sad"])
+MOOD = RANDOM.integers(0, 3, N)
+GUESSED = np.where(RANDOM.random(N) < 0.7, MOOD, RANDOM.integers(0, 3, N))
+
+
+def saved(path="m.csv", **columns):
+    pd.DataFrame(columns).to_csv(path, index=False)
+    return path
+
+
+def hints(message):
+    return [shlex.split(line)[1:] for line in message.splitlines() if line.startswith("Try: ")]
+
+
+@pytest.fixture
+def followed(command):
+    """Runs a command that stops, and then again with its first hint."""
+
+    def run(*arguments):
+        stopped = command(*arguments, "-o", "out.json")
+        assert stopped.returncode == 2
+        assert stopped.stderr.splitlines()[-1].startswith("Try: ")
+        done = command(*arguments, "-o", "out.json", *hints(stopped.stderr)[0])
+        assert done.returncode == 0, done.stderr
+        return done.json
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {**FEATURES, "Exited": TRUE, "prediction": SAID, "probability": SCORE},
+        {"Exited": TRUE, **FEATURES, "churn_prob": SCORE, "churn_flag": SAID},
+        {**FEATURES, "flagged": SAID, "score": SCORE, "z": TRUE},
+        {"Actual Churn": TRUE, **FEATURES, "Model's P(churn)": SCORE},
+        {**FEATURES, "class": SAID, "prob": SCORE, "real_class": TRUE},
+    ],
+    ids=lambda columns: " ".join(name for name in columns if name not in FEATURES),
+)
+def test_one_hint_finds_the_truth_among_features_and_decisions(followed, columns):
+    found = values(model(followed(saved(**columns))))
+    assert (found["accuracy"], found["roc_auc"]) == pytest.approx(
+        (accuracy_score(TRUE, SAID), roc_auc_score(TRUE, SCORE))
+    )
+
+
+def test_one_hint_names_every_model_of_a_table(followed):
+    card = followed(saved(**FEATURES, outcome=TRUE, svm_pred=SAID, tree_pred=OTHER))
+    assert {each["name"]: values(each)["accuracy"] for each in card["models"]} == pytest.approx(
+        {"svm_pred": accuracy_score(TRUE, SAID), "tree_pred": accuracy_score(TRUE, OTHER)}
+    )
+
+
+def test_both_orders_are_offered_where_no_name_says_which_column_is_the_prediction():
+    assert hints(refusal(saved(topic=WORDS[MOOD], category=WORDS[GUESSED]))) == [
+        ["--column", "truth=category", "--column", "predicted=topic"],
+        ["--column", "truth=topic", "--column", "predicted=category"],
+    ]
+
+
+def test_names_for_indices_come_in_the_order_that_the_values_support(followed):
+    card = followed(saved(label=WORDS[MOOD], pred=GUESSED))
+    assert values(model(card))["accuracy"] == pytest.approx(accuracy_score(MOOD, GUESSED))
+
+
+def test_a_hint_restates_the_config_key_that_it_would_replace(followed):
+    saved(ward=np.arange(N) // 10, finding=WORDS[MOOD], machine=WORDS[GUESSED])
+    card = followed("--config", write("c.toml", 'results = ["m.csv"] / column = ["predicted=machine"]'))
+    assert values(model(card))["accuracy"] == pytest.approx(accuracy_score(MOOD, GUESSED))
+
+
+def test_a_hint_survives_the_shell_whatever_the_names(followed):
+    card = followed(saved(**{"it's $true; really": WORDS[MOOD], "pred": WORDS[GUESSED]}))
+    assert values(model(card))["accuracy"] == pytest.approx(accuracy_score(MOOD, GUESSED))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {**FEATURES, "prediction": SAID, "probability": SCORE},
+        {**FEATURES, "flagged": SAID, "probability": SCORE},
+        {"customer": np.arange(N), "probability": SCORE},
+        {"text": [f"review {row}" for row in range(N)], "pred": WORDS[GUESSED]},
+        {"label": WORDS[MOOD], "pred": RANDOM.integers(0, 3, N)},
+        {"label": TRUE, **FEATURES},
+    ],
+    ids=lambda columns: " ".join(columns),
+)
+def test_nothing_is_offered_where_the_values_support_nothing(columns):
+    assert hints(refusal(saved(**columns))) == []
+
+
+def test_files_of_other_items_are_not_mended_by_a_flag():
+    saved("a.csv", id=np.arange(N), label=TRUE, pred=SAID)
+    saved("b.csv", id=np.arange(N) + N // 2, label=OTHER, pred=SAID)
+    assert hints(refusal("a.csv", "b.csv")) == []
+
+
+def test_a_column_that_both_files_have_is_the_truth_in_one_and_the_prediction_in_the_other():
+    truth = saved("t.csv", PassengerId=np.arange(N), Survived=TRUE, **FEATURES)
+    card = reportgen.evaluate(saved(PassengerId=np.arange(N), Survived=SAID), truth=truth).to_dict()
+    assert values(model(card))["accuracy"] == pytest.approx(accuracy_score(TRUE, SAID))
+
+
+def test_the_error_shows_a_short_table_of_a_wide_file():
+    noise = {f"V{at}": RANDOM.normal(size=N) for at in range(40)}
+    lines = refusal(saved(**noise, fraud=TRUE, prediction=SAID)).splitlines()
+    assert len(lines) < 20
+    assert any(line.split()[:1] == ["'fraud'"] and "truth?" in line and "1, 0" in line for line in lines)
+
+
+def test_explain_gives_each_role_with_its_reason_and_writes_nothing(command):
+    done = command(saved(id=np.arange(N), age=FEATURES["age"], y=TRUE, prob=SCORE), "--explain", "-o", "out.json")
+    rows = {line.split()[0]: line for line in done.stdout.splitlines() if line.startswith("  '")}
+    assert (done.returncode, sorted(path.name for path in Path().iterdir())) == (0, ["m.csv"])
+    assert rows["'y'"].split()[-4:] == ["truth", "a", "usual", "name"]
+    assert str(SCORE[0]) in rows["'prob'"]
+    assert rows["'age'"].endswith("-")
+
+
+def test_explain_exits_2_where_the_reading_would(command):
+    done = command(saved(Exited=TRUE, pred=SAID), "--explain")
+    assert (done.returncode, hints(done.stderr)) == (2, [["--column", "truth=Exited"]])
+    assert "'Exited'" in done.stdout
