@@ -21,6 +21,7 @@ SCORE = expit(2 * TRUE - 1 + RANDOM.normal(size=N)).round(4)
 SAID = (SCORE > 0.5).astype(int)
 OTHER = np.where(RANDOM.random(N) < 0.85, TRUE, 1 - TRUE)
 FEATURES = {"gender": RANDOM.integers(0, 2, N), "age": RANDOM.integers(18, 80, N), "ratio": RANDOM.random(N)}
+LEANED_ON = np.where(np.arange(N) % 3, SAID, 1 - SAID)
 WORDS = np.array(["calm", "angry", "sad"])
 MOOD = RANDOM.integers(0, 3, N)
 GUESSED = np.where(RANDOM.random(N) < 0.7, MOOD, RANDOM.integers(0, 3, N))
@@ -82,6 +83,12 @@ def test_both_orders_are_offered_where_no_name_says_which_column_is_the_predicti
     ]
 
 
+def test_a_file_that_is_named_after_a_column_predicts_it():
+    truth = saved("t.csv", Renewed=TRUE, contacted=np.where(np.arange(N) % 9, SAID, 1 - SAID), **FEATURES)
+    message = refusal(saved("renewed_predictions.csv", pred=SAID), truth=truth)
+    assert hints(message) == [["--column", "truth=Renewed"]]
+
+
 def test_names_for_indices_come_in_the_order_that_the_values_support(followed):
     card = followed(saved(label=WORDS[MOOD], pred=GUESSED))
     assert values(model(card))["accuracy"] == pytest.approx(accuracy_score(MOOD, GUESSED))
@@ -107,6 +114,12 @@ def test_a_hint_survives_the_shell_whatever_the_names(followed):
         {"text": [f"review {row}" for row in range(N)], "pred": WORDS[GUESSED]},
         {"label": WORDS[MOOD], "pred": RANDOM.integers(0, 3, N)},
         {"label": TRUE, **FEATURES},
+        {"smoker": LEANED_ON, **FEATURES, "prediction": SAID},
+        {
+            "option": WORDS[np.where(np.arange(N) % 4, np.arange(N) % 3, GUESSED)],
+            "label": RANDOM.integers(0, 4, N),
+            "t5_pred": WORDS[GUESSED],
+        },
     ],
     ids=lambda columns: " ".join(columns),
 )

@@ -7,6 +7,7 @@ it is an id, that it follows from the score or copies the prediction, and that i
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -30,6 +31,7 @@ TARGET_WORD = re.compile(
     r"|churn|exit|fraud|default|surviv|spam|attrition|disease|death|died|mortal|event|anomal|toxic|convert)\w*"
 )
 CLEAR_NAME, LIKELY_NAME, NEIGHBOUR = 1.0, 0.5, 0.1  # What each adds to the strength of a fit, which is at most 1.
+STRONG = 0.4  # A feature that a model leans on often agrees with it up to about this strength.
 CLOSE = 0.25  # A second truth is offered only if its merit is this near the best.
 PLAIN_VALUES = {"yes", "no", "y", "n", ""}  # Any feature may share these, and numbers, with a prediction.
 
@@ -86,7 +88,8 @@ def _proposal(sides: Sides, outputs: Outputs, name: str) -> tuple[float, Hint] |
     labels = sides.truth.labels[name]
     known = _known_rows(labels)
     truth = labels.take(known)
-    named = _name_merit(name, outputs.all) if not sides.truth.schema.asked["truth"] else CLEAR_NAME
+    is_known = sides.truth.schema.asked["truth"] or _is_subject_of(sides.output.schema.table.source, name)
+    named = CLEAR_NAME if is_known else _name_merit(name, outputs.all)
     supports = _by_labels(sides, outputs, name, truth, known, named)
     if not supports and not outputs.named:
         supports = _by_scores(sides, outputs, truth, known)
@@ -98,24 +101,26 @@ def _proposal(sides: Sides, outputs: Outputs, name: str) -> tuple[float, Hint] |
         return None
     best = {each.role: each for each in sorted(supports, key=lambda each: each.fit.strength)}
     main = best.get("predicted") or best["score"]
-    is_neighbour = sides.is_one_table and _is_beside(name, outputs.all or main.columns, sides.truth.names)
-    if not _qualifies(main, named, is_neighbour, _has_own_words(truth) and main.role == "predicted"):
+    order = sides.truth.names
+    is_neighbour = _is_beside(name, outputs.all or main.columns, order) if sides.is_one_table else name == order[-1]
+    has_rival = any(other != name and not outputs.is_output(other) for other in sides.truth.schema.columns("truth"))
+    if not _qualifies(main, named, is_neighbour, _has_own_words(truth) and main.role == "predicted", has_rival):
         return None
     strength = np.mean([each.fit.strength - each.penalty for each in best.values()])
     merit = float(strength) + named + NEIGHBOUR * is_neighbour - (1 - len(known) / len(labels.codes))
     return merit, _hint(sides, outputs, name, supports, main)
 
 
-def _qualifies(main: Support, named: float, is_neighbour: bool, shares_words: bool) -> bool:
-    """The less a name says, the more the values must."""
+def _qualifies(main: Support, named: float, is_neighbour: bool, shares_words: bool, has_rival: bool) -> bool:
+    """The less a name says, the more the values must. A rival is another column with a usual name for the truth."""
     fit = main.fit
     if fit.strength == 1 and not named and not shares_words and fit.items >= 20:
         return False  # A copy of the prediction.
-    if named >= CLEAR_NAME or shares_words:
+    if named >= CLEAR_NAME or (shares_words and not has_rival):
         return fit.z > -3
     if named:
-        return fit.beats_chance
-    return fit.is_related and (is_neighbour or fit.strength - main.penalty >= 0.3)
+        return fit.beats_chance or (is_neighbour and fit.z > 1.5)
+    return fit.is_related and ((is_neighbour and not has_rival) or fit.strength - main.penalty >= STRONG)
 
 
 def _known_rows(labels: Labels) -> Array:
@@ -133,6 +138,12 @@ def _name_merit(name: str, outputs: Sequence[str]) -> float:
         return CLEAR_NAME
     is_likely = named_for("truth", [name]) or any(map(TARGET_WORD.fullmatch, words(name)))
     return LIKELY_NAME if is_likely else 0.0
+
+
+def _is_subject_of(path: str, name: str) -> bool:
+    """Whether a file's name says that it predicts a column, as `churn_predictions.csv` does of `Churn`."""
+    stem = Path(path).stem
+    return has_clue("predicted", stem) and subject(name) == subject(stem) != ()
 
 
 def _has_own_words(truth: Labels) -> bool:
@@ -219,7 +230,7 @@ def _by_unnamed(sides: Sides, outputs: Outputs, name: str, truth: Labels, known:
     others = {n: each.take(known) for n, each in side.labels.items() if not (sides.is_one_table and n == name)}
     others = {n: said for n, said in others.items() if not is_plainly_true(n) and not said.same_as(truth)}
     is_bare = len(side.names) <= 3
-    least = 0.0 if _has_own_words(truth) else 0.2 if is_bare else 0.5
+    least = (0.0 if is_bare else STRONG) if _has_own_words(truth) else 0.2 if is_bare else 0.5
     supports = _agreeing(truth, others)
     if len(truth.members()) == 2 and not supports:
         unit = [n for n, values in side.scores.items() if is_bare or (values.min() >= 0 and values.max() <= 1)]
