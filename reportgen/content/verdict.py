@@ -163,6 +163,6 @@ def finding_notices(context: Context) -> list[Notice]:
         notices.append(Notice(first.level, first.title, " ".join([first.text, *texts])))
     if context.result.is_matched_by_position:
         notices.append(
-            Notice("note", "Matched by position", "Not every file has ids, so the order of rows is trusted.")
+            Notice("note", "Matched by position", "Not all items have ids, so the order of rows is trusted.")
         )
     return notices

@@ -45,6 +45,7 @@ KINDS: dict[str, tuple[Level, str]] = {
     "decisions-differ": ("note", "Predictions and scores differ"),
     "not-probabilities": ("note", "Not probabilities"),
     "assumed-logits": ("note", "Read as logits"),
+    "assumed-rows": ("note", "Rows as the truth"),
     "assumed-positive": ("note", "Positive class"),
     "threshold-unused": ("note", "Threshold not applied"),
     "other-grades": ("note", "Other grades"),

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
 import polars as pl
 from rich.cells import cell_len
 
+from reportgen.inputs.detect.evidence import Sample
 from reportgen.inputs.detect.schema import Schema
 from reportgen.inputs.doubts import Hint, Unclear
 from reportgen.inputs.hints import Attempt
-from reportgen.inputs.table import Table, first_rows
-from reportgen.wording import counted, listed, printable, shortened
+from reportgen.inputs.table import first_rows
+from reportgen.wording import counted, listed, printable, quoted, shortened
 
 Row = tuple[str, str, str, str]
 HEADINGS: Row = ("column", "values", "role", "why")
 UNUSED_IN_ERROR, UNUSED_IN_FULL = 6, 200
-VALUES_SHOWN, VALUES_WIDTH, NAME_WIDTH = 3, 32, 32
+ROWS_SHOWN, VALUES_SHOWN, VALUES_WIDTH, NAME_WIDTH = 50, 3, 32, 32
 
 
 def explanation(attempt: Attempt, hints: Sequence[Hint]) -> Iterator[str]:
@@ -27,7 +29,7 @@ def explanation(attempt: Attempt, hints: Sequence[Hint]) -> Iterator[str]:
             yield printable(f"  ({remarks})")
         yield ""
     if study:
-        classes = f"{counted(len(study.classes), 'class', 'classes')} ({listed(study.classes)})" * bool(study.classes)
+        classes = f"{counted(len(study.classes), 'class', 'classes')} ({quoted(study.classes)})" * bool(study.classes)
         positive = "" if study.positive is None else f"{study.classes[study.positive]} is the positive one"
         yield printable(f"Task: {'; '.join(filter(None, [study.task, classes, positive]))}")
         yield printable(f"Models: {listed(study.models, 20)}")
@@ -64,16 +66,18 @@ def _describe(schema: Schema, hints: Sequence[Hint], most_unused: int) -> Iterat
 
 def _rows(schema: Schema, evidence: Mapping[str, tuple[str, str]], most_unused: int) -> tuple[list[Row], int]:
     """A row for each role and each hinted column, in the file's order, and how many unused columns found no room."""
-    head = schema.table.head(50)
-    said = {field.columns[0]: (field.columns, field.role, field.reason) for field in schema.fields}
+    table = schema.table
+    sample = Sample(table, np.unique(np.linspace(0, table.height - 1, ROWS_SHOWN, dtype=np.int64)))
+    standing = [field for field in schema.fields if evidence.keys().isdisjoint(field.columns)]
+    said = {field.columns[0]: (field.columns, field.role, field.reason) for field in standing}
     said |= {name: ((name,), f"{role}?", why) for name, (role, why) in evidence.items()}
     said |= {name: ((name,), "slice", "named by --slice") for name in schema.sliced if name not in said}
     unused = [name for name in schema.unused() if name not in said]
-    fewest_values_first = sorted(unused[:UNUSED_IN_FULL], key=lambda name: len(_distinct(head, name)))
+    fewest_values_first = sorted(unused[:UNUSED_IN_FULL], key=lambda name: len(_distinct(sample, name)))
     said |= {name: ((name,), "-", "") for name in fewest_values_first[:most_unused]}
     rows = [
-        (_name(said[name][0]), _values(head, name), said[name][1], printable(said[name][2]))
-        for name in head.columns
+        (_name(said[name][0]), _values(sample, name), said[name][1], printable(said[name][2]))
+        for name in table.columns
         if name in said
     ]
     return rows, max(0, len(unused) - most_unused)
@@ -84,18 +88,18 @@ def _name(columns: Sequence[str]) -> str:
     return first if len(columns) == 1 else f"{first} and {len(columns) - 1:,} more"
 
 
-def _distinct(head: Table, name: str) -> list[str]:
-    if head.is_matrix(name):
-        row = first_rows(head.matrix([name]), 1)[0]
+def _distinct(sample: Sample, name: str) -> list[str]:
+    if sample.table.is_matrix(name):
+        row = first_rows(sample.table.matrix([name]), 1)[0]
         return [f"{len(row):,} numbers a row: {' '.join(f'{value:.3g}' for value in row[:VALUES_SHOWN])}"]
-    column = head.series(name)
+    column = sample.series(name)
     values = ["bytes"] if column.dtype == pl.Binary else column.to_list()
     return list(
         dict.fromkeys("(empty)" if v is None else f"{v:.6g}" if isinstance(v, float) else str(v) for v in values)
     )
 
 
-def _values(head: Table, name: str) -> str:
-    values = _distinct(head, name)[:VALUES_SHOWN]
+def _values(sample: Sample, name: str) -> str:
+    values = _distinct(sample, name)[:VALUES_SHOWN]
     room = max(VALUES_WIDTH // len(values), 10)
     return ", ".join(printable(value if len(value) <= room else value[: room - 1] + "…") for value in values)

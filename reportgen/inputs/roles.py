@@ -38,23 +38,28 @@ ROLES = {
     "truth": Role(
         "label y ytrue truelabel truth target actual gold groundtruth obs answer class",
         "true trueclass actuallabel actualclass goldlabel gt gtlabel ytest labelid observed reference expected",
-        clues=r"y?true\w*|\w*truth|y?actual\w*|gold(en|label)?|gt|y?real|obs(erved)?|expected|ref(erence)?|correct",
+        clues=r"y?true\w*|\w*truth|y?actual\w*|gold(en|label)?|gt|y?real|obs(erved)?|expected|ref(erence)?|correct"
+        r"|r[ée]el(le)?|vraie?|verdad\w*|wahre?r?|tatsächlich\w*|факт\w*|истин\w*|\w*(真实|实际|正解|실제|정답)\w*",
         has_plurals=True,
         in_truth_file=True,
     ),
     "predicted": Role(
         "prediction pred ypred predlabel predicted predict predclass predictionlabel",
         "predictedlabel predictedclass predictionclass yhat ypredicted predlabelid",
-        clues=r"y?pred\w*|\w*predict\w*|\w+preds?|y?hat|guess|forecast|output|estimated?|inferred|scored|classified",
+        clues=r"y?pr[eé]d\w*|\w*predict\w*|\w+preds?|y?hat|guess|forecast|output|estimated?|inferred|scored|classified"
+        r"|previs(to|ta|ão|ione)|vorher\w+|prognos[et]\w*|прогноз\w*|предсказ\w*|\w*(预测|予測|예측)\w*",
         has_plurals=True,
     ),
-    "score": Role(clues=r"\w*(prob(a|as|s|ability|abilities)?|scores?|logits?|conf|confidence)|p|risk|likelihood"),
+    "score": Role(
+        clues=r"\w*(prob(a|as|s|abili\w+)?|scores?|logits?|conf|confidence)|p|risk|likelihood"
+        r"|wahrscheinlichkeit|вероятность|\w*(概率|確率|확률)"
+    ),
     "confidence": Role("confidence predictionscore", "conf", clues="conf|confidence|max|top", has_plurals=True),
     "ranked": Role(),
     "correct": Role("correct iscorrect acc exactmatch"),
     "count": Role("count counts freq frequency n", clues="counts?|freq|frequency|n|num|size|total"),
     "split": Role("split", in_truth_file=True),
-    "model": Role("model", "modelname", clues="model|classifier|method|algorithm|learner|config|epoch|checkpoint"),
+    "model": Role("model", "modelname", clues="model|classifier|method|algo(rithm)?|learner|config|epoch|checkpoint"),
     "group": Role(in_truth_file=True, is_only_asked=True),
 }
 ROLE_OF_KEY = {name: role for role, about in ROLES.items() for tier in about.tiers for name in tier}

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from reading import codes, decisions, read, refusal, truths, write
+from reading import codes, decisions, models, read, refusal, truths, write
 
 pytestmark = pytest.mark.usefixtures("folder")
 CELLS = {("no", "no"): 50, ("no", "yes"): 10, ("yes", "no"): 5, ("yes", "yes"): 35}
@@ -24,6 +24,8 @@ def cells(study):
         "actual,no,yes,Total / no,50,10,60 / yes,5,35,40 / Total,55,45,100",
         ",no,yes,recall / no,50,10,0.83 / yes,5,35,0.88",
         "=== Confusion Matrix === /  /   a  b   <-- classified as /  50 10 |  a = no /   5 35 |  b = yes",
+        "Predicted,no,yes / Actual,, / no,50,10 / yes,5,35",
+        "Vorhersage;no;yes;Summe / no;50;5;55 / yes;10;35;45",
         "actual,predicted,count / no,no,50 / no,yes,10 / yes,no,5 / yes,yes,35",
         '"","Prediction","Reference","Freq" / "1","no","no",50 / "2","yes","no",10 / "3","no","yes",5 / '
         '"4","yes","yes",35',
@@ -55,6 +57,16 @@ def test_the_four_outcomes_are_a_matrix(name, content):
     assert cells(read(write(name, content))) == {("0", "0"): 50, ("0", "1"): 10, ("1", "0"): 5, ("1", "1"): 35}
 
 
+def test_a_matrix_that_does_not_name_its_edges_says_which_is_taken_for_the_truth():
+    assert "assumed-rows" in codes(read(write("m.csv", ",no,yes / no,50,10 / yes,5,35")))
+    assert "assumed-rows" not in codes(read(write("m.csv", "actual,no,yes / no,50,10 / yes,5,35")))
+
+
+def test_a_row_of_outcomes_for_each_model_gives_those_models():
+    study = read(write("m.csv", "model,TN,FP,FN,TP / lr,50,10,5,35 / nb,40,20,10,30"))
+    assert (models(study), decisions(study, 1).count("1")) == (["lr", "nb"], 50)
+
+
 def test_a_count_with_another_name_is_asked_about_and_then_taken():
     write("m.csv", "y,pred,patients / no,no,50 / no,yes,10 / yes,no,5 / yes,yes,35")
     assert "--column count=patients" in next(f.message for f in read("m.csv").findings if f.code == "possible-counts")
@@ -78,6 +90,8 @@ def test_a_column_named_n_is_not_always_a_count(text, options):
     ("text", "options", "says"),
     [
         (",no,yes / no,0.83,0.17 / yes,0.12,0.88", {}, "Save the counts"),
+        (",no,yes / no,50, / yes,5,35", {}, "holds no number"),
+        ("y,pred,n / a,a,3 / a,b,#REF! / b,b,2", {}, "line 3"),
         ("y,pred,k / a,a,3 / a,b,-1", {"column": {"count": "k"}}, "line 3"),
         ("y,pred,k / a,a,3 / a,b,1.5", {"column": {"count": "k"}}, "whole number"),
         ("y,pred,n / a,a,30000000000 / a,b,1", {}, "over the limit"),

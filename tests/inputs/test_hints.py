@@ -89,6 +89,26 @@ def test_a_file_that_is_named_after_a_column_predicts_it():
     assert hints(message) == [["--column", "truth=Renewed"]]
 
 
+@pytest.mark.parametrize(
+    ("columns", "flags"),
+    [
+        ({"classe_prédite": GUESSED, "classe_réelle": MOOD}, "truth=classe_réelle predicted=classe_prédite"),
+        ({"预测标签": GUESSED, "真实标签": MOOD}, "truth=真实标签 predicted=预测标签"),
+        ({"label": MOOD, "score": np.maximum(SCORE, 1 - SCORE), "AI_label": GUESSED}, "predicted=AI_label"),
+        ({"target": TRUE, "Label": SAID, "Score": np.maximum(SCORE, 1 - SCORE)}, "truth=target predicted=Label"),
+        (
+            {"y_test": TRUE, "Mine": OTHER, "svm": SAID, "tree": LEANED_ON},
+            "predicted=Mine predicted=svm predicted=tree",
+        ),
+        ({"is_spam": TRUE, "has_link": LEANED_ON, "flagged": OTHER}, "truth=is_spam predicted=flagged"),
+        ({"reference": np.arange(N), "output": np.arange(N) * OTHER}, "predicted=output exact-match"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_first_hint_gives_each_column_its_role(columns, flags):
+    assert hints(refusal(saved(**columns)))[0][1::2] == flags.split()
+
+
 def test_names_for_indices_come_in_the_order_that_the_values_support(followed):
     card = followed(saved(label=WORDS[MOOD], pred=GUESSED))
     assert values(model(card))["accuracy"] == pytest.approx(accuracy_score(MOOD, GUESSED))
@@ -114,6 +134,7 @@ def test_a_hint_survives_the_shell_whatever_the_names(followed):
         {"text": [f"review {row}" for row in range(N)], "pred": WORDS[GUESSED]},
         {"label": WORDS[MOOD], "pred": RANDOM.integers(0, 3, N)},
         {"label": TRUE, **FEATURES},
+        {"rf": OTHER, "nb": LEANED_ON, "prediction": SAID},
         {"smoker": LEANED_ON, **FEATURES, "prediction": SAID},
         {
             "option": WORDS[np.where(np.arange(N) % 4, np.arange(N) % 3, GUESSED)],

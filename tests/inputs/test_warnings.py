@@ -50,6 +50,22 @@ def test_an_unused_column_that_would_change_the_answer_names_its_flag(columns, c
     assert cure in message(scored({"m": right_on(150, 200, **columns)}), "unused-column")
 
 
+def test_blocks_with_the_same_true_labels_are_doubted_whatever_their_column_is_called():
+    truth = np.tile(np.random.default_rng(0).integers(0, 2, 100), 2)
+    results = frame(Modell=np.where(ROWS < 100, "a", "b"), label=truth, pred=ROWS % 2)
+    assert "--column model=Modell" in message(scored({"m": results}), "unused-column")
+
+
+def test_a_feature_that_is_called_class_is_doubted_as_the_truth():
+    results = frame(**{"class": ROWS % 3}, survived=ROWS % 2, predicted=np.where(ROWS % 7, ROWS % 2, 0))
+    assert "--column truth=survived" in message(scored({"m": results}), "unused-column")
+
+
+def test_labels_that_are_joined_by_commas_are_doubted():
+    results = frame(label=["rude", "rude, vulgar", "vulgar"], pred=["rude"] * 3)
+    assert "join them with | and add --task multilabel" in message(scored({"m": results}), "similar-labels")
+
+
 def test_features_and_copies_raise_nothing():
     results = right_on(150, 200, true_id=ROWS % 4, age=ROWS % 60, site=np.where(ROWS % 3, "a", "b"))
     assert codes(scored({"m": results})) <= {"small-sample"}

@@ -62,7 +62,10 @@ def model_findings(model: Model, study: Study, sizes: Array, majority: Majority 
         )
         yield Finding("perfect-score", message, name)
     if (auc := model.value(METRICS["roc_auc"])) is not None and auc < 0.5 - 1e-12:
-        message = f"{name} has a ROC AUC of {auc:.3f}. Its scores may belong to another class; they were not flipped."
+        message = (
+            f"{name} has a ROC AUC of {auc:.3f}. Its scores were not flipped. If they belong to another class, name "
+            "their column after it, or give --positive or --classes."
+        )
         yield Finding("auc-below-chance", message, name)
     called = [PRECISION.trials(run.tally.counts)[:-1] for run in model.runs if run.tally]
     if called and (

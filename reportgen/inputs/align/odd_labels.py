@@ -21,9 +21,10 @@ def look_alikes(classes: Classes, task: Task) -> list[Finding]:
     doubts = []
     if not classes.declared and (alike := [same for same in spellings.values() if len(same) > 1]):
         doubts.append(f"The truth tells {quoted(alike[0])} apart, so they are separate classes.")
-    known, joiner = set(names), "[ ,]+" if task == "multilabel" else "[|;]"
+    known, joiner = set(names), "[ ,]+" if task == "multilabel" else "[|;]|, ?"
     if joined := [name for name in names if len(members := re.split(joiner, name)) > 1 and known.issuperset(members)]:
-        mend = "join them with |" if task == "multilabel" else "add --task multilabel"
+        cures = ["join them with |"] * (task == "multilabel" or "," in joined[0])
+        mend = " and ".join(cures + ["add --task multilabel"] * (task != "multilabel"))
         doubts.append(
             f"The class {quoted(joined[:1])} joins other classes' names. If items have several labels, {mend}."
         )

@@ -86,7 +86,8 @@ def with_scores(binding: Binding, columns: ScoreColumns, run: Run) -> Run:
         binding.find("assumed-logits", f"has negative scores, so they are read as logits and go through a {squash}.")
     if columns.kind == "raw":
         message = "has scores that are no probabilities. They rank, but give no log loss, Brier score or ECE."
-        binding.find("not-probabilities", message)
+        cure = " If they are percentages or logits, say so with --scores." * (binding.options.scores == "auto")
+        binding.find("not-probabilities", message + cure)
     return replace(run, scores=scores)
 
 

@@ -77,4 +77,6 @@ def _check_offset(binding: Binding, said: Labels, predicted: Array) -> None:
                 "from 0 and the other from 1. Renumber one, or if the truth counts from 1, list its labels with "
                 "--classes.",
                 *counting_from_one(classes),
+                topic="roles",
+                source=binding.sheet.source,
             )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from reportgen.inputs.cells import are_counts, numbers
@@ -29,14 +30,12 @@ def find_count(schema: Schema, context: Context) -> Schema:
 
 
 def could_count(schema: Schema, name: str, keys: list[str]) -> bool:
-    """Whether a column holds counts, one for each combination of the keys."""
+    """Whether a column holds counts, one for each combination of the keys. A cell with no number is a fault in it."""
     table = schema.table
     if not table.holds_numbers(name) or not all(map(table.is_flat, keys)):
         return False
-    return (
-        are_counts(numbers(table.series(name)).to_numpy())
-        and combinations([table.series(key) for key in keys]) == table.height
-    )
+    values = numbers(table.series(name)).to_numpy()
+    return are_counts(values[np.isfinite(values)]) and combinations([table.series(key) for key in keys]) == table.height
 
 
 def _without_margins(schema: Schema, pair: list[str]) -> Schema:

@@ -13,6 +13,7 @@ from reportgen.inputs.labels import Labels, coded, folded, renamed
 from reportgen.inputs.table import Table
 
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 20_000, 200, 4 << 20
+STRONG = 0.4  # A feature that a model leans on often agrees with it up to about this strength.
 FEW_LABELS = 10  # A short column may have this many distinct values and still be no id.
 
 

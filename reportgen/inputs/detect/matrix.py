@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product, takewhile
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -24,7 +25,6 @@ SUMMARY = re.compile(
     r"|f1score|accuracy)(count|rate)?|(column\d+)?"
 )
 OUTCOMES = ("tn", "fp", "fn", "tp")
-MOST_FIGURES = 50  # In a list of a model's figures, among which its outcomes may be.
 LEADING_COLUMNS = 3  # The classes' column may stand behind row numbers.
 
 
@@ -36,6 +36,7 @@ class Grid:
     predicted: Sequence[str]
     counts: Array
     edges: tuple[str, str] = ("rows", "columns")  # Where the file has the two.
+    orientation: Literal["said", "usual", "guessed"] = "said"
     model: str = ""
 
 
@@ -55,8 +56,10 @@ def confusion_matrix(schema: Schema, has_truth_file: bool) -> Schema | None:
             return None
         if are_counts(grid.counts):
             return _as_cells(schema, [grid])
-        message = f"{table.source} is a confusion matrix of shares, which do not say how many items there were."
-        return None if has_truth_file else replace(schema, doubt=Unclear(f"{message} Save the counts."))
+        fault = "of shares, which do not say how many items there were"
+        fault = fault if np.isfinite(grid.counts).all() else "with a cell that holds no number"
+        doubt = Unclear(f"{table.source} is a confusion matrix {fault}. Save the counts.")
+        return None if has_truth_file else replace(schema, doubt=doubt)
     grids = [] if has_truth_file else _outcomes(table) or _unlabelled(table)
     return _as_cells(schema, grids) if grids else None
 
@@ -90,7 +93,7 @@ def _as_cells(schema: Schema, grids: Sequence[Grid]) -> Schema:
     blank = replace(schema, asked=dict.fromkeys(schema.asked, ()), sliced=frozenset(), class_order=order, truth=truth)
     table = Table(schema.table.source, cells.to_dict(), cells.height)
     return (
-        replace(blank, table=table, is_orientation_assumed=first.edges[0] == "unnamed rows")
+        replace(blank, table=table, orientation=first.orientation)
         .with_role("model", ["model"] * (len(grids) > 1), "a matrix for each")
         .with_role("truth", ["truth"], f"the {first.edges[0]} of a confusion matrix")
         .with_role("predicted", ["predicted"], f"its {first.edges[1]}")
@@ -109,16 +112,18 @@ def _labelled(table: Table, has_truth_file: bool) -> Grid | None:
         if not set(names[:at]) <= table.unnamed:
             break
         rows, columns = list(map(canonical, table.series(corner))), list(map(canonical, names[at + 1 :]))
-        values = table.matrix(names[at + 1 :]).read()
+        values, heading = table.matrix(names[at + 1 :]).read(), corner
+        if np.isnan(values[0]).all():  # pandas names the columns in the corner, and the rows on a line of their own.
+            heading, rows, values = rows[0], rows[1:], values[1:]
         columns, values = _without_summaries(columns, rows, values.T)
         rows, values = _without_summaries(rows, columns, values.T)
-        if not (values >= 0).all() or not values.any() or not np.isfinite(values).all():
+        if (values < 0).any() or not (values > 0).any():
             continue
         for down, across in product(_edges(rows), list(_edges(columns))):
             if labels := _in_terms_of(down.labels, across.labels, may_differ=not has_truth_file):
-                if _role_of_rows(corner, down, across) == "predicted":
+                if (role := _role_of_rows(heading, down, across)) == "predicted":
                     return Grid(labels, down.labels, values.T, ("columns", "rows"))
-                return Grid(down.labels, labels, values)
+                return Grid(down.labels, labels, values, orientation="said" if role else "usual")
     return None
 
 
@@ -175,21 +180,24 @@ def _in_terms_of(rows: list[str], columns: list[str], may_differ: bool) -> list[
 
 
 def _outcomes(table: Table) -> list[Grid]:
-    """True and false positives and negatives: as a row, or as names with their values."""
-    if table.height > MOST_FIGURES or not all(map(table.is_flat, table.columns)):
+    """True and false positives and negatives: a row for each model, or names with their values."""
+    names = list(table.columns)
+    if table.height > limits.MODELS or not all(map(table.is_flat, names)):
         return []
-    if table.height == 1:
-        names, values = list(table.columns), table.matrix(list(table.columns)).read()[0]
-    elif len(table.columns) == 2:
-        first, second = map(table.series, table.columns)
-        names, values = list(map(canonical, first)), numbers(second).to_numpy()
+    if len(names) == 2:
+        names, rows = list(map(canonical, table.series(names[0]))), {"": numbers(table.series(names[1])).to_numpy()}
     else:
-        return []
+        models = next((table.series(name) for name in names if has_clue("model", name)), [""])
+        rows = dict(zip(map(canonical, models), table.matrix(names).read(), strict=False))
+        rows = rows if len(rows) == table.height else {}
     initials = ["".join(word[0] for word in words(name)) if len(words(name)) == 2 else key(name) for name in names]
     if any(initials.count(outcome) != 1 for outcome in OUTCOMES):
         return []
-    counts = values[list(map(initials.index, OUTCOMES))].reshape(2, 2)
-    return [Grid(["0", "1"], ["0", "1"], counts, ("outcomes", "outcomes"))] if are_counts(counts) else []
+    squares = {model: row[list(map(initials.index, OUTCOMES))].reshape(2, 2) for model, row in rows.items()}
+    grids = [
+        Grid(["0", "1"], ["0", "1"], counts, ("outcomes", "outcomes"), model=model) for model, counts in squares.items()
+    ]
+    return grids if all(map(are_counts, squares.values())) else []
 
 
 def _unlabelled(table: Table) -> list[Grid]:
@@ -220,7 +228,7 @@ def _unlabelled(table: Table) -> list[Grid]:
         return []
     if len(set(indices)) < max(2, len(indices)) or not all(map(_is_diagonal, squares.values())):
         return []
-    return [Grid(indices, indices, counts, ("unnamed rows", "columns"), name) for name, counts in squares.items()]
+    return [Grid(indices, indices, counts, orientation="guessed", model=name) for name, counts in squares.items()]
 
 
 def _is_diagonal(counts: Array) -> bool:

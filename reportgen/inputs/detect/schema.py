@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from reportgen.inputs.classes import Classes
 from reportgen.inputs.doubts import Unclear
@@ -40,7 +41,7 @@ class Schema:
     truth: Labels | None = None  # Read while detecting, since the other roles are known by its classes.
     is_graded: bool = False  # Cells are answers as they stand, and no classes.
     class_order: Sequence[str] = ()  # As a confusion matrix lists them.
-    is_orientation_assumed: bool = False  # Nothing in that matrix says which edge is the truth.
+    orientation: Literal["said", "usual", "guessed"] = "said"  # How it is known which edge of that matrix is the truth.
     doubt: Unclear | None = None  # What kept detection from finishing.
 
     def field(self, role: str) -> Field | None:

@@ -11,9 +11,10 @@ import polars as pl
 
 from reportgen.core.findings import Finding
 from reportgen.core.study import TRAINING, VALIDATION
+from reportgen.inputs import limits
 from reportgen.inputs.cells import numbers
 from reportgen.inputs.detect.counts import could_count
-from reportgen.inputs.detect.evidence import Sample, agreement
+from reportgen.inputs.detect.evidence import STRONG, Sample, agreement
 from reportgen.inputs.detect.grades import harness_grades
 from reportgen.inputs.detect.guesses import SORTED_ROWS, is_sorted_throughout
 from reportgen.inputs.detect.matrix import looks_like_matrix
@@ -27,6 +28,7 @@ from reportgen.wording import counted, listed
 Suspicions = Iterator[tuple[str, str]]
 WEIGHT_WORDS = {"w", "wt", "wts", "wgt", "weight", "weights", "sampleweight", "sampleweights", "fnlwgt", "ipw", "iptw"}
 WEIGHT_KINDS = {"sample", "sampling", "case", "instance", "row", "obs", "event", "survey", "importance", "class", "ipw"}
+FOLD_WORDS = {"fold", "kfold", "cv", "resample", "split", "batch"}
 SPLIT_NAMES = {*TRAINING, *VALIDATION, "test", "testing", "holdout", "eval"}
 
 
@@ -68,9 +70,12 @@ def _repeats(schema: Schema) -> Suspicions:
 
 
 def _matrix(schema: Schema) -> Suspicions:
-    if schema.is_orientation_assumed:
+    if schema.orientation == "guessed":
         said = "the numbers are read as a confusion matrix whose rows are the truth, as in scikit-learn."
         yield "possible-counts", f"{said} To settle it, start each row with its class, under Actual or Predicted."
+    elif schema.orientation == "usual":
+        said = "the matrix's rows are read as the truth."
+        yield "assumed-rows", f"{said} If they are the predictions, write Predicted in its corner."
     elif schema.has("score") and not schema.has("count") and looks_like_matrix(schema.table):
         said = f"the rows are read as {schema.table.height} items with their scores."
         yield "possible-counts", f"{said} If they are a confusion matrix, save its counts and empty its corner cell."
@@ -85,7 +90,7 @@ def _counts(schema: Schema) -> Suspicions:
     is_bare = len(rest) == 1 and table.unnamed.issuperset(schema.columns("id"))
     for name in rest if table.height <= 1 << 20 and not schema.is_graded else []:
         if (has_clue("count", name) or is_bare) and could_count(schema, name, keys):
-            yield "possible-counts", f"no pair of classes comes twice. If {name} counts items, {_add('count', name)}"
+            yield "possible-counts", f"no pair of classes comes twice. If {name!r} counts items, {_add('count', name)}"
 
 
 def _scores_of_guesses(schema: Schema) -> Suspicions:
@@ -115,6 +120,21 @@ def _rival_truths(schema: Schema) -> Suspicions:
     for name in _rivals(schema, "truth"):
         if not has_clue("predicted", name):
             yield "unused-column", f"{name} holds classes and is not used. If it is the truth, {_add('truth', name)}"
+
+
+def _better_truths(schema: Schema) -> Suspicions:
+    """A feature that is called `class` may have been taken for the truth, if the predictions fit another column."""
+    if schema.asked["truth"] or len(schema.columns("truth")) != 1 or not schema.has("predicted") or not schema.rest():
+        return
+    sample = Sample(schema.table)
+    truth, said = (sample.labels(schema.columns(role)[0]) for role in ("truth", "predicted"))
+    if said is None or ((fit := agreement(truth, said)) and fit.is_related):
+        return
+    for name in _plain_columns(schema):
+        fit = agreement(sample.labels(name), said)
+        if fit and fit.beats_chance and STRONG <= fit.strength < 1 and not has_clue("predicted", name):
+            said_of_it = f"the predictions fit {name} far better than the true labels."
+            yield "unused-column", f"{said_of_it} If it is the truth, {_add('truth', name)}"
 
 
 def _rival_predictions(schema: Schema) -> Suspicions:
@@ -158,7 +178,7 @@ def _pooled_splits(schema: Schema) -> Suspicions:
 
 def _pooled_models(schema: Schema) -> Suspicions:
     for name in [] if schema.has("model") or schema.is_truth_file or "model" in schema.off else _plain_columns(schema):
-        if has_clue("model", name) and _repeats_the_truth(schema, schema.table.series(name)):
+        if not FOLD_WORDS & set(words(name)) and _repeats_the_truth(schema, name):
             yield "unused-column", f"each {name} has the same true labels. If they are models, {_add('model', name)}"
 
 
@@ -167,12 +187,20 @@ def _plain_columns(schema: Schema) -> list[str]:
     return [name for name in schema.rest()[:200] if isinstance(table.columns[name], pl.Series) and table.is_flat(name)]
 
 
-def _repeats_the_truth(schema: Schema, column: pl.Series) -> bool:
-    """Whether each of a column's few values comes with the same run of true labels."""
-    if schema.truth is None or not 1 < column.n_unique() <= len(column) / 4:
+def _repeats_the_truth(schema: Schema, name: str) -> bool:
+    """Whether each of a column's few values comes with the same run of true labels, which is no regular pattern."""
+    if schema.truth is None or schema.table.sample(name).n_unique() > limits.MODELS:
         return False
-    runs = pl.DataFrame({"part": column, "truth": schema.truth.codes}).group_by("part").agg("truth")
-    return runs["truth"].n_unique() == 1
+    runs = pl.DataFrame({"part": schema.table.series(name), "truth": schema.truth.codes}).group_by("part").agg("truth")
+    first = runs["truth"][0]
+    is_telling = len(first) >= 4 if has_clue("model", name) else len(first) >= 20 and _is_irregular(first)
+    return runs.height > 1 and is_telling and all(run.equals(first) for run in runs["truth"])
+
+
+def _is_irregular(codes: pl.Series) -> bool:
+    """Whether labels are neither sorted nor taken in turns, as those of a balanced design may be."""
+    stretches = codes.head(1000).rle().struct.field("len")
+    return len(stretches) > 2 * codes.n_unique() and stretches.n_unique() > 2
 
 
 def _pickles(schema: Schema) -> Suspicions:
@@ -195,6 +223,7 @@ CHECKS: list[Callable[[Schema], Suspicions]] = [
     _scores_of_guesses,
     _weights,
     _rival_truths,
+    _better_truths,
     _rival_predictions,
     _pooled_splits,
     _pooled_models,

@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from reportgen.core.arrays import Array
 from reportgen.inputs.detect.evidence import agreement, is_function_of
 from reportgen.inputs.hints.sides import Sides
 from reportgen.inputs.names import key, words
 from reportgen.inputs.roles import ROLE_OF_KEY, has_clue
 
 MODEL_WORD = re.compile(
-    r"model|machine|baseline|ensemble|classifier|clf|svm|svc|rf|\w*forest|\w*boost|xgb|lgbm?|lightgbm|gbm|glm|knn|lr"
+    r"model|machine|ai|auto|baseline|ensemble|classifier|clf|svm|svc|rf|\w*forest|\w*boost|xgb|lgbm?|lightgbm|gbm|glm|knn|lr"
     r"|logreg|logistic|ridge|tree|dt|\w*bayes|nb|lda|\w*bert\w*|\w*gpt|llm|llama|cnn|lstm|mlp|nn|\w+net|vader|textblob"
 )
 GENERAL_WORDS = {"y", "is", "label", "labels", "class", "value", "flag", "the", "of", "test", "model", "binary"}
@@ -31,7 +32,7 @@ class Outputs:
         return [name for tier in (*self.predictions, self.probable_scores) for name in tier]
 
     def is_output(self, name: str) -> bool:
-        return name in self.named or name in self.behind
+        return name in self.named or name in self.behind or _names_a_model(name)
 
     def scores_behind(self, predictions: Sequence[str], scores: Sequence[str]) -> list[str]:
         """For each prediction, the score that it follows from. Empty unless every one has its own."""
@@ -47,7 +48,12 @@ def outputs_of(sides: Sides) -> Outputs:
     worded = [name for name in clued if re.search("prob|pred|logit", key(name))]
     probable = found or [name for name in worded if name in unit or "logit" in key(name)]
     probable = probable or [name for name in unit if name in clued or _names_a_model(name)]
-    tiers = [found] if schema.asked["score"] else [probable, [name for name in clued if name not in probable]]
+    probable = [name for name in probable if schema.asked["score"] or not _is_confidence(side.scores[name])]
+    tiers = (
+        [found]
+        if schema.asked["score"]
+        else [probable, [name for name in clued if name not in probable and not _is_confidence(side.scores[name])]]
+    )
     behind = {
         name: scores
         for name, labels in side.labels.items()
@@ -75,11 +81,17 @@ def _mistaken_truth(sides: Sides, behind: Mapping[str, Sequence[str]]) -> list[s
     lone = side.scores.get(field.columns[0])
     is_confidence = lone is not None and lone.max() <= 1 and (lone.min() >= 0.5 or len(labels.members()) > 3)
     is_confidence |= lone is not None and len(labels.members()) == 3 and lone.min() >= 1 / 3
-    return names if names[0] in behind or (is_confidence and not is_plainly_true(names[0])) else []
+    is_explained = any(_names_a_model(name) or has_clue("predicted", name) for name in side.labels)
+    return names if names[0] in behind or (is_confidence and not is_explained and not is_plainly_true(names[0])) else []
+
+
+def _is_confidence(score: Array) -> bool:
+    """Whether a probability never falls below a half, as that of the likelier of two classes does."""
+    return bool(len(score) >= 20 and score.min() >= 0.5 and score.max() <= 1)
 
 
 def _names_a_model(name: str) -> bool:
-    return any(map(MODEL_WORD.fullmatch, words(name)))
+    return any(map(MODEL_WORD.fullmatch, (*words(name), key(name))))
 
 
 def is_plainly_true(name: str) -> bool:

@@ -14,12 +14,13 @@ import numpy as np
 from reportgen.core.arrays import Array
 from reportgen.inputs.classes import POSITIVE_NAMES, Classes, looks_missing
 from reportgen.inputs.detect.class_columns import class_columns
-from reportgen.inputs.detect.evidence import Fit, agreement, separation
+from reportgen.inputs.detect.evidence import STRONG, Fit, agreement, separation
 from reportgen.inputs.detect.scores import score_flags
 from reportgen.inputs.doubts import Hint, column_flag, hint
 from reportgen.inputs.hints.classes import renumbered
 from reportgen.inputs.hints.outputs import Outputs, is_plainly_true, outputs_of, subject
-from reportgen.inputs.hints.sides import Sides
+from reportgen.inputs.hints.sides import EDGE_COLUMNS, Sides
+from reportgen.inputs.hints.support import FEWEST_MATCHES
 from reportgen.inputs.labels import Labels, is_index
 from reportgen.inputs.names import words
 from reportgen.inputs.roles import has_clue, named_for
@@ -31,7 +32,6 @@ TARGET_WORD = re.compile(
     r"|churn|exit|fraud|default|surviv|spam|attrition|disease|death|died|mortal|event|anomal|toxic|convert)\w*"
 )
 CLEAR_NAME, LIKELY_NAME, NEIGHBOUR = 1.0, 0.5, 0.1  # What each adds to the strength of a fit, which is at most 1.
-STRONG = 0.4  # A feature that a model leans on often agrees with it up to about this strength.
 CLOSE = 0.25  # A second truth is offered only if its merit is this near the best.
 PLAIN_VALUES = {"yes", "no", "y", "n", ""}  # Any feature may share these, and numbers, with a prediction.
 
@@ -56,9 +56,9 @@ def pair_hints(sides: Sides, options: Options) -> list[Hint]:
     proposals.sort(key=lambda proposal: -round(proposal[0], 6))
     best_merit, best = proposals[0] if proposals else (0.0, hint())
     close = [each for merit, each in proposals if merit >= best_merit - CLOSE or _is_mirror(each, best)]
-    if close and not close[0].flags:
-        return []  # The roles are right as they are.
-    return [proposal for proposal in close if proposal.flags] or _graded(sides, outputs, options)
+    if close and not any(flag.value.startswith("truth=") for flag in best.flags if flag.value):
+        return [best] if best.flags else []  # The truth is right as it is, and perhaps the other roles too.
+    return [proposal for proposal in close if proposal.flags] or _graded(sides, outputs, options) or _answers(sides)
 
 
 def _is_mirror(a: Hint, b: Hint) -> bool:
@@ -108,7 +108,7 @@ def _proposal(sides: Sides, outputs: Outputs, name: str) -> tuple[float, Hint] |
         return None
     strength = np.mean([each.fit.strength - each.penalty for each in best.values()])
     merit = float(strength) + named + NEIGHBOUR * is_neighbour - (1 - len(known) / len(labels.codes))
-    return merit, _hint(sides, outputs, name, supports, main)
+    return merit, _hint(sides, outputs, name, supports, main, is_named=named > 0)
 
 
 def _qualifies(main: Support, named: float, is_neighbour: bool, shares_words: bool, has_rival: bool) -> bool:
@@ -158,16 +158,25 @@ def _is_beside(name: str, outputs: Sequence[str], order: Sequence[str]) -> bool:
 def _by_labels(sides: Sides, outputs: Outputs, name: str, truth: Labels, known: Array, named: float) -> list[Support]:
     """The likeliest predictions that share the truth's values, or else one that numbers its classes."""
     labels, own = sides.output.labels, name if sides.is_one_table else None
-    if guesses := sides.output.best_guess():
+    if own not in sides.output.schema.columns("ranked") and (guesses := sides.output.best_guess()):
         fit = agreement(truth, guesses.take(known))
         return [Support("predicted", sides.output.schema.columns("ranked"), fit, is_found=True)] if fit else []
     for tier in outputs.predictions:
         if supports := _agreeing(truth, {each: labels[each].take(known) for each in tier if each != own}):
-            return supports
+            return supports if outputs.named else _with_peers(sides, supports, name, truth, known)
     for other in [each for each in outputs.named if each != own][:1] if named else []:
         if fit := agreement(truth, renumbered(truth, labels[other].take(known))):
             return [Support("predicted", [other], replace(fit, strength=fit.strength - 0.05))]
     return []
+
+
+def _with_peers(sides: Sides, models: list[Support], name: str, truth: Labels, known: Array) -> list[Support]:
+    """Beside several columns that are named after models, those that predict the truth as well are models too."""
+    others = {n: said.take(known) for n, said in sides.output.labels.items() if n != name and not is_plainly_true(n)}
+    least = max(0.5, min(each.fit.strength for each in models))
+    named = {each.columns[0] for each in models}
+    peers = [each for each in _agreeing(truth, others) if each.columns[0] in named or least <= each.fit.strength < 1]
+    return peers if len(models) > 1 else models
 
 
 def _agreeing(truth: Labels, columns: Mapping[str, Labels]) -> list[Support]:
@@ -236,10 +245,14 @@ def _by_unnamed(sides: Sides, outputs: Outputs, name: str, truth: Labels, known:
         unit = [n for n, values in side.scores.items() if is_bare or (values.min() >= 0 and values.max() <= 1)]
         supports = [found for n in unit if (found := _lone_score(n, side.scores[n][known], truth))]
         least = 0.2 if is_bare else 0.5
-    return [each for each in supports if each.fit.beats_chance and each.fit.strength - each.penalty >= least]
+    strong = [each for each in supports if each.fit.beats_chance and each.fit.strength - each.penalty >= least]
+    best = max((each.fit.strength for each in strong), default=0)
+    return [each for each in strong if each.fit.strength >= 0.7 * best]  # Far weaker columns are features.
 
 
-def _hint(sides: Sides, outputs: Outputs, name: str, supports: Sequence[Support], main: Support) -> Hint:
+def _hint(
+    sides: Sides, outputs: Outputs, name: str, supports: Sequence[Support], main: Support, *, is_named: bool
+) -> Hint:
     schema = sides.output.schema
     said = [each.columns[0] for each in supports if each.role == "predicted" and not each.is_found]
     scores = [each for each in supports if each.role == "score"]
@@ -255,7 +268,10 @@ def _hint(sides: Sides, outputs: Outputs, name: str, supports: Sequence[Support]
     flagged = [each for each in supports if any(flag == column_flag(each.role, each.columns[0]) for flag in flags)]
     evidence = {each.columns[0]: (each.role, f"{each.fit.words} with {name!r}") for each in flagged}
     if column_flag("truth", name) in flags:
-        evidence[name] = ("truth", f"{main.fit.words} with {main.columns[0]!r}")
+        evidence[name] = (
+            "truth",
+            f"{main.fit.words} with {main.columns[0]!r}" + ", a guess from values alone" * (not is_named),
+        )
     return Hint(tuple(flags), evidence=evidence)
 
 
@@ -283,3 +299,17 @@ def _graded(sides: Sides, outputs: Outputs, options: Options) -> list[Hint]:
     has_flags = any(set(sides.output.labels[name].members()) <= {"0", "1"} for name in outputs.named)
     is_all = schema.has("correct") and not sides.truth.schema.has("truth") and options.task == "auto"
     return [hint(Flag("task", "exact-match"))] if is_all and not has_flags else []
+
+
+def _answers(sides: Sides) -> list[Hint]:
+    """Beside a truth of free text, the columns that often hold the same text."""
+    truth, schema = sides.truth.schema.columns("truth"), sides.output.schema
+    if len(truth) != 1 or truth[0] in sides.truth.labels or schema.has("predicted", "ranked", "score"):
+        return []
+    texts = [name for name in schema.rest()[:EDGE_COLUMNS] if schema.table.is_flat(name) and not is_plainly_true(name)]
+    if not sides.truth.schema.table.is_flat(truth[0]):
+        return []
+    true = sides.truth.sample.series(truth[0]).cast(str)
+    shares = {name: (sides.output.sample.series(name).cast(str) == true).sum() / len(true) for name in texts}
+    answers = [column_flag("predicted", name) for name, share in shares.items() if FEWEST_MATCHES <= share < 1]
+    return [hint(*answers)] if answers else []
