@@ -191,6 +191,8 @@ def _repeats_the_truth(schema: Schema, name: str) -> bool:
     """Whether each of a column's few values comes with the same run of true labels, which is no regular pattern."""
     if schema.truth is None or schema.table.sample(name).n_unique() > limits.MODELS:
         return False
+    if schema.table.series(name).unique_counts().n_unique() > 1:
+        return False
     runs = pl.DataFrame({"part": schema.table.series(name), "truth": schema.truth.codes}).group_by("part").agg("truth")
     first = runs["truth"][0]
     is_telling = len(first) >= 4 if has_clue("model", name) else len(first) >= 20 and _is_irregular(first)
