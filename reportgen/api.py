@@ -187,7 +187,7 @@ def _check_facts(options: Options, study: Study) -> None:
 def _settings(options: Options) -> Settings:
     baseline = options.baseline and normal(options.baseline)
     return Settings(
-        top_k=options.top_k,
+        asked_top_k=options.top_k,
         ece_bins=options.ece_bins,
         confidence=options.confidence,
         rank_by=find_metric(options.rank_by, "--rank-by") if options.rank_by else None,

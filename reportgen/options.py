@@ -140,8 +140,8 @@ class Options:
     ignore_label: tuple[str, ...] = _flag((), _texts, "LABEL", "Leave out the items with this true label.", True)
     threshold: str | None = _flag(None, lambda value: ",".join(_texts(value)), "T", "A number (or one per label), "
                                   "max-f1, 'recall>=0.9', 'precision>=0.9' or cost:fp=1,fn=20.")
-    top_k: tuple[int, ...] = _flag((1, 5), lambda value: tuple(map(_count(100_000), _commas(value) or [""])), "K,K",
-                                   "Which top-k accuracies to report. [default: 1,5]")
+    top_k: tuple[int, ...] = _flag((), lambda value: tuple(map(_count(100_000), _commas(value) or [""])), "K,K",
+                                   "Which top-k accuracies to report. [default: 1,5]", True)
     ece_bins: int = _flag(15, _count(1000), "N", "Bins for calibration. [default: 15]")
     confidence: float = _flag(0.95, _level, "LEVEL", "The level of intervals and tests. [default: 0.95]")
     rank_by: str | None = _flag(None, _text, "METRIC", "The metric that ranks the models.")

@@ -90,7 +90,7 @@ def check_outputs(options: Options, inputs: Sequence[Path]) -> None:
         if os.path.exists(real) and os.path.isdir(real) != (path is options.figures):
             raise InputError(f"{path} is a {'folder' if os.path.isdir(real) else 'file'}. Choose another path.")
         home = next(parent for parent in real.parents if os.path.exists(parent))
-        if home != real.parent and path is not options.figures:
+        if home != real.parent and path is options.ledger:
             raise InputError(f"{path} cannot be written: the folder {path.parent} does not exist. Create it first.")
         if not home.is_dir() or not os.access(home, os.W_OK) or (os.path.exists(real) and not os.access(real, os.W_OK)):
             raise InputError(f"{path} cannot be written: there is no folder with permission to write there.")

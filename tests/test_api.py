@@ -95,12 +95,17 @@ def test_a_misspelt_config_key_is_refused():
         reportgen.evaluate(RESULTS, config="card.toml")
 
 
-@pytest.mark.parametrize("path", ["out.docx", "nowhere/out.html", "folder.html"])
+@pytest.mark.parametrize("path", ["out.docx", "empty.csv/out.html", "folder.html"])
 def test_an_output_that_cannot_be_written_is_refused_before_reading(path):
     Path("folder.html").mkdir()
     Path("empty.csv").touch()
     with pytest.raises(InputError, match=path):
         reportgen.evaluate("empty.csv", output=path)
+
+
+def test_a_missing_output_folder_is_made():
+    reportgen.evaluate(RESULTS, output="site/docs/index.html")
+    assert "Leaderboard" in Path("site/docs/index.html").read_text()
 
 
 @pytest.mark.parametrize("path", ["m.csv", "./sub/../m.csv", "truth.csv", "link.csv", "hard.csv", "looks.json"])

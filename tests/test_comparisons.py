@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from cases import codes, frame, model, right_on, scored, values
+from cases import codes, frame, message, model, right_on, scored, values
 from scipy.stats import norm
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
@@ -49,11 +49,32 @@ def test_a_loss_ranks_lowest_first_and_an_undefined_one_last():
     assert not model(card, "labels")["tied_with_best"]
 
 
-def test_past_ten_models_other_metrics_are_compared_with_the_leader_and_baseline_only():
-    card = scored({f"m{k}": right_on(90 - k, 100) for k in range(11)}, baseline="m5")
-    assert len(on(card)) == 55
-    assert all({each["a"], each["b"]} & {"m0", "m5"} for each in on(card, "macro_f1"))
-    assert len(on(card, "macro_f1")) == 19
+def test_every_metric_is_adjusted_over_all_pairs():
+    card = scored({f"m{k}": right_on(90 - 2 * k, 100) for k in range(11)})
+    for metric in ("accuracy", "macro_f1"):
+        expected = multipletests([each["p_value"] for each in on(card, metric)], method="holm")[1]
+        assert len(expected) == 55 and [each["p_adjusted"] for each in on(card, metric)] == pytest.approx(expected)
+
+
+def test_past_fifty_models_the_pairs_that_are_not_tested_still_count():
+    card = scored({f"m{k}": right_on(90 - k, 100) for k in range(51)}, baseline="m5", metrics="accuracy,macro_f1")
+    tested = on(card, "macro_f1")
+    assert len(on(card)) == 1275 and len(tested) == 99 and all({c["a"], c["b"]} & {"m0", "m5"} for c in tested)
+    expected = multipletests([each["p_value"] for each in tested] + [1] * (1275 - 99), method="holm")[1]
+    assert [each["p_adjusted"] for each in tested] == pytest.approx(expected[:99])
+
+
+def test_a_model_that_wins_on_the_ranking_metric_is_not_called_no_better_than_the_majority():
+    results = frame(label=[1] * 50 + [0] * 950, prediction=[1] * 45 + [0] * 5 + [1] * 100 + [0] * 850)
+    assert "no-better-than-majority" not in codes(scored({"m": results}))
+    assert "no-better-than-majority" in codes(scored({"m": results}, rank_by="accuracy"))
+
+
+def test_a_top_k_that_was_asked_for_and_cannot_be_given_is_a_warning():
+    truth = np.arange(120) % 12
+    guesses = (truth[:, None] + np.arange(5)) % 12
+    assert "top-k-unavailable" not in codes(scored({"m": guesses[:, :3]}, truth=truth))
+    assert "no top-10 accuracy" in message(scored({"m": guesses}, truth=truth, top_k=10), "top-k-unavailable")
 
 
 def test_metrics_choose_the_headline_and_what_is_compared():

@@ -20,6 +20,12 @@ def test_a_slice_scores_as_its_items_would_alone(folder):
             assert estimate == pytest.approx(alone["metrics"][key], abs=1e-6)
 
 
+def test_recall_and_f1_are_undefined_on_a_slice_with_no_positives():
+    results = frame(site=list("xxxxyyyy"), label=[1, 1, 0, 0, 0, 0, 0, 0], prediction=[1, 0, 0, 0, 1, 0, 0, 0])
+    x, y = map(values, model(scored({"m": results}, slice="site"))["slices"])
+    assert x["f1"] == pytest.approx(2 / 3) and (y["f1"], y["recall"], y["precision"]) == (None, None, 0)
+
+
 def test_empty_values_are_a_slice():
     parts = model(scored({"m": right_on(6, 10, site=["a"] * 4 + [None] * 3 + [""] * 3)}, slice="site"))["slices"]
     assert {p["value"]: (p["items"], values(p)["accuracy"]) for p in parts} == {"a": (4, 1), "": (6, 2 / 6)}

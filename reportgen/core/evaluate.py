@@ -20,14 +20,15 @@ from reportgen.core.settings import Settings
 from reportgen.core.statistics.differences import unpaired
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import Study
-from reportgen.core.summaries.confusion import Confusion, Level, item_notes, level_of, swaps
+from reportgen.core.summaries.confusion import Confusion, Level, level_of, swaps
 from reportgen.core.summaries.head_to_head import duels, suspects
-from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS, Comparison, choose_metrics, compare, ranked
+from reportgen.core.summaries.leaderboard import Comparison, choose_metrics, compare, ranked
 from reportgen.core.summaries.standing import Standing, standing_of
 from reportgen.errors import InputError
 from reportgen.wording import suggestion
 
-CURVE_POINTS = 100_000  # Thresholds over all the curves of a report.
+CURVE_POINTS = 150_000  # Thresholds over all the curves of a report.
+SWAP_MODELS = 10
 
 
 def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: Sequence[Look] | None) -> Evaluation:
@@ -52,9 +53,8 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         for rank, model in enumerate(workers.track("Measuring", models, len(models)), 1)
     ]
     commonest = None if split.has_dummy_truth else majority(split.items, classes, setup)
-    levels = _levels(models, study)
     findings = [*study.findings, *checks.saturation(models, on_rank)]
-    findings += _score_findings(study, models, sizes, commonest, settings)
+    findings += _score_findings(study, models, sizes, commonest, rank_by, settings)
 
     slices = slice_models(models, split.slices, list(dict.fromkeys([rank_by, *headline, METRICS["accuracy"]])), level)
     findings += slice_findings(slices, models[0].name)
@@ -77,6 +77,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         classes=classes,
         class_sizes=sizes,
         positive=study.positive,
+        given_order=study.models,
         settings=settings,
         metrics=metrics,
         headline=headline,
@@ -86,8 +87,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         comparisons=comparisons,
         duels=duels(models, settings.baseline),
         suspects=suspects(models, classes, split.identity),
-        levels=levels,
-        item_notes=item_notes(levels, models, split.identity),
+        levels=_levels(models, study),
         swaps=_swaps(models, study),
         slices=slices,
         splits=splits,
@@ -110,12 +110,15 @@ def _tied_with_best(models: Sequence[Model], rank_by: Metric, on_rank: Sequence[
 
 
 def _score_findings(
-    study: Study, models: Sequence[Model], sizes: Array, commonest: Majority | None, settings: Settings
+    study: Study, models: Sequence[Model], sizes: Array, commonest: Majority | None, rank_by: Metric, settings: Settings
 ) -> Iterator[Finding]:
     has_scores = any(run.scores is not None for model in models for run in model.runs)
     yield from checks.test_set_findings(models[0].items, study.classes, sizes, models[0].runs[0].setup, has_scores)
+    yield from checks.top_k_findings(models, settings.asked_top_k)
     for model in models:
-        yield from checks.model_findings(model, study, sizes, commonest)
+        yield from checks.model_findings(model, study, sizes)
+        if commonest:
+            yield from checks.majority_findings(model, commonest, rank_by)
         if settings.threshold:
             yield from checks.threshold_findings(model, settings.threshold, study)
 
@@ -141,14 +144,14 @@ def _score_splits(
 
 
 def _swaps(models: Sequence[Model], study: Study) -> list[Confusion]:
-    leaders = models[:ALL_PAIRS_MODELS] if study.task == "multilabel" else []
+    leaders = models[:SWAP_MODELS] if study.task == "multilabel" else []
     return list(filter(None, (swaps(model, len(study.classes)) for model in leaders)))
 
 
 def _setup(study: Study, settings: Settings, workers: Workers) -> Setup:
     scored = {run.model for run in study.splits[0].runs if run.scores is not None}
     curves = max(1, len(scored)) * (1 if study.positive is not None else max(1, len(study.classes)))
-    points = min(400, max(12, CURVE_POINTS // curves))
+    points = min(5000, max(12, CURVE_POINTS // curves))
     classes = len(study.classes)
     return Setup(
         study.task, classes, study.positive, study.hierarchy, settings.top_k, settings.ece_bins, points, workers
@@ -167,14 +170,14 @@ def _levels(models: Sequence[Model], study: Study) -> list[Level]:
         return []
     tree = study.hierarchy
     merged = [(depth, *tree.level(depth)) for depth in range(1, tree.depth)] if tree else []
-    levels = [level_of(models, study.classes, None, None, len(merged) + 1)]
-    return levels + [level_of(models, names, depth, merge, len(merged) + 1) for depth, names, merge in merged]
+    levels, identity = [(None, study.classes, None), *merged], study.splits[0].identity
+    return [level_of(models, names, depth, merge, len(levels), identity) for depth, names, merge in levels]
 
 
 def _baseline(commonest: Majority, leader: Model, metrics: Sequence[Metric], rank_by: Metric, level: float) -> Baseline:
     values = {metric.key: commonest.model.value(metric) for metric in metrics}
     if rank_by.key == "roc_auc":
-        values["roc_auc"] = 0.5
+        values["roc_auc"] = commonest.value(rank_by)
         lead = unpaired(leader.estimate(rank_by, level), Estimate(0.5, 0.5, 0.5), level)
     else:
         # It gives every item the same answer, so it pairs with rows in any order.

@@ -13,7 +13,7 @@ from reportgen.core.protocol.splits import Leakage, SplitScores
 from reportgen.core.settings import Settings
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.study import Reading, Task
-from reportgen.core.summaries.confusion import Confusion, ItemNote, Level
+from reportgen.core.summaries.confusion import Confusion, Level
 from reportgen.core.summaries.head_to_head import Duel, Suspects
 from reportgen.core.summaries.leaderboard import Comparison
 from reportgen.core.summaries.standing import Standing
@@ -41,6 +41,7 @@ class Evaluation:
     classes: Sequence[str]
     class_sizes: Array
     positive: int | None
+    given_order: Sequence[str]  # The models' names.
     settings: Settings
     metrics: Sequence[Metric]
     headline: Sequence[Metric]
@@ -51,7 +52,6 @@ class Evaluation:
     duels: Sequence[Duel]
     suspects: Suspects | None
     levels: Sequence[Level]  # The classes, then the hierarchy's levels from the top.
-    item_notes: Mapping[int, ItemNote]
     swaps: Sequence[Confusion]
     slices: Sequence[Slice]
     splits: Sequence[SplitScores]  # Empty unless there are several. The headline split comes first.

@@ -38,6 +38,7 @@ KINDS: dict[str, tuple[Level, str]] = {
     "tied-scores": ("warning", "Tied scores"),
     "duplicates-dropped": ("warning", "Repeats dropped"),
     "rows-skipped": ("warning", "Rows skipped"),
+    "top-k-unavailable": ("warning", "Top-k not given"),
     "class-imbalance": ("note", "Imbalanced classes"),
     "class-absent": ("note", "Absent classes"),
     "class-mix-shift": ("note", "The class mix differs"),
@@ -61,6 +62,7 @@ class Finding:
     message: str
     model: str | None = None
     examples: Sequence[str] = ()
+    cure: str = ""  # What whoever ran the command can do about it. A paper's reader has no use for that.
 
     @property
     def level(self) -> Level:
@@ -71,5 +73,9 @@ class Finding:
         return KINDS[self.code][1]
 
     @property
-    def text(self) -> str:
+    def facts(self) -> str:
         return f"{self.message} For example: {quoted(self.examples)}." if self.examples else self.message
+
+    @property
+    def text(self) -> str:
+        return f"{self.facts} {self.cure}".rstrip()

@@ -22,6 +22,10 @@ class Rate:
         total: Array = counts[np.flatnonzero(self.weights)].sum(axis=0)
         return total
 
+    def is_defined(self, counts: Array) -> Array:
+        """For each class. A rate that counts misses means nothing without true items to miss."""
+        return (support(counts) if self.weights[MISS] else self.trials(counts)) > 0
+
     def from_share(self, share: Array) -> Array:
         """The rate at which hits are this share of the trials. For F1, the share is the Jaccard index."""
         rate: Array = self.weights[HIT] * share / (1 + (self.weights[HIT] - 1) * share)

@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.core import formulas
+from reportgen.core.arrays import Array
 from reportgen.core.formulas import RATES, RECALL, Formula, Rate, support
 from reportgen.core.outcomes.outcome import Outcome, Setup
 from reportgen.core.outcomes.tally import Tally
@@ -27,13 +28,13 @@ ONE_CLASS: tuple[Task, ...] = ("binary", "multiclass")
 CLASSES: tuple[Task, ...] = (*ONE_CLASS, "multilabel")
 ALL: tuple[Task, ...] = (*CLASSES, "exact-match")
 
-NO_DECISIONS = "raw scores make no decisions without --threshold"
+NO_DECISIONS = "raw scores make no decisions without a threshold"
 NO_SCORES = "it needs a score for every class"
 NO_PROBABILITIES = "it needs a probability for every class"
 NO_TRIALS = {
     "precision": "the class was never predicted",
     "recall": "the class has no true items",
-    "f1": "the class is neither true nor predicted for any item",
+    "f1": "the class has no true items",
 }
 SMALLEST_PROBABILITY = 1e-15
 
@@ -49,6 +50,8 @@ class Metric:
     limits: tuple[float, float] = (0.0, 1.0)
     is_share: bool = True  # Printed as a percentage.
     needs_hierarchy: bool = False
+    is_item_mean: bool = False  # Every item counts alike, so a rare class cannot sway it.
+    keeps_capital: bool = False  # Inside a sentence.
 
     def applies_to(self, setup: Setup) -> bool:
         return setup.task in self.tasks and (setup.hierarchy is not None or not self.needs_hierarchy)
@@ -60,8 +63,7 @@ class Metric:
     @property
     def phrase(self) -> str:
         """The title as it stands inside a sentence."""
-        keeps_capital = self.title[1].isupper() or self.title.startswith(("F1", "Brier", "Hamming", "Cohen"))
-        return self.title if keeps_capital else self.title[0].lower() + self.title[1:]
+        return self.title if self.keeps_capital else self.title[0].lower() + self.title[1:]
 
 
 def _need(value: T | None, reason: str) -> T:
@@ -95,7 +97,7 @@ def _smooth(formula: Formula, rate: Rate | None, outcome: Outcome) -> Measure:
 
 def _pooled(key: str, tally: Tally | None, classes: slice, why: str) -> Measure:
     tally, rate = _need(tally, NO_DECISIONS), RATES[key]
-    if not rate.trials(tally.counts[:, classes]).any():
+    if not rate.is_defined(tally.counts[:, classes]).any():
         raise Undefined(why)
     if not support(tally.counts).any():
         return Bare(0.0, "no item has a true label")
@@ -179,9 +181,10 @@ def _family(
 
 # fmt: off
 METRICS = {metric.key: metric for metric in [
-    Metric("accuracy", "Accuracy", "The share of items that are answered wholly right.", _accuracy, ALL),
+    Metric("accuracy", "Accuracy", "The share of items that are answered wholly right.", _accuracy, ALL,
+           is_item_mean=True),
     Metric("error_rate", "Error rate", "The share of items that are answered wrong.", _error_rate, ALL,
-           higher_is_better=False),
+           higher_is_better=False, is_item_mean=True),
     Metric("balanced_accuracy", "Balanced accuracy", "The mean of the classes' recalls, so that a rare class counts "
            "as much as a common one.", partial(_smooth, RECALL.macro, RECALL), ONE_CLASS),
     Metric("precision", "Precision", "Of the items flagged as positive, the share that are.",
@@ -190,7 +193,8 @@ METRICS = {metric.key: metric for metric in [
            partial(_of_positive, "recall"), BINARY),
     Metric("specificity", "Specificity", "Of the negative items, the share that are called negative.",
            _specificity, BINARY),
-    Metric("f1", "F1", "The harmonic mean of precision and recall.", partial(_of_positive, "f1"), BINARY),
+    Metric("f1", "F1", "The harmonic mean of precision and recall.", partial(_of_positive, "f1"), BINARY,
+           keeps_capital=True),
     *_family("macro", "The plain mean of {} over the classes in the truth.",
              lambda key, outcome: _smooth(RATES[key].macro, RATES[key], outcome)),
     *_family("micro", "The {} of all the classes' counts added up.", _micro),
@@ -198,21 +202,21 @@ METRICS = {metric.key: metric for metric in [
     *_family("hierarchical", "The {} of each answer with its ancestors, against the truth with its own.",
              _hierarchical, needs_hierarchy=True),
     Metric("hamming_loss", "Hamming loss", "The share of item and label pairs that are decided wrong.", _hamming,
-           ("multilabel",), higher_is_better=False),
+           ("multilabel",), higher_is_better=False, is_item_mean=True, keeps_capital=True),
     Metric("mcc", "MCC", "Matthews correlation of predictions and truth: 1 is perfect, 0 is guessing.",
-           partial(_smooth, formulas.mcc, None), ONE_CLASS, limits=(-1, 1), is_share=False),
+           partial(_smooth, formulas.mcc, None), ONE_CLASS, limits=(-1, 1), is_share=False, keeps_capital=True),
     Metric("kappa", "Cohen's kappa", "Agreement with the truth beyond chance: 1 is perfect, 0 is guessing.",
-           partial(_smooth, formulas.kappa, None), ONE_CLASS, limits=(-1, 1), is_share=False),
+           partial(_smooth, formulas.kappa, None), ONE_CLASS, limits=(-1, 1), is_share=False, keeps_capital=True),
     Metric("roc_auc", "ROC AUC", "The chance that a positive item outscores a negative one; with many classes, "
-           "the mean of each against the rest.", partial(_area, True), is_share=False),
+           "the mean of each against the rest.", partial(_area, True), is_share=False, keeps_capital=True),
     Metric("average_precision", "Average precision", "Precision averaged over the positive items' thresholds; with "
            "many classes, their mean (mAP).", partial(_area, False), is_share=False),
     Metric("log_loss", "Log loss", "The mean negative log of the probability given to the true class.", _log_loss,
-           ONE_CLASS, higher_is_better=False, limits=(0, math.inf), is_share=False),
+           ONE_CLASS, higher_is_better=False, limits=(0, math.inf), is_share=False, is_item_mean=True),
     Metric("brier", "Brier score", "The mean squared error of the probabilities.", _brier,
-           ONE_CLASS, higher_is_better=False, limits=(0, 2), is_share=False),
+           ONE_CLASS, higher_is_better=False, limits=(0, 2), is_share=False, is_item_mean=True, keeps_capital=True),
     Metric("ece", "ECE", "Expected calibration error: the mean gap between stated probability and what came true.",
-           _ece, ONE_CLASS, higher_is_better=False),
+           _ece, ONE_CLASS, higher_is_better=False, keeps_capital=True),
 ]}
 # fmt: on
 
@@ -221,7 +225,22 @@ def top_k(k: int) -> Metric:
     if k == 1:
         return METRICS["accuracy"]
     meaning = f"The share of items whose true class is among the {k} best guesses."
-    return Metric(f"top_{k}_accuracy", f"Top-{k} accuracy", meaning, partial(_top_k, k), ("multiclass",))
+    return Metric(
+        f"top_{k}_accuracy", f"Top-{k} accuracy", meaning, partial(_top_k, k), ("multiclass",), is_item_mean=True
+    )
+
+
+def equal_by_definition(task: Task, class_sizes: Array) -> dict[str, str]:
+    """For each metric that cannot differ from an earlier one on this test set, the first such, by their keys."""
+    same = {"weighted_recall": "micro_recall"}
+    if task in ONE_CLASS:
+        same = dict.fromkeys(("micro_precision", "micro_recall", "micro_f1", "weighted_recall"), "accuracy")
+        same["macro_recall"] = "balanced_accuracy"
+    if len(set(class_sizes[class_sizes > 0].tolist())) == 1:
+        same |= {"weighted_precision": "macro_precision", "weighted_f1": "macro_f1"}
+        recalls = ("balanced_accuracy", "macro_recall") if task in ONE_CLASS else ("micro_recall", "weighted_recall")
+        same |= dict.fromkeys(recalls, "accuracy" if task in ONE_CLASS else "macro_recall")
+    return same
 
 
 def of_class(key: str, k: int) -> Metric:

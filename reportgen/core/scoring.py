@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.arrays import Array, count_each, names_where
+from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
 from reportgen.core.outcomes.answers import commonest_answer
 from reportgen.core.outcomes.outcome import Outcome, Setup, outcome_of
@@ -64,7 +65,10 @@ def _choose(rule: ThresholdRule, outcome: Outcome, split: str) -> Threshold:
     (scores,) = outcome.scores.per_item(outcome.setup.workers, _threshold_scale_block)
     solved = [rule.solve(*column, probabilities) for column in zip(scores.T, outcome.positives.T, strict=True)]
     unreached = tuple(k for k, (_, reached) in enumerate(solved) if not reached)
-    return Threshold(np.array([value for value, _ in solved]), split, unreached)
+    values = np.array([value for value, _ in solved])
+    is_flagged = scores > values.astype(scores.dtype)
+    gap = scores.max(axis=0, where=~is_flagged, initial=-np.inf), scores.min(axis=0, where=is_flagged, initial=np.inf)
+    return Threshold(values, split, unreached, gap)
 
 
 def _threshold_scale_block(block: Scores) -> list[Array]:
@@ -77,6 +81,10 @@ class Majority:
 
     label: str
     model: Model
+
+    def value(self, metric: Metric) -> float | None:
+        """One score for every item would rank them no better than chance."""
+        return 0.5 if metric.key == "roc_auc" else self.model.value(metric)
 
 
 def majority(items: Items, classes: Sequence[str], setup: Setup) -> Majority | None:

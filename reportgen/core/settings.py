@@ -9,7 +9,7 @@ from reportgen.core.protocol.gate import Gate
 
 @dataclass(frozen=True)
 class Settings:
-    top_k: tuple[int, ...] = (1, 5)
+    asked_top_k: tuple[int, ...] = ()
     ece_bins: int = 15
     confidence: float = 0.95
     rank_by: Metric | None = None
@@ -17,6 +17,10 @@ class Settings:
     threshold: ThresholdRule | None = None
     baseline: str | None = None
     gate: Gate = Gate()
+
+    @property
+    def top_k(self) -> tuple[int, ...]:
+        return self.asked_top_k or (1, 5)
 
     @property
     def asked(self) -> list[Metric]:

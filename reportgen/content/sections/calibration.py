@@ -61,8 +61,10 @@ def section(context: Context) -> Section | None:
         f"its ECE is {percent(own.ece, result.items)}%, where noise alone would "
         f"give {percent(own.noise_floor, result.items)}%"
     )
-    state = "overconfident" if own.excess > 0 else "underconfident"
-    state = state if result.positive is None and abs(own.excess) > own.ece / 2 else "miscalibrated"
+    state = "overconfident" if own.mean_stated > own.mean_observed else "underconfident"
+    state = (
+        state if result.positive is None and abs(own.mean_stated - own.mean_observed) > own.ece / 2 else "miscalibrated"
+    )
     state = state if own.is_beyond_noise else "within noise of being calibrated"
     lead = f"{model.name} is {state}: {figures}."
     models = [model for model, _ in found]

@@ -44,7 +44,7 @@ def section(context: Context) -> Section | None:
         "levels": [_level(context, level) for level in result.levels],
         "items": {
             item: [note.name, "".join("-" if right is None else str(int(right)) for right in note.right[:NAMED_RIGHT])]
-            for item, note in result.item_notes.items()
+            for item, note in result.levels[0].items.items()
         },
     }
     explorer = Explorer("confusion", _still(context, matrices), _figure(context, matrices[:1]), data)

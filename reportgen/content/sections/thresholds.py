@@ -21,7 +21,7 @@ from reportgen.content.blocks import (
 )
 from reportgen.content.context import Context, figure_of, first_run_note, lacking, notes
 from reportgen.content.numbers import axis_over, percent, unit_axis
-from reportgen.core.outcomes.ranking import Curve
+from reportgen.core.outcomes.curves import Curve
 from reportgen.core.summaries.standing import Standing
 from reportgen.wording import counted, listed
 
@@ -91,7 +91,7 @@ def _start(model: Standing, k: int) -> int:
     """The threshold in use, or else one half, or for raw scores the best F1."""
     curve = model.curves[k]
     if not model.thresholds and not model.are_probabilities:
-        return int(curve.f1().argmax())
+        return int(curve.f1.argmax())
     return int(np.abs(curve.thresholds - (model.thresholds[0].values[k] if model.thresholds else 0.5)).argmin())
 
 
@@ -100,7 +100,7 @@ def _marks(context: Context, models: Sequence[Standing], k: int, *roles: str) ->
     marks: list[Line | Dots] = []
     for model, role in product(models, roles):
         curve, index, at = model.curves[k], context.index[model.name], _start(model, k)
-        precision, recall, fallout = curve.rates()
+        precision, recall, fallout = curve.precision, curve.recall, curve.false_positive_rate
         x = {"pr": recall, "roc": fallout}.get(role, curve.thresholds)
         y = precision if role in ("pr", "precision") else recall
         known, own = ~np.isnan(y), [] if np.isnan(y[at]) else [at]
@@ -143,7 +143,7 @@ def _table(context: Context, models: Sequence[Standing], k: int, name: str) -> T
 def _counts(curve: Curve, at: int) -> list[Cell]:
     hits, alarms = int(curve.hits[at]), int(curve.alarms[at])
     counts = hits, curve.positives - hits, alarms, curve.negatives - alarms
-    rates = [*(rate[at] for rate in curve.rates()[:2]), curve.f1()[at]]
+    rates = [*(rate[at] for rate in (curve.precision, curve.recall)), curve.f1[at]]
     return [
         Cell(f"{curve.thresholds[at]:.15g}"),
         *(Cell(f"{n:,}") for n in counts),

@@ -63,13 +63,15 @@ def commonest_answer(truth: Coded) -> str:
 class AnswerSummary:
     missing: int
     rescued: int | None  # Right only after tidying. None where a harness gave the grades.
-    wrong: list[tuple[str, int]]  # The commonest wrong answers, tidied.
+    wrong: list[tuple[str, int]]  # The commonest wrong answers. Those that tidy alike go by their commonest spelling.
 
 
 def summarise_answers(truth: Coded, answers: Coded, right: Array, graded: bool) -> AnswerSummary:
-    wrong: Counter[str] = Counter()
+    spellings: dict[str, Counter[str]] = {}
     for name, count in sorted(zip(answers.names, answers.take(~right).counts().tolist(), strict=True)):
-        wrong[tidy(name)] += count
-    missing = wrong.pop("", 0)
+        if name and count:
+            spellings.setdefault(tidy(name), Counter())[name] = count
+    wrong = Counter({own.most_common(1)[0][0]: own.total() for own in spellings.values()})
+    missing = sum(count for name, count in zip(answers.names, answers.counts().tolist(), strict=True) if not name)
     rescued = None if graded else int((right & ~matches(truth, answers, str)).sum())
-    return AnswerSummary(missing, rescued, (+wrong).most_common(10))
+    return AnswerSummary(missing, rescued, wrong.most_common(10))

@@ -1,4 +1,4 @@
-"""How well scores put each class's items above the rest: AUC, average precision and threshold curves.
+"""How well scores put each class's items above the rest: AUC, average precision and the counts behind curves.
 
 Only the positives' scores are held. Each block sorts its columns and reports how many of its scores lie below each of
 them; those counts add up across blocks and are all that the metrics need.
@@ -6,33 +6,24 @@ them; those counts add up across blocks and are all that the metrics need.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
+from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.core.arrays import Array, divide, members
+from reportgen.core.arrays import Array, members
 from reportgen.core.scores import BLOCK_CELLS, Scores, Workers
 
 TILE = 64  # Rows to transpose at once, so that they stay in the processor's cache.
 
 
-@dataclass(frozen=True)
-class Curve:
-    """Exact counts of the items whose score exceeds each of some rising thresholds."""
+class Cuts(NamedTuple):
+    """Ways to cut a column. Any threshold from `below` up to, but not at, `above` flags these hits and alarms."""
 
-    thresholds: Array
     hits: Array
     alarms: Array
-    positives: int
-    negatives: int
-
-    def rates(self) -> tuple[Array, Array, Array]:
-        """Precision, which is NaN where nothing is flagged; recall; and the false positive rate."""
-        precision = divide(self.hits, self.hits + self.alarms, np.nan)
-        return precision, divide(self.hits, self.positives), divide(self.alarms, self.negatives)
-
-    def f1(self) -> Array:
-        return divide(2.0 * self.hits, self.hits + self.alarms + float(self.positives))
+    below: Array
+    above: Array
 
 
 @dataclass(frozen=True)
@@ -43,24 +34,28 @@ class Column:
     weight: Array  # Positives with this score.
     above: Array  # Negatives with a higher one.
     level: Array  # Negatives with the same.
-    curve: Curve
+    lower: Array  # The next lower score of any item, or -inf.
+    positives: int
+    negatives: int
+    asked: Array  # Thresholds whose counts are wanted whatever the scores: a grid, and last the one in use.
+    cuts: Cuts  # At those, then at a spread of the steps, and then above every score.
 
     @property
     def defined(self) -> bool:
-        return self.curve.positives > 0 and self.curve.negatives > 0
+        return self.positives > 0 and self.negatives > 0
 
     def _placements(self) -> Array:
         """The share of negatives that each step beats."""
-        shares: Array = 1 - (self.above + self.level / 2) / self.curve.negatives
+        shares: Array = 1 - (self.above + self.level / 2) / self.negatives
         return shares
 
-    def _flagged(self) -> tuple[Array, Array]:
+    def flagged(self) -> tuple[Array, Array]:
         """Positives, and all items, scored at or above each step."""
-        hits = self.curve.positives - np.cumsum(self.weight, dtype=np.int32) + self.weight
+        hits = self.positives - np.cumsum(self.weight, dtype=np.int32) + self.weight
         return hits, hits + self.above + self.level
 
     def _mean(self, values: Array) -> float:
-        return float((values * self.weight).sum() / self.curve.positives)
+        return float((values * self.weight).sum() / self.positives)
 
     @cached_property
     def roc_auc(self) -> float:
@@ -68,12 +63,12 @@ class Column:
 
     @cached_property
     def average_precision(self) -> float:
-        return self._mean(np.divide(*self._flagged()))
+        return self._mean(np.divide(*self.flagged()))
 
     @cached_property
     def optimism(self) -> float:
         """What average precision gains from each positive counting itself."""
-        hits, flagged = self._flagged()
+        hits, flagged = self.flagged()
         return self._mean((1 - hits / flagged) / np.maximum(flagged - 1, 1))
 
     def effects(self) -> Array:
@@ -81,9 +76,9 @@ class Column:
 
         Row 3i is for a negative below step i, row 3i + 1 for a negative on it, and row 3i + 2 for a positive on it.
         """
-        positives, negatives = self.curve.positives, self.curve.negatives
+        positives, negatives = self.positives, self.negatives
         table = np.empty((3 * len(self.steps) + 1, 2), np.float32)
-        hits, flagged = self._flagged()
+        hits, flagged = self.flagged()
         per_positive, per_negative = (1 / np.sqrt(count * max(count - 1, 1)) for count in (positives, negatives))
         table[::3, 0] = (np.append(hits, 0) / positives - self.roc_auc) * per_negative
         table[1::3, 0] = ((hits - self.weight / 2) / positives - self.roc_auc) * per_negative
@@ -110,7 +105,7 @@ class Ranking:
 
 
 def rank_columns(scores: Scores, truth: Array, workers: Workers, points: int, chosen: Array | None) -> Ranking:
-    """Each curve gets about `points` thresholds, among them its column's `chosen` one."""
+    """Each column is cut often enough to draw a curve of `points` points, and at its `chosen` threshold."""
     found = [pair for _, pair in scores.each_block(workers, _positives_block, truth)]
     values = np.concatenate([values for _, values in found])
     if scores.width > 1:
@@ -118,24 +113,52 @@ def rank_columns(scores: Scores, truth: Array, workers: Workers, points: int, ch
     else:
         positives = [values]
     del found
+    divisions = next(count for count in (100, 50, 20, 10, 4, 2) if count <= max(2, points // 4))
+    grid = np.zeros(0) if scores.kind == "raw" else np.arange(divisions + 1) / divisions
+    asked = np.tile(grid, (scores.width, 1))
+    asked = asked if chosen is None else np.column_stack([asked, chosen])
     plans = []
-    for k, own in enumerate(positives):
+    for own, wanted in zip(positives, scores.as_comparable(asked), strict=True):
         steps, weight = _runs(own)
-        shown = scores.as_thresholds(steps)
-        thresholds = _thresholds(shown, scores.kind != "raw", points, None if chosen is None else chosen[k])
-        thresholds = thresholds[thresholds >= 0] if scores.kind == "logits" else thresholds
-        plans.append((steps, weight, thresholds, scores.as_comparable(thresholds).astype(steps.dtype)))
+        spread = steps[:: max(1, -(-len(steps) // divisions))]
+        plans.append(_Plan(steps, weight, np.concatenate([wanted, spread, [np.inf]]).astype(steps.dtype)))
     # A block is searched once per positive. Blocks that grow with the positives keep the total work linear.
     cells = max(4 * BLOCK_CELLS, 8 * len(values), len(scores) if scores.width == 1 else 0)
     del values, positives
-    count = partial(_count_block, [(steps, cuts) for steps, _, _, cuts in plans])
-    totals = sum(counts for _, counts in scores.each_block(workers, count, cells=cells))
-    columns, start = [], 0
-    for steps, weight, thresholds, cuts in plans:
-        stop = start + 2 * len(steps) + len(cuts)
-        columns.append(_column(steps, weight, thresholds, cuts, np.asarray(totals)[start:stop], len(scores)))
-        start = stop
+    counts = (own for _, own in scores.each_block(workers, partial(_count_block, plans), cells=cells))
+    total = reduce(_Counts.joined, counts)
+    step_ends, cut_ends = np.cumsum([(len(plan.steps), len(plan.cuts)) for plan in plans], axis=0).T.tolist()
+    columns = [
+        _column(plan, total.part(slice(a - len(plan.steps), a), slice(b - len(plan.cuts), b)), own, len(scores))
+        for plan, own, a, b in zip(plans, asked, step_ends, cut_ends, strict=True)
+    ]
     return Ranking(scores, truth, columns, workers)
+
+
+class _Plan(NamedTuple):
+    """What to look for in one column."""
+
+    steps: Array
+    weight: Array
+    cuts: Array
+
+
+class _Counts(NamedTuple):
+    """What some rows hold around the steps and cuts of every column, one column after another."""
+
+    below: Array  # How many scores are below each step,
+    up_to: Array  # and at most it.
+    lower: Array  # The highest of those below.
+    up_to_cuts: Array
+    under_cuts: Array  # The scores on either side of each cut.
+    over_cuts: Array
+
+    def joined(self, other: "_Counts") -> "_Counts":
+        joins = np.add, np.add, np.maximum, np.add, np.maximum, np.minimum
+        return _Counts(*(join(ours, theirs) for join, ours, theirs in zip(joins, self, other, strict=True)))
+
+    def part(self, steps: slice, cuts: slice) -> "_Counts":
+        return _Counts(*(each[steps] for each in self[:3]), *(each[cuts] for each in self[3:]))
 
 
 def _runs(values: Array) -> tuple[Array, Array]:
@@ -146,27 +169,14 @@ def _runs(values: Array) -> tuple[Array, Array]:
     return values[first[:-1]], np.diff(np.flatnonzero(first)).astype(np.int32)
 
 
-def _thresholds(steps: Array, probabilities: bool, points: int, chosen: float | None) -> Array:
-    """Short decimals, which a reader can type back in: a grid, and both sides of a spread of the positives' scores."""
-    picks = steps[:: max(1, -(-3 * len(steps) // points))].astype(np.float64)
-    picks = np.append(picks, steps[-1:])
-    picks = picks[np.isfinite(picks)]
-    nearness = np.minimum(picks, 1 - picks) if probabilities else np.ptp(picks) if len(picks) else 1
-    unit = 10.0 ** (3 - np.floor(np.log10(np.where(nearness > 0, nearness, 1)))).clip(0, 15)
-    above = np.ceil(picks * unit * (1 - 1e-15))
-    divisions = next(count for count in (100, 50, 20, 10, 4, 2) if count <= max(2, points // 3))
-    grid = np.arange(divisions + 1) / divisions if probabilities else np.zeros(0)
-    return np.unique(np.concatenate([(above - 1) / unit, above / unit, grid, [] if chosen is None else [chosen]]))
-
-
-def _column(steps: Array, weight: Array, thresholds: Array, cuts: Array, counts: Array, items: int) -> Column:
-    below, up_to, up_to_cuts = counts[: len(steps)], counts[len(steps) : 2 * len(steps)], counts[2 * len(steps) :]
+def _column(plan: _Plan, counts: _Counts, asked: Array, items: int) -> Column:
+    steps, weight, cuts = plan
     at_or_above = np.zeros(len(steps) + 1, np.int32)
     np.cumsum(weight[::-1], out=at_or_above[-2::-1])
-    positives = int(at_or_above[0])
-    hits = at_or_above[steps.searchsorted(cuts, "right")]
-    curve = Curve(thresholds, hits, items - up_to_cuts - hits, positives, items - positives)
-    return Column(steps, weight, items - up_to - at_or_above[1:], up_to - below - weight, curve)
+    positives, hits = int(at_or_above[0]), at_or_above[steps.searchsorted(cuts, "right")]
+    above, level = items - counts.up_to - at_or_above[1:], counts.up_to - counts.below - weight
+    at_cuts = Cuts(hits, items - counts.up_to_cuts - hits, counts.under_cuts, counts.over_cuts)
+    return Column(steps, weight, above, level, counts.lower, positives, items - positives, asked, at_cuts)
 
 
 def _positives_block(block: Scores, truth: Array) -> tuple[Array, Array]:
@@ -183,16 +193,28 @@ def _by_column(values: Array) -> Array:
     return columns
 
 
-def _count_block(plans: Sequence[tuple[Array, Array]], block: Scores) -> Array:
-    """For each column in turn: scores below each step, scores up to each step, and scores up to each cut."""
+def _count_block(plans: Sequence[_Plan], block: Scores) -> _Counts:
     columns = _by_column(block.comparable())
     columns.sort(axis=1)
-    counts = []
-    for column, (steps, cuts) in zip(columns, plans, strict=True):
-        below = column.searchsorted(steps)
-        up_to = _up_to(column, steps, below) if len(steps) > 1000 else column.searchsorted(steps, "right")
-        counts += [below, up_to, column.searchsorted(cuts, "right")]
-    return np.concatenate(counts, dtype=np.int32)
+    below, up_to, up_to_cuts = [], [], []
+    for column, (steps, _, cuts) in zip(columns, plans, strict=True):
+        below.append(column.searchsorted(steps))
+        up_to.append(_up_to(column, steps, below[-1]) if len(steps) > 1000 else column.searchsorted(steps, "right"))
+        up_to_cuts.append(column.searchsorted(cuts, "right"))
+    counts = [np.concatenate(each, dtype=np.int32) for each in (below, up_to, up_to_cuts)]
+    lower, under, over = _at(columns, below, -1), _at(columns, up_to_cuts, -1), _at(columns, up_to_cuts, 0)
+    return _Counts(counts[0], counts[1], lower, counts[2], under, over)
+
+
+def _at(columns: Array, places: Sequence[Array], shift: int) -> Array:
+    """The scores at some places of each sorted column, once shifted. Past either end they are infinite."""
+    index = np.concatenate(places) + shift
+    before, after = index < 0, index >= columns.shape[1]
+    if len(columns) > 1:
+        index += np.repeat(np.arange(len(columns)) * columns.shape[1], [len(own) for own in places])
+    found: Array = columns.take(index, mode="clip")
+    found[before], found[after] = -np.inf, np.inf
+    return found
 
 
 def _up_to(column: Array, steps: Array, below: Array) -> Array:

@@ -16,6 +16,7 @@ class Threshold:
     values: Array  # One per score column.
     chosen_on: str | None = None  # The split on which a rule was solved.
     unreached: tuple[int, ...] = ()  # Columns where no threshold met the rule.
+    gap: tuple[Array, Array] | None = None  # The scores on either side of each value, where it was solved.
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.core.arrays import Array
 from reportgen.core.findings import Finding
 from reportgen.core.formulas import PRECISION
-from reportgen.core.metrics import METRICS
+from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Setup
 from reportgen.core.outcomes.thresholds import ThresholdRule
@@ -49,24 +49,45 @@ def smallness(items: Items, classes: Sequence[str], sizes: Array, setup: Setup, 
         yield f"the items come from {counted(groups, 'group')}"
 
 
-def model_findings(model: Model, study: Study, sizes: Array, majority: Majority | None) -> Iterator[Finding]:
-    name, accuracy = model.name, model.value(METRICS["accuracy"])
-    floor = majority.model.value(METRICS["accuracy"]) if majority else None
-    if majority and accuracy is not None and floor is not None and accuracy <= floor:
-        message = f"{name} is right on {accuracy:.1%} of the items. Always answering {majority.label or 'no label'}"
-        yield Finding("no-better-than-majority", f"{message} gets {floor:.1%}.", name)
-    if accuracy == 1 and len(model.items) >= PERFECT_ITEMS:
+def majority_findings(model: Model, majority: Majority, rank_by: Metric) -> Iterator[Finding]:
+    """A model that gives up accuracy to win on the ranking metric, as one for a rare class should, is spared."""
+    accuracy, floor = (each.value(METRICS["accuracy"]) for each in (model, majority.model))
+    own, bar = model.value(rank_by), majority.value(rank_by)
+    wins = own is not None and bar is not None and rank_by.sign * (own - bar) > 1e-12
+    if accuracy is not None and floor is not None and accuracy <= floor and not wins:
         message = (
-            f"{name} is right on all {len(model.items):,} items. If the column that is read as the truth is its own "
-            "output, name the real one with --column truth=NAME or --truth PATH; --explain shows the reading."
+            f"{model.name} is right on {accuracy:.1%} of the items. "
+            f"Always answering {majority.label or 'no label'} gets {floor:.1%}."
         )
-        yield Finding("perfect-score", message, name)
+        yield Finding("no-better-than-majority", message, model.name)
+
+
+def top_k_findings(models: Sequence[Model], ks: Sequence[int]) -> Iterator[Finding]:
+    """Each top-k accuracy that was asked for and cannot be given."""
+    setup = models[0].runs[0].setup
+    for k in sorted(set(ks) - {1}):
+        if setup.task != "multiclass" or k >= setup.classes:
+            why = f"it takes over {k} classes, and one class per item"
+            yield Finding("top-k-unavailable", f"There is no top-{k} accuracy: {why}.")
+            continue
+        for model in models:
+            if (guesses := min(run.guesses for run in model.runs)) < k:
+                message = f"{model.name} has no top-{k} accuracy: it gives {counted(guesses, 'guess', 'guesses')}."
+                yield Finding("top-k-unavailable", message, model.name, cure="Save more guesses, or every score.")
+
+
+def model_findings(model: Model, study: Study, sizes: Array) -> Iterator[Finding]:
+    name = model.name
+    if model.value(METRICS["accuracy"]) == 1 and len(model.items) >= PERFECT_ITEMS:
+        cure = (
+            "If the column that is read as the truth is its own output, name the real one with --column truth=NAME "
+            "or --truth PATH; --explain shows the reading."
+        )
+        yield Finding("perfect-score", f"{name} is right on all {len(model.items):,} items.", name, cure=cure)
     if (auc := model.value(METRICS["roc_auc"])) is not None and auc < 0.5 - 1e-12:
-        message = (
-            f"{name} has a ROC AUC of {auc:.3f}. Its scores were not flipped. If they belong to another class, name "
-            "their column after it, or give --positive or --classes."
-        )
-        yield Finding("auc-below-chance", message, name)
+        message = f"{name} has a ROC AUC of {auc:.3f}. Its scores were not flipped."
+        cure = "If they belong to another class, name their column after it, or give --positive or --classes."
+        yield Finding("auc-below-chance", message, name, cure=cure)
     called = [PRECISION.trials(run.tally.counts)[:-1] for run in model.runs if run.tally]
     if called and (
         never := [study.classes[k] for k in np.flatnonzero((np.min(called, axis=0) == 0) & (sizes > 0)).tolist()]
@@ -94,9 +115,9 @@ def threshold_findings(model: Model, rule: ThresholdRule, study: Study) -> Itera
         yield Finding("threshold-unused", f"{name} has no scores, so its own decisions stand.", name)
         return
     if threshold.chosen_on == study.splits[0].name:
-        mend = "" if threshold.chosen_on in VALIDATION else " Give it a validation split to choose on."
+        mend = "" if threshold.chosen_on in VALIDATION else "Give it a validation split to choose on."
         message = f"{name}'s threshold was chosen by {rule.text} on the items that it is scored on, which flatters it."
-        yield Finding("threshold-tuned-on-test", message + mend, name)
+        yield Finding("threshold-tuned-on-test", message, name, cure=mend)
     if unreached := sorted({k for run in model.runs if run.threshold for k in run.threshold.unreached}):
         where = "" if study.positive is not None else f" for {listed(study.classes[k] for k in unreached)}"
         message = f"On {threshold.chosen_on}, {name} cannot reach {rule.text}{where}. The nearest threshold is used."

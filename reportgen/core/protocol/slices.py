@@ -1,5 +1,6 @@
 """Scores on parts of the test set."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,6 +11,7 @@ from reportgen.core.arrays import Array, members
 from reportgen.core.findings import Finding
 from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
+from reportgen.core.protocol.splits import class_sizes
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.textbook import holm
 from reportgen.core.study import Coded
@@ -24,6 +26,8 @@ class Slice:
     column: str
     value: str
     items: int
+    rarest: int  # The items of its rarest class, of those that it has.
+    is_ordered: bool  # The column's values are numbers or bins of them, and come in that order.
     metrics: Mapping[str, Mapping[str, Estimate]]  # By model, then by metric.
     beaten_by: Sequence[str] = ()  # The models that really beat the leader here.
 
@@ -43,13 +47,14 @@ def slice_models(
     models: Sequence[Model], columns: Mapping[str, Coded | Array], metrics: Sequence[Metric], level: float
 ) -> list[Slice]:
     """The leader is the first model, and the first metric is the one on which it may be beaten."""
-    parts = []
+    parts, is_ordered = [], {}
     for column, values in columns.items():
         coded = values if isinstance(values, Coded) else binned(values)
         found = [pair for pair in zip(coded.names, members(coded.codes, len(coded.names)), strict=True) if len(pair[1])]
         if values is coded:
             found.sort(key=lambda pair: natural_order(pair[0]))
         parts += [(column, value, index) for value, index in found]
+        is_ordered[column] = values is not coded or all(natural_order(name)[0] < math.inf for name, _ in found if name)
     scored, trials = [], []
     for at, (_, _, index) in enumerate(models[0].runs[0].setup.workers.track("Slicing", parts, len(parts))):
         leader, *rivals = taken = [model.take(index) for model in models]
@@ -61,9 +66,14 @@ def slice_models(
         if p < 1 - level and gap.value * metrics[0].sign < 0:
             beaten.setdefault(at, []).append(rival)
     return [
-        Slice(column, value, len(index), scored[at], beaten.get(at, ()))
+        Slice(column, value, len(index), _rarest(models[0], index), is_ordered[column], scored[at], beaten.get(at, ()))
         for at, (column, value, index) in enumerate(parts)
     ]
+
+
+def _rarest(model: Model, index: Array) -> int:
+    sizes = class_sizes(model.items.take(index), model.runs[0].setup.classes)
+    return int(sizes.min(where=sizes > 0, initial=len(index)))
 
 
 def slice_findings(slices: Sequence[Slice], leader: str) -> list[Finding]:

@@ -37,8 +37,7 @@ class Area(Measure):
     @cached_property
     def _sizes(self) -> Array:
         """The items that each class's area rests on."""
-        curves = [column.curve for column in self.columns]
-        return np.array([min(c.positives, c.negatives) if self.roc else c.positives for c in curves], float)
+        return np.array([min(c.positives, c.negatives) if self.roc else c.positives for c in self.columns], float)
 
     @cached_property
     def size(self) -> float:

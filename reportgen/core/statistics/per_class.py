@@ -47,7 +47,7 @@ def class_rates(
             np.where(np.isnan(pairs), np.nan, end)[index] for end in clopper_pearson(pairs.real, pairs.imag, level)
         )
         ends = [rate.per_class(tally.counts)[0], rate.from_share(low), rate.from_share(high)]
-        runs.append(np.where(trials > 0, ends, np.nan)[:, :-1])
+        runs.append(np.where(rate.is_defined(tally.counts), ends, np.nan)[:, :-1])
     values, lows, highs = np.swapaxes(runs, 0, 1)
     shared = _shared(rate, tallies, groups)[:-1] if paired and len(tallies) > 1 else 1.0
     low, high = np.clip(over_runs(values, lows, highs, level, shared), 0, 1)

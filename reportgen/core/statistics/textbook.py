@@ -59,11 +59,11 @@ def tango(only_a: int, only_b: int, items: int, level: float) -> Bounds:
     return _score_interval((only_a - only_b) / items, beyond, (-1.0, 1.0))
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's (1979) step-down adjustment."""
+def holm(p_values: Sequence[float], untested: int = 0) -> list[float]:
+    """Holm's (1979) step-down adjustment. The `untested` members of the family count as having p = 1."""
     order = np.argsort(p_values)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    adjusted, remaining = np.empty(len(order)), np.arange(len(order), 0, -1) + untested
+    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * remaining).clip(max=1)
     return [float(p) for p in adjusted]
 
 

@@ -1,12 +1,13 @@
 """What is mistaken for what."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.core.arrays import Array, count_each, distinct
 from reportgen.core.model import Model
+from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.outcomes.tally import ALARM, MISS, Tally, tally_classes
 from reportgen.core.study import Identity
 
@@ -43,18 +44,19 @@ class Confusion:
 
 
 @dataclass(frozen=True)
+class ItemNote:
+    name: str
+    right: tuple[bool | None, ...]  # For each model's first run, in rank order.
+
+
+@dataclass(frozen=True)
 class Level:
     """The matrices at one level of the hierarchy, or simply of the classes."""
 
     depth: int | None
     classes: Sequence[str]
     matrices: Sequence[Confusion]
-
-
-@dataclass(frozen=True)
-class ItemNote:
-    name: str
-    right: tuple[bool | None, ...]  # For each model's first run, in rank order.
+    items: Mapping[int, ItemNote]  # Of the matrices' examples. Right means right at this level.
 
 
 def by_count(cells: Array) -> Array:
@@ -74,7 +76,12 @@ def summed_cells(tallies: Sequence[Tally]) -> Array | None:
 
 
 def level_of(
-    models: Sequence[Model], classes: Sequence[str], depth: int | None, merge: Array | None, levels: int
+    models: Sequence[Model],
+    classes: Sequence[str],
+    depth: int | None,
+    merge: Array | None,
+    levels: int,
+    identity: Identity,
 ) -> Level:
     """`merge` maps each class to its ancestor at this level."""
     matrices, spent = [], 0
@@ -88,10 +95,13 @@ def level_of(
             spent += len(cells)
             matrices.append((model, cells, tallies[0]))
     budget = EXAMPLES // levels // max(1, len(matrices))
-    return Level(depth, classes, [
-        Confusion(model.name, cells, *arrange(cells, len(classes)), _examples(model, tally, cells, budget))
-        for model, cells, tally in matrices
-    ])  # fmt: skip
+    found = []
+    for model, cells, tally in matrices:
+        examples = _examples(model, tally, cells, budget)
+        if examples and merge is not None:  # A confidence is in the class, not in its ancestor.
+            examples = replace(examples, confidence=None)
+        found.append(Confusion(model.name, cells, *arrange(cells, len(classes)), examples))
+    return Level(depth, classes, found, _item_notes(found, models, merge, identity))
 
 
 def arrange(cells: Array, classes: int) -> tuple[list[int], list[int]]:
@@ -135,13 +145,19 @@ def _examples(model: Model, tally: Tally, cells: Array, budget: int) -> Examples
     return Examples(sizes, items, run.confidence(items))
 
 
-def item_notes(levels: Sequence[Level], models: Sequence[Model], identity: Identity) -> dict[int, ItemNote]:
-    """What the report says of each example."""
-    matrices = (matrix for level in levels for matrix in level.matrices)
+def _item_notes(
+    matrices: Sequence[Confusion], models: Sequence[Model], merge: Array | None, identity: Identity
+) -> dict[int, ItemNote]:
     items = sorted({item for matrix in matrices if matrix.examples for item in matrix.examples.items.tolist()})
-    firsts = [model.runs[0] for model in models]
-    right = [[None] * len(items) if run.right is None or run.pairing else run.right[items].tolist() for run in firsts]
-    return {item: ItemNote(identity.name_of(item), tuple(row)) for item, *row in zip(items, *right, strict=True)}
+
+    def right(run: Outcome) -> list[bool | None]:
+        if run.predicted is None or run.pairing:
+            return [None] * len(items)
+        truth, said = run.items.truth[items], run.predicted[items]
+        return list((truth == said if merge is None else merge[truth] == merge[said]).tolist())
+
+    rows = zip(items, *(right(model.runs[0]) for model in models), strict=True)
+    return {item: ItemNote(identity.name_of(item), tuple(row)) for item, *row in rows}
 
 
 def swaps(model: Model, classes: int) -> Confusion | None:

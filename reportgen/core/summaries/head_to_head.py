@@ -47,7 +47,7 @@ class Suspects:
 
 
 def duels(models: Sequence[Model], baseline: str | None) -> list[Duel]:
-    """All pairs of a few models; of many, the leader and the baseline against the rest."""
+    """All pairs; of very many models, the leader and the baseline against the rest."""
     found = []
     for a, b in combinations(models, 2):
         first, second = a.runs[0], b.runs[0]

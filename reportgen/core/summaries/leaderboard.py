@@ -1,5 +1,6 @@
 """Which metrics lead the report, how the models rank, and which of them can be told apart."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -17,7 +18,7 @@ from reportgen.core.statistics.textbook import holm
 from reportgen.errors import InputError
 
 IMBALANCED = 0.75
-ALL_PAIRS_MODELS = 10
+ALL_PAIRS_MODELS = 50
 WANTED = {
     "binary": ("accuracy", "precision", "recall", "f1", "roc_auc", "mcc", "average_precision"),
     "multiclass": ("accuracy", "hierarchical_f1", "macro_f1", "mcc", "log_loss"),
@@ -98,7 +99,7 @@ def ranked(models: Sequence[Model], metric: Metric) -> list[Model]:
 def compare(
     models: Sequence[Model], rank_by: Metric, headline: Sequence[Metric], settings: Settings
 ) -> list[Comparison]:
-    """Each metric's p-values are adjusted together."""
+    """Each metric's p-values are adjusted over all pairs of models, also where only some pairs are tested."""
     every = list(combinations(models, 2))
     anchors = models[0].name, settings.baseline
     anchored = [(a, b) for a, b in every if a.name in anchors or b.name in anchors]
@@ -107,7 +108,8 @@ def compare(
         pairs = every if metric == rank_by or len(models) <= ALL_PAIRS_MODELS else anchored
         tried = workers.track(f"Comparing {metric.phrase}", pairs, len(pairs))
         found = [(a, b, gap) for a, b in tried if (gap := a.minus(b, metric, settings.confidence))]
-        for (a, b, gap), p in zip(found, holm([gap.p_value for _, _, gap in found]), strict=True):
+        untested = math.comb(len({model.name for a, b, _ in found for model in (a, b)}), 2) - len(found)
+        for (a, b, gap), p in zip(found, holm([gap.p_value for _, _, gap in found], untested), strict=True):
             separated = p < 1 - settings.confidence
             comparisons.append(Comparison(a.name, b.name, metric, gap, p, separated, only_right(a, b, metric)))
     return comparisons

@@ -13,9 +13,9 @@ from reportgen.core.history import History
 from reportgen.core.metrics import METRICS, NO_TRIALS, Metric
 from reportgen.core.model import Model
 from reportgen.core.outcomes.answers import AnswerSummary, summarise_answers
-from reportgen.core.outcomes.calibration import Reliability
+from reportgen.core.outcomes.calibration import Reliability, class_reliabilities
+from reportgen.core.outcomes.curves import Curve, curves_of
 from reportgen.core.outcomes.outcome import Outcome
-from reportgen.core.outcomes.ranking import Curve
 from reportgen.core.outcomes.thresholds import Threshold
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.per_class import ClassEstimates, class_rates
@@ -24,6 +24,8 @@ from reportgen.core.summaries.confusion import summed_cells
 
 T = TypeVar("T")
 MOST_GUESSES = 10  # How far accuracy is followed as k grows, unless --top-k goes further.
+CALIBRATED_CLASSES = 200
+CALIBRATION_CURVES = 2_000  # Over all models and classes.
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Standing:
     curves: Sequence[Curve]  # One per score column.
     are_probabilities: bool
     reliability: Reliability | None
+    class_reliabilities: Sequence[Reliability]  # One per score column, or none.
     noise_floor: float | None
     top_k: Array | None  # Accuracy at k = 1, 2, …
     tree: TreeScores | None
@@ -80,9 +83,10 @@ def standing_of(
         counts=np.sum([tally.counts[:, :-1] for tally in tallies], axis=0).astype(np.int64) if tallies else None,
         confusion=summed_cells(tallies),
         thresholds=_all([run.threshold for run in model.runs]),
-        curves=[column.curve for column in first.ranking.columns] if first.ranking else [],
+        curves=curves_of(first.ranking, first.threshold, first.setup.curve_points) if first.ranking else [],
         are_probabilities=first.scores is not None and first.scores.kind != "raw",
         reliability=first.reliability,
+        class_reliabilities=_class_reliabilities(first, len(study.models)),
         noise_floor=float(np.mean([found.noise_floor for found in reliabilities])) if reliabilities else None,
         top_k=_top_k(model),
         tree=_tree(model, study.hierarchy, level) if study.hierarchy and tallies else None,
@@ -108,6 +112,16 @@ def _class_areas(model: Model) -> dict[str, ClassEstimates]:
         why = "it needs both positive and negative items", "only the mean over classes has one"
         areas[key] = ClassEstimates(values, none, none, *why)
     return areas
+
+
+def _class_reliabilities(run: Outcome, models: int) -> list[Reliability]:
+    """They take a pass of their own over the scores, which the few items of very many classes would not repay."""
+    scores, setup = run.scores, run.setup
+    if scores is None or scores.kind == "raw" or setup.positive is not None:
+        return []
+    if setup.classes > min(CALIBRATED_CLASSES, CALIBRATION_CURVES // models):
+        return []
+    return class_reliabilities(scores, run.positives, setup.ece_bins, setup.workers)
 
 
 def _top_k(model: Model) -> Array | None:

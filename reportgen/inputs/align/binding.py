@@ -34,9 +34,9 @@ class Binding:
     findings: list[Finding]
     notes: list[str] = field(default_factory=list)  # How the sheet was understood.
 
-    def find(self, code: str, message: str, where: Array | None = None) -> None:
+    def find(self, code: str, message: str, where: Array | None = None, cure: str = "") -> None:
         """`message` follows the model's name, and `where` marks the items to give as examples."""
         sheet = self.sheet
         ids = [] if where is None or sheet.ids is None else sheet.ids.gather(np.flatnonzero(where)[:3]).to_list()
         subject = sheet.model if sheet.split == DEFAULT_SPLIT else f"{sheet.model} (on {sheet.split})"
-        self.findings.append(Finding(code, f"{subject} {message}", sheet.model, list(map(str, ids))))
+        self.findings.append(Finding(code, f"{subject} {message}", sheet.model, list(map(str, ids)), cure))

@@ -109,9 +109,10 @@ def shuffled_rows(reference: Sheet, sheet: Sheet) -> list[Finding]:
         if side.ids is not None and counts_rows(side.ids) and not is_rising(side.ids):
             message = (
                 f"The rows of {side.model or 'the truth'} are numbered in another order, and are matched by position "
-                "since the other file has no ids. Save the numbers in both; if the order is right, add --column id="
+                "since the other file has no ids."
             )
-            return [Finding("possible-shuffle", message, sheet.model)]
+            cure = "Save the numbers in both; if the order is right, add --column id="
+            return [Finding("possible-shuffle", message, sheet.model, cure=cure)]
     return []
 
 

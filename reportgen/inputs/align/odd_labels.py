@@ -20,15 +20,15 @@ def look_alikes(classes: Classes, task: Task) -> list[Finding]:
         spellings.setdefault(_plainly(name), []).append(name)
     doubts = []
     if not classes.declared and (alike := [same for same in spellings.values() if len(same) > 1]):
-        doubts.append(f"The truth tells {quoted(alike[0])} apart, so they are separate classes.")
+        message = f"The truth tells {quoted(alike[0])} apart, so they are separate classes."
+        doubts.append(Finding("similar-labels", message))
     known, joiner = set(names), "[ ,]+" if task == "multilabel" else "[|;]|, ?"
     if joined := [name for name in names if len(members := re.split(joiner, name)) > 1 and known.issuperset(members)]:
         cures = ["join them with |"] * (task == "multilabel" or "," in joined[0])
         mend = " and ".join(cures + ["add --task multilabel"] * (task != "multilabel"))
-        doubts.append(
-            f"The class {quoted(joined[:1])} joins other classes' names. If items have several labels, {mend}."
-        )
-    return [Finding("similar-labels", message) for message in doubts]
+        message = f"The class {quoted(joined[:1])} joins other classes' names."
+        doubts.append(Finding("similar-labels", message, cure=f"If items have several labels, {mend}."))
+    return doubts
 
 
 def _plainly(label: str) -> str:
@@ -57,7 +57,8 @@ def missing_truths(reference: Sheet, runs: Sequence[Sheet], classes: Classes, or
         Finding(
             "possible-missing-truth",
             f"The true label of {counted(int(truth.where(label).sum()), 'item')} is {label!r}, which no model gives. "
-            f"They count as wrong. If it marks a missing label, add --ignore-label {shlex.quote(label)}.",
+            "They count as wrong.",
+            cure=f"If it marks a missing label, add --ignore-label {shlex.quote(label)}.",
         )
         for label in suspects
         if known.isdisjoint([folded(label), classes.find(label)])

@@ -16,7 +16,7 @@ def reading_of(sheet: Sheet, notes: Sequence[str] = ()) -> Reading:
         f"counts of {counted(len(sheet), 'item')}" if schema.has("count") else "",
         *notes,
         MATCHED.get(sheet.matched_by or "", ""),
-        f"{counted(sheet.ignored, 'item')} left out by --ignore-label" if sheet.ignored else "",
+        f"{counted(sheet.ignored, 'item')} left out for their label" if sheet.ignored else "",
     ]
     ignored = [f"ignored: {listed(unused, 6)}"] if (unused := schema.rest()) else []
     is_by_position = sheet.matched_by == "position"

@@ -51,8 +51,8 @@ def read_confidence(binding: Binding, columns: ScoreColumns, run: Run) -> Array 
         raise InputError(f"{sheet.place(item)}: the confidence in {name!r} is {fault}. Mend it, or drop the row.")
     if values.min() < -SLACK or values.max() > 1 + SLACK:
         if binding.options.scores != "probabilities" or values.min() < 0 or values.max() > 100:
-            message = "has a confidence outside 0 to 1, which is left out. For percentages, add --scores probabilities."
-            binding.find("not-probabilities", message)
+            message = "has a confidence outside 0 to 1, which is left out."
+            binding.find("not-probabilities", message, cure="For percentages, add --scores probabilities.")
             return None
         values = values / 100
     if binding.problem.positive is not None and not sheet.schema.asked["confidence"]:
@@ -86,8 +86,8 @@ def with_scores(binding: Binding, columns: ScoreColumns, run: Run) -> Run:
         binding.find("assumed-logits", f"has negative scores, so they are read as logits and go through a {squash}.")
     if columns.kind == "raw":
         message = "has scores that are no probabilities. They rank, but give no log loss, Brier score or ECE."
-        cure = " If they are percentages or logits, say so with --scores." * (binding.options.scores == "auto")
-        binding.find("not-probabilities", message + cure)
+        cure = "If they are percentages or logits, say so with --scores." * (binding.options.scores == "auto")
+        binding.find("not-probabilities", message, cure=cure)
     return replace(run, scores=scores)
 
 

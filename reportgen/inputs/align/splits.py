@@ -104,9 +104,9 @@ def _unpaired(runs: Sequence[Sheet]) -> list[Finding]:
     models = listed(dict.fromkeys(run.model for run in runs if run.pairing))
     message = (
         f"The items of {models} on {runs[0].split} cannot be matched one to one with the others'. "
-        "They are compared unpaired, which needs a larger gap. Save an id column."
+        "They are compared unpaired, which needs a larger gap."
     )
-    return [Finding("unpaired", message)]
+    return [Finding("unpaired", message, cure="Save an id column.")]
 
 
 def _without_ignored(sheets: list[Sheet], ignored: set[str], is_graded: bool) -> list[Sheet]:

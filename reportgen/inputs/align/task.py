@@ -90,6 +90,10 @@ def choose_positive(
     rarer = int(sizes[1] <= sizes[0])
     why = "later of two equally common classes" if sizes[0] == sizes[1] else "rarer class"
     findings.append(
-        Finding("assumed-positive", f"The positive class is {classes.names[rarer]}, the {why}. --positive changes it.")
+        Finding(
+            "assumed-positive",
+            f"The positive class is {classes.names[rarer]}, the {why}.",
+            cure="--positive changes it.",
+        )
     )
     return rarer

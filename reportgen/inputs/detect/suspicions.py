@@ -25,7 +25,7 @@ from reportgen.inputs.roles import ROLE_OF_KEY, has_clue, is_id_like, is_usual_n
 from reportgen.inputs.table import first_rows
 from reportgen.wording import counted, listed
 
-Suspicions = Iterator[tuple[str, str]]
+Suspicions = Iterator[tuple[str, str, str]]  # A code, what was seen, and the cure.
 WEIGHT_WORDS = {"w", "wt", "wts", "wgt", "weight", "weights", "sampleweight", "sampleweights", "fnlwgt", "ipw", "iptw"}
 WEIGHT_KINDS = {"sample", "sampling", "case", "instance", "row", "obs", "event", "survey", "importance", "class", "ipw"}
 FOLD_WORDS = {"fold", "kfold", "cv", "resample", "split", "batch"}
@@ -35,7 +35,8 @@ SPLIT_NAMES = {*TRAINING, *VALIDATION, "test", "testing", "holdout", "eval"}
 def suspicions(schema: Schema, model: str | None) -> list[Finding]:
     """`model` is None for a truth file."""
     owner = f"{model}'s file" if model else "the truth file"
-    return [Finding(code, f"In {owner}, {text}", model) for check in CHECKS for code, text in check(schema)]
+    found = (suspicion for check in CHECKS for suspicion in check(schema))
+    return [Finding(code, f"In {owner}, {seen}", model, cure=cure) for code, seen, cure in found]
 
 
 def _add(role: str, name: str) -> str:
@@ -44,7 +45,7 @@ def _add(role: str, name: str) -> str:
 
 def _rows_skipped(schema: Schema) -> Suspicions:
     if schema.table.skipped:
-        yield "rows-skipped", f"{listed(schema.table.skipped)}, is not scored."
+        yield "rows-skipped", f"{listed(schema.table.skipped)}, is not scored.", ""
 
 
 def _header(schema: Schema) -> Suspicions:
@@ -58,7 +59,11 @@ def _header(schema: Schema) -> Suspicions:
     if is_numbered or (
         table.height >= 20 and column.n_unique() < table.height / 4 and (column == column[0]).sum() == 1
     ):
-        yield "possible-header", "the first row is read as an item. If it is a header, rename it label or prediction."
+        yield (
+            "possible-header",
+            "the first row is read as an item.",
+            "If it is a header, rename it label or prediction.",
+        )
 
 
 def _repeats(schema: Schema) -> Suspicions:
@@ -66,19 +71,19 @@ def _repeats(schema: Schema) -> Suspicions:
     for name in [] if schema.has("id", "model") else filter(is_id_like, schema.free()):
         if table.is_flat(name) and 0 < (repeats := table.height - table.series(name).n_unique()) <= table.height / 10:
             said = f"{name} repeats in {counted(repeats, 'row')}."
-            yield "possible-repeats", f"{said} If it is the id, {_add('id', name)}"
+            yield "possible-repeats", said, f"If it is the id, {_add('id', name)}"
 
 
 def _matrix(schema: Schema) -> Suspicions:
     if schema.orientation == "guessed":
         said = "the numbers are read as a confusion matrix whose rows are the truth, as in scikit-learn."
-        yield "possible-counts", f"{said} To settle it, start each row with its class, under Actual or Predicted."
+        yield "possible-counts", said, "To settle it, start each row with its class, under Actual or Predicted."
     elif schema.orientation == "usual":
         said = "the matrix's rows are read as the truth."
-        yield "assumed-rows", f"{said} If they are the predictions, write Predicted in its corner."
+        yield "assumed-rows", said, "If they are the predictions, write Predicted in its corner."
     elif schema.has("score") and not schema.has("count") and looks_like_matrix(schema.table):
         said = f"the rows are read as {schema.table.height} items with their scores."
-        yield "possible-counts", f"{said} If they are a confusion matrix, save its counts and empty its corner cell."
+        yield "possible-counts", said, "If they are a confusion matrix, save its counts and empty its corner cell."
 
 
 def _counts(schema: Schema) -> Suspicions:
@@ -90,7 +95,11 @@ def _counts(schema: Schema) -> Suspicions:
     is_bare = len(rest) == 1 and table.unnamed.issuperset(schema.columns("id"))
     for name in rest if table.height <= 1 << 20 and not schema.is_graded else []:
         if (has_clue("count", name) or is_bare) and could_count(schema, name, keys):
-            yield "possible-counts", f"no pair of classes comes twice. If {name!r} counts items, {_add('count', name)}"
+            yield (
+                "possible-counts",
+                "no pair of classes comes twice.",
+                f"If {name!r} counts items, {_add('count', name)}",
+            )
 
 
 def _scores_of_guesses(schema: Schema) -> Suspicions:
@@ -102,7 +111,7 @@ def _scores_of_guesses(schema: Schema) -> Suspicions:
     is_sure = matrix.shape[1] == 1 and len(np.unique(head)) >= SORTED_ROWS and 0.5 <= head.min() <= head.max() <= 1
     if (is_sure and matrix.read().min() >= 0.5) or is_sorted_throughout(matrix):
         said = "the scores favour the same class in every row."
-        yield "possible-guesses", f"{said} If they are those of the best guesses, save the guesses too."
+        yield "possible-guesses", said, "If they are those of the best guesses, save the guesses too."
 
 
 def _weights(schema: Schema) -> Suspicions:
@@ -113,13 +122,17 @@ def _weights(schema: Schema) -> Suspicions:
             values = numbers(schema.table.series(name)).drop_nulls().to_numpy()
             if 0 <= values.min() < values.max():
                 effect = "If it holds sampling weights, the figures describe the sample and not the population."
-                yield "possible-weights", f"{name} is not used, so every item counts once. {effect}"
+                yield "possible-weights", f"{name} is not used, so every item counts once. {effect}", ""
 
 
 def _rival_truths(schema: Schema) -> Suspicions:
     for name in _rivals(schema, "truth"):
         if not has_clue("predicted", name):
-            yield "unused-column", f"{name} holds classes and is not used. If it is the truth, {_add('truth', name)}"
+            yield (
+                "unused-column",
+                f"{name} holds classes and is not used.",
+                f"If it is the truth, {_add('truth', name)}",
+            )
 
 
 def _better_truths(schema: Schema) -> Suspicions:
@@ -134,13 +147,13 @@ def _better_truths(schema: Schema) -> Suspicions:
         fit = agreement(sample.labels(name), said)
         if fit and fit.beats_chance and STRONG <= fit.strength < 1 and not has_clue("predicted", name):
             said_of_it = f"the predictions fit {name} far better than the true labels."
-            yield "unused-column", f"{said_of_it} If it is the truth, {_add('truth', name)}"
+            yield "unused-column", said_of_it, f"If it is the truth, {_add('truth', name)}"
 
 
 def _rival_predictions(schema: Schema) -> Suspicions:
     for name in _rivals(schema, "predicted"):
         if not _follows_scores(schema, Sample(schema.table), name):
-            yield "unused-column", f"{name} holds classes and is not used. To score it, {_add('predicted', name)}"
+            yield "unused-column", f"{name} holds classes and is not used.", f"To score it, {_add('predicted', name)}"
 
 
 def _rivals(schema: Schema, role: str) -> Iterator[str]:
@@ -173,13 +186,17 @@ def _pooled_splits(schema: Schema) -> Suspicions:
         found = {label.lower() for label in coded(column).members()} if str(column[0]).lower() in SPLIT_NAMES else set()
         if len(found) > 1 and found <= SPLIT_NAMES:
             said = f"{name} holds {listed(sorted(found))}, which are pooled."
-            yield "unused-column", f"{said} To part them, {_add('split', name)}"
+            yield "unused-column", said, f"To part them, {_add('split', name)}"
 
 
 def _pooled_models(schema: Schema) -> Suspicions:
     for name in [] if schema.has("model") or schema.is_truth_file or "model" in schema.off else _plain_columns(schema):
         if not FOLD_WORDS & set(words(name)) and _repeats_the_truth(schema, name):
-            yield "unused-column", f"each {name} has the same true labels. If they are models, {_add('model', name)}"
+            yield (
+                "unused-column",
+                f"each {name} has the same true labels.",
+                f"If they are models, {_add('model', name)}",
+            )
 
 
 def _plain_columns(schema: Schema) -> list[str]:
@@ -207,13 +224,13 @@ def _is_irregular(codes: pl.Series) -> bool:
 
 def _pickles(schema: Schema) -> Suspicions:
     for name in filter(is_usual_name, schema.table.pickled):
-        yield "unused-column", f"{name} is a pickle, which is never opened. Save it as numbers or text."
+        yield "unused-column", f"{name} is a pickle, which is never opened.", "Save it as numbers or text."
 
 
 def _other_grades(schema: Schema) -> Suspicions:
     if not schema.asked["correct"] and (others := harness_grades(schema)):
         said = f"{listed(schema.columns('correct'))} decides, and not {listed(others, last='or')}."
-        yield "other-grades", f"{said} To change that, {_add('correct', others[0])}"
+        yield "other-grades", said, f"To change that, {_add('correct', others[0])}"
 
 
 CHECKS: list[Callable[[Schema], Suspicions]] = [

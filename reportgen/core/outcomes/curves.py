@@ -1,0 +1,153 @@
+"""The operating points that a report keeps of each class's curve, and a short threshold for each.
+
+The convex hull holds the least cost at any prices, and the best F1 (Provost and Fawcett, 2001). Points spaced by a
+constant ratio of hits, misses and false alarms hold any recall or precision to within that ratio.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.arrays import Array, divide
+from reportgen.core.outcomes.ranking import Column, Cuts, Ranking
+from reportgen.core.outcomes.thresholds import Threshold
+from reportgen.core.scores import Scores
+
+SLACKS = 0.01, 0.02, 0.05, 0.1, 0.2, 0.5
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Exact counts of the items whose score exceeds each of some rising thresholds."""
+
+    thresholds: Array
+    hits: Array
+    alarms: Array
+    positives: int
+    negatives: int
+    slack: float  # The share of false alarms, or of hits, by which a recall or precision goal may miss the best.
+    in_use: int | None  # Which of the thresholds decides, if one does.
+
+    @property
+    def precision(self) -> Array:
+        """NaN where nothing is flagged."""
+        return divide(self.hits, self.hits + self.alarms, np.nan)
+
+    @property
+    def recall(self) -> Array:
+        return divide(self.hits, self.positives)
+
+    @property
+    def false_positive_rate(self) -> Array:
+        return divide(self.alarms, self.negatives)
+
+    @property
+    def f1(self) -> Array:
+        return divide(2.0 * self.hits, self.hits + self.alarms + float(self.positives))
+
+
+def curves_of(ranking: Ranking, threshold: Threshold | None, points: int) -> list[Curve]:
+    """One per column. Beside its grid and its hull, each has about `points` points at most."""
+    scores, columns = ranking.scores, ranking.columns
+    kept, slacks = zip(*(_kept(column, scores, points) for column in columns), strict=True)
+    below, above = (np.concatenate(ends) for ends in zip(*((own.below, own.above) for own in kept), strict=True))
+    thresholds = np.split(shortest_between(below, above), np.cumsum([len(own.hits) for own in kept])[:-1])
+    in_use = [_in_use(threshold, k, kept[k], column) if threshold else None for k, column in enumerate(columns)]
+    return list(map(_curve, columns, kept, thresholds, slacks, in_use))
+
+
+def _kept(column: Column, scores: Scores, points: int) -> tuple[Cuts, float]:
+    """The column's own cuts and then the steps that a goal may want, on the scale of thresholds, and their slack."""
+    hits, flagged = column.flagged()
+    is_corner = column.lower > np.append(-np.inf, column.steps[:-1])  # The next item down is a negative.
+    is_corner[1:] |= column.level[:-1] > 0
+    is_corner[:1] = is_corner[-1:] = True
+    if scores.kind == "logits":  # No threshold parts two scores whose probabilities are one float.
+        is_apart = scores.as_thresholds(column.lower) < scores.as_thresholds(column.steps)
+        is_corner[1:] |= ~is_apart[:-1]
+        is_corner &= is_apart
+    at, slack = np.flatnonzero(is_corner)[::-1], 0.0
+    if len(at) > points:
+        chosen, slack = _telling(hits[at].astype(np.int64), (flagged[at] - hits[at]).astype(np.int64), points)
+        at = at[chosen]
+    steps = Cuts(hits[at], flagged[at] - hits[at], column.lower[at], column.steps[at])
+    both = Cuts(*map(np.concatenate, zip(column.cuts, steps, strict=True)))
+    return both._replace(below=scores.as_thresholds(both.below), above=scores.as_thresholds(both.above)), slack
+
+
+def _telling(hits: Array, alarms: Array, points: int) -> tuple[Array, float]:
+    """Of points with rising hits, the places of the hull and of a spread with the least slack that `points` allow."""
+    precision = hits / (hits + alarms)
+    unbeaten = np.flatnonzero(precision > np.append(np.maximum.accumulate(precision[::-1])[-2::-1], 0))
+    for slack in SLACKS:
+        counts = np.append(0, (1 + slack) ** np.arange(np.log(hits[-1] + alarms[-1]) / np.log1p(slack) + 1))
+        counts = np.unique(counts.astype(np.int64))
+        tail = hits[-1] - counts  # Near a perfect recall, it is the misses that matter.
+        for_recall = np.append(alarms.searchsorted(counts, "right") - 1, hits.searchsorted(tail)).clip(0)
+        for_precision = unbeaten.take(hits[unbeaten].searchsorted(np.append(counts + 1, tail)), mode="clip")
+        if len(spread := np.union1d(for_recall, for_precision)) <= points:
+            break
+    return np.union1d(spread, upper_hull(alarms, hits)), slack
+
+
+def upper_hull(x: Array, y: Array) -> Array:
+    """The places of the corners of the upper convex hull of points that rise in both, by dropping dents in turn."""
+    kept = np.arange(len(x))
+    while True:
+        across, up = np.diff(x[kept]), np.diff(y[kept])
+        bulges = up[:-1] * across[1:] > up[1:] * across[:-1]
+        if bulges.all():
+            return kept
+        kept = kept[np.concatenate([[True], bulges, [True]])]
+
+
+def _in_use(threshold: Threshold, k: int, kept: Cuts, column: Column) -> float:
+    """A solved threshold is shortened as far as it decides alike both here and where it was solved."""
+    value = float(threshold.values[k])
+    if threshold.gap is None:
+        return value
+    at = slice(len(column.asked) - 1, len(column.asked))
+    below, above = np.maximum(kept.below[at], threshold.gap[0][k]), np.minimum(kept.above[at], threshold.gap[1][k])
+    return float(np.nan_to_num(shortest_between(below, above), nan=value)[0])
+
+
+def _curve(column: Column, kept: Cuts, shortest: Array, slack: float, in_use: float | None) -> Curve:
+    """Thresholds that were asked for stand as they are. Of the others, one is kept for each new way to cut."""
+    asked, flagged = len(column.asked), kept.hits + kept.alarms
+    thresholds = np.concatenate([column.asked, shortest[asked:]])
+    if in_use is not None:
+        thresholds[asked - 1] = in_use
+    known = np.flatnonzero(~np.isnan(thresholds))
+    at = np.append(np.arange(asked), known[np.unique(flagged[known], return_index=True)[1]])
+    rising, first = np.unique(thresholds[at], return_index=True)
+    at, place = at[first], None if in_use is None else int(rising.searchsorted(in_use))
+    return Curve(rising, kept.hits[at], kept.alarms[at], column.positives, column.negatives, slack, place)
+
+
+def shortest_between(below: Array, above: Array) -> Array:
+    """For each pair, the number of fewest digits from `below` up to, but not at, `above`. NaN where there is none."""
+    low, high = below.astype(np.float64), above.astype(np.float64)
+    with np.errstate(all="ignore"):
+        if above.dtype == np.float32:  # Such scores are compared with the threshold rounded to their own precision.
+            high = np.where(np.isinf(high), high, (high + np.nextafter(above, -np.inf)) / 2)
+        low = np.where(low == -np.inf, high - np.maximum(np.abs(high), 0.002), low)
+        high = np.where(high == np.inf, low + np.maximum(np.abs(low), 0.002), high)
+        middle, found = low / 2 + high / 2, np.full(len(low), np.nan)
+        left = np.flatnonzero((low < high) & np.isfinite(middle))
+        first_place = -np.floor(np.log10(np.abs(middle).clip(1e-280))) - 1
+        for digits in range(17):
+            for near in (middle, low):
+                rounded = _rounded(near[left], first_place[left] + digits)
+                fits = (low[left] <= rounded) & (rounded < high[left])
+                found[left[fits]], left = rounded[fits] + 0.0, left[~fits]
+    found[left] = low[left]
+    return found
+
+
+def _rounded(values: Array, places: Array) -> Array:
+    """To a number of decimal places each. Powers of ten are exact floats only up to 1e22, so the rest are parsed."""
+    scale = 10.0 ** np.abs(places)
+    rounded: Array = np.where(places < 0, np.rint(values / scale) * scale, np.rint(values * scale) / scale)
+    far = np.abs(places) > 22
+    rounded[far] = [float(f"{value:.15g}") for value in rounded[far].tolist()]
+    return rounded
