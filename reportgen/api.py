@@ -11,6 +11,7 @@ from typing import Any, Literal
 from reportgen import ledger
 from reportgen.config import read_config
 from reportgen.console import say
+from reportgen.content.report import choose_sections
 from reportgen.core.evaluate import evaluate_study
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.metrics import find_metric
@@ -24,6 +25,7 @@ from reportgen.inputs.arguments import Arguments, Source, result_sources, truth_
 from reportgen.inputs.names import normal
 from reportgen.inputs.study import read_study
 from reportgen.options import Flag, Options, make_options
+from reportgen.paths import common_folder, shown_command, shown_path
 from reportgen.scorecard import Scorecard, check_outputs, drafted
 from reportgen.wording import suggestion
 from reportgen.workers import open_workers
@@ -61,6 +63,8 @@ def evaluate(
     ledger: PathLike | None = None,
     title: str | None = None,
     test_set: str | None = None,
+    sections: Sequence[str] | None = None,
+    order: Literal["rank", "given"] | None = None,
     paper: Literal["a4", "letter"] | None = None,
     anonymous: bool | None = None,
     facts: Mapping[str, Mapping[str, str | float]] | None = None,
@@ -81,12 +85,12 @@ def evaluate(
 
     Raises `InputError` on bad input.
     """
-    return _score(_request(dict(locals()), command=None))
+    return _score(_request(dict(locals()), is_command=False))
 
 
-def run_command(given: Mapping[str, Any], command: str) -> Scorecard | None:
+def run_command(given: Mapping[str, Any]) -> Scorecard | None:
     """None if the command only explains the reading."""
-    request = _request(given, command)
+    request = _request(given, is_command=True)
     if not request.options.explain:
         return _score(request)
     with _scratch() as scratch:
@@ -107,17 +111,18 @@ class Request:
     command: str | None
 
 
-def _request(given: Mapping[str, Any], command: str | None) -> Request:
+def _request(given: Mapping[str, Any], *, is_command: bool) -> Request:
     values = {name: value for name, value in given.items() if value is not None}
     config = Path(values.pop("config")) if "config" in values else None
     stored = _as_arguments(read_config(config)) if config else {}
     only_stored = stored.keys() - values.keys()
-    values = stored | (values if command is None else _as_arguments(values))
+    values = stored | (_as_arguments(values) if is_command else values)
     results = values.pop("results", ())
     options = make_options(values)
+    options = replace(options, sections=tuple(choose_sections(options.sections)))
     if options.explain:
         options = replace(options, output=(), figures=None, ledger=None)
-    elif command is not None and not options.output and not options.figures:
+    elif is_command and not options.output and not options.figures:
         options = replace(options, output=(Path("scorecard.html"),))
     settings = _settings(options)
     if isinstance(results, list | tuple) and all(isinstance(each, str) for each in results):
@@ -127,6 +132,7 @@ def _request(given: Mapping[str, Any], command: str | None) -> Request:
     check_outputs(options, inputs)
     from_config = [Flag("column", f"{role}={name}") for role, name in options.column if "column" in only_stored]
     from_config += [Flag("ignore-label", label) for label in options.ignore_label if "ignore_label" in only_stored]
+    command = shown_command(given, common_folder(inputs)) if is_command else None
     return Request(sources, truths, options, settings, inputs, from_config, command)
 
 
@@ -146,7 +152,7 @@ def _score(request: Request) -> Scorecard:
             earlier = ledger.read_looks(options.ledger, fingerprint) if options.ledger else None
             result = evaluate_study(study, request.settings, workers, earlier)
         del study
-        result = _anonymous(result) if options.anonymous else result
+        result = _anonymous(result) if options.anonymous else _with_short_paths(result, request.inputs)
         scorecard = Scorecard(result, options, request.command, request.inputs)
         with drafted(scorecard._contents(options.output, options.figures, workers)):
             if options.ledger and result.looks:
@@ -203,6 +209,11 @@ def _input_paths(sources: Sequence[Source], options: Options) -> Iterator[Path]:
     yield from (
         Path(path) for path in (*named, *(source.data for source in sources)) if isinstance(path, str | os.PathLike)
     )
+
+
+def _with_short_paths(result: Evaluation, inputs: Sequence[Path]) -> Evaluation:
+    folder = common_folder(inputs)
+    return replace(result, readings=[replace(own, source=shown_path(own.source, folder)) for own in result.readings])
 
 
 def _anonymous(result: Evaluation) -> Evaluation:

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import shlex
 import signal
 import sys
 import warnings
@@ -74,7 +73,7 @@ def main(**given: Any) -> None:
         from reportgen.api import run_command
         from reportgen.render import terminal
 
-        if scorecard := run_command(values, shlex.join(["reportgen", *sys.argv[1:]])):
+        if scorecard := run_command(values):
             terminal.show(scorecard._report, scorecard._options.output, scorecard._options.quiet)
     except InputError as error:
         for line in (f"error: {error.lines[0]}", *error.details):

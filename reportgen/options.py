@@ -160,6 +160,9 @@ class Options:
     ledger: Path | None = _flag(None, _path, "PATH", "Record each look at a test set in this file.")
     title: str | None = _flag(None, _text, "TEXT", "The report's title.")
     test_set: str | None = _flag(None, _text, "NAME", "The test set's name.")
+    sections: tuple[str, ...] = _flag((), _commas, "a,b,c", "Keep these sections, by their headings, in this order.")
+    order: str = _flag("rank", _choice("rank", "given"), "ORDER", "List the models by rank, or as given. "
+                       "[default: rank]")
     paper: str = _flag("a4", _choice("a4", "letter"), "SIZE", "a4 or letter. [default: a4]")
     anonymous: bool = _flag(False, _switch, "", "Leave out paths, item ids and the command, for blind review.")
     encoding: str = _flag("utf-8", _encoding, "NAME", "The encoding of text files. [default: utf-8]")

@@ -17,7 +17,7 @@ from reportgen.core.evaluation import Evaluation
 from reportgen.core.scores import Workers
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.render import latex, markdown, page, paper
+from reportgen.render import latex, markdown, page, paper, scripts
 from reportgen.wording import listed
 
 
@@ -54,7 +54,8 @@ class Scorecard:
     def _report(self) -> Report:
         options = self._options
         command = None if options.anonymous else self._command
-        return compose(Context(self._result, options.title or options.test_set, options.facts, command))
+        title, keeps_given_order = options.title or options.test_set, options.order == "given"
+        return compose(Context(self._result, title, options.facts, command, keeps_given_order), options.sections)
 
     def _contents(self, paths: Sequence[Path], figures: Path | None, workers: Workers) -> dict[Path, str | bytes]:
         contents = {path: FORMATS[path.suffix.lower()](self) for path in workers.track("Writing", paths, len(paths))}
@@ -97,7 +98,7 @@ def check_outputs(options: Options, inputs: Sequence[Path]) -> None:
     if folder or any(path.suffix.lower() == ".pdf" for path in options.output):
         paper.load_weasyprint()
     if any(path.suffix.lower() == ".html" for path in options.output):
-        page.prepare()
+        scripts.pack_plotly()
 
 
 def _is_same(a: Path, b: Path) -> bool:

@@ -1,17 +1,32 @@
-"""The closed set of things that a report is made of. A `model` is an index into `Report.models`."""
+"""The closed set of things that a report is made of. Values are in the units that are printed: 95.0 for 95%."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 Tone = Literal["", "good", "bad"]
-LEADERS = 5
+LEADERS = 5  # The models that a chart opens on.
+
+
+@dataclass(frozen=True)
+class Name:
+    """A model or a class. Each form of the name differs from the same form of every other's."""
+
+    id: int  # A class's index. A model's chooses its look, and need not be its rank.
+    whole: str
+    short: str  # For a sentence.
+    label: str  # For an axis or a menu.
+
+    def __str__(self) -> str:
+        return self.short
 
 
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["plain", "note", "quote", "code", "heading"] = "plain"
+    style: Literal["lead", "note", "quote", "code"] = "lead"
+    models: Sequence[Name] = ()  # It goes when all of these are hidden.
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,12 @@ class Notice:
     level: Literal["note", "warning", "failure", "success"]
     title: str
     text: str
+    cure: str = ""  # For whoever ran the command, so not for paper.
+    models: Sequence[Name] = ()
+
+    @property
+    def with_cure(self) -> str:
+        return f"{self.text} {self.cure}".rstrip()
 
 
 @dataclass(frozen=True)
@@ -33,46 +54,60 @@ class Axis:
     low: float
     high: float
     ticks: Sequence[tuple[float, str]]
+    unit: str = ""
     is_named: bool = False  # The ticks are categories.
+    is_whole: bool = False  # Nothing lies between whole numbers.
+    is_fixed: bool = False  # Otherwise the page fits it to the models that it draws,
+    limits: tuple[float, float] = (-math.inf, math.inf)  # within these.
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title}, {self.unit}" if self.unit and self.title else self.title
 
     def share(self, value: float) -> float:
         """How far along the axis a value lies."""
         return (value - self.low) / (self.high - self.low)
 
 
-class Span(NamedTuple):
-    """A value with its interval, drawn in a cell along its column's axis."""
-
-    value: float
-    low: float | None
-    high: float | None
-
-
 class Cell(NamedTuple):
     text: str = ""
+    value: float | str | None = None  # What is sorted and copied, if the text is rounded or shortened.
     interval: str = ""
+    ends: tuple[float, float] | None = None  # Of the interval.
     aside: str = ""  # Quieter words after the text.
     badge: str = ""
     tone: Tone = ""
     strong: bool = False
-    model: int | None = None  # Show this model's mark.
-    span: Span | None = None
-    bar: float | None = None  # From 0 to 1.
+    model: Name | None = None  # Show this model's mark.
     hint: str = ""
 
 
 @dataclass(frozen=True)
 class Column:
+    """A `strip` draws its cells' values and intervals along its axis, and a `bar` their values from 0 to 1."""
+
     title: str
-    kind: Literal["name", "text", "number", "drawing"] = "number"
+    kind: Literal["name", "text", "number", "strip", "bar"] = "number"
     hint: str = ""
+    unit: str = ""
     axis: Axis | None = None
+    model: Name | None = None
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title}, {self.unit}" if self.unit else self.title
+
+    @property
+    def is_drawing(self) -> bool:
+        return self.kind in ("strip", "bar")
 
 
 class Row(NamedTuple):
     cells: Sequence[Cell]
-    model: int | None = None
-    quiet: bool = False  # A reference row, which stays at the bottom.
+    model: Name | None = None
+    class_id: int | None = None
+    is_reference: bool = False  # It stays at the bottom.
+    is_tied: bool = False  # Its model cannot be separated from the leader.
 
 
 @dataclass(frozen=True)
@@ -81,29 +116,40 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Row]
     note: str = ""
-    shown: int | None = None  # How many rows show until the reader asks for all, and on paper.
+    shown: int = 12  # How many rows of a long table show, on the page until the reader asks for more.
 
 
 @dataclass(frozen=True)
-class Line:
-    """With no model, it is a quiet reference."""
+class Series:
+    """Points, a line through them, or both. With no model it is a grey reference."""
 
     x: Sequence[float]
     y: Sequence[float]
-    model: int | None = None
-    thin: bool = False
-    role: str = ""  # What an explorer knows it by, or `every` to show for models that are no leaders too.
+    model: Name | None = None
+    style: Literal["line", "dots", "joined", "point"] = "line"  # A `point` is a large dot.
+    spans: Sequence[tuple[float, float]] = ()  # An interval for each point, along the axis that is not named.
+    names: Sequence[str] = ()  # Of the points.
+    label: str = ""  # For the legend, in place of the model's name.
 
 
 @dataclass(frozen=True)
-class Dots:
-    x: Sequence[float]
-    y: Sequence[float]
-    model: int | None = None
-    spans: Sequence[tuple[float, float]] = ()  # An interval along x for each.
-    names: Sequence[str] = ()
-    joined: bool = False
-    role: str = ""
+class Chart:
+    name: str  # For its file.
+    title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]  # Those of better models come first.
+    leaders: int = LEADERS  # How many models it draws.
+    height: float = 17  # Of the data's area, in lines of text, unless the rows are named.
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Charts above one another, on one horizontal axis."""
+
+    name: str
+    title: str
+    charts: Sequence[Chart]
 
 
 class Tile(NamedTuple):
@@ -115,16 +161,6 @@ class Tile(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chart:
-    name: str  # For its file.
-    title: str
-    x: Axis
-    y: Axis
-    marks: Sequence[Line | Dots]
-    leaders: int = LEADERS  # How many models it opens on.
-
-
-@dataclass(frozen=True)
 class Heatmap:
     name: str
     title: str
@@ -133,27 +169,48 @@ class Heatmap:
     columns: Sequence[str]
     rows: Sequence[str]
     tiles: Sequence[Tile]
+    key: Sequence[tuple[float, str]]  # What some shades mean, for when the tiles are too small for their text.
+    models: Sequence[Name] = ()  # Of the rows and the columns alike.
+
+
+Picture = Chart | Stack | Heatmap
 
 
 @dataclass(frozen=True)
 class Figure:
     caption: str
-    charts: Sequence[Chart | Heatmap]
-    legend: Sequence[int] = ()
+    pictures: Sequence[Picture]
 
 
 @dataclass(frozen=True)
 class Beside:
-    left: Sequence["Block"]
-    right: Sequence["Block"]
+    columns: Sequence[Sequence["Block"]]
+    shares: Sequence[float]  # Of the width.
+
+
+@dataclass(frozen=True)
+class View:
+    blocks: Sequence["Block"]
+    title: str = ""
+    models: Sequence[Name] = ()
+    class_id: int | None = None
 
 
 @dataclass(frozen=True)
 class Views:
-    """A choice of one among several."""
+    """One of several views shows: the first, until the reader's choice that it `follows` changes.
 
-    label: str
-    views: Mapping[str, Sequence["Block"]]
+    - `model`: the highlighted model's, or else that of the best one shown.
+    - `pair`: that of the two models that are compared.
+    - `leaders`: the first while no model is hidden, and else that of the best two shown, or of the best one.
+    - `class`: the chosen class's, or else the first.
+    - `tab`: the one whose title was chosen.
+    """
+
+    follows: Literal["model", "pair", "leaders", "class", "tab"]
+    views: Sequence[View]
+    label: str = ""  # Of its menu, if it is to have one.
+    otherwise: str = ""  # What to say where the reader's choice has no view.
     on_paper: int = 1
 
 
@@ -162,19 +219,31 @@ class Explorer:
     """Blocks that stand for themselves, and the counts with which a browser can go further."""
 
     kind: Literal["confusion", "thresholds"]
-    still: Sequence["Block"]
-    figure: Figure  # What the live charts start from.
-    data: Mapping[str, Any]
+    blocks: Sequence["Block"]
+    data: dict[str, Any]
 
 
-Block = Text | Verdict | Notice | Table | Figure | Beside | Views | Explorer
+@dataclass(frozen=True)
+class Fold:
+    """Closed on the page until it is opened."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class PageOnly:
+    blocks: Sequence["Block"]
+
+
+Block = Text | Verdict | Notice | Table | Figure | Beside | Views | Explorer | Fold | PageOnly
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
-    lead: str
-    blocks: Sequence[Block] = ()
+    blocks: Sequence[Block]
+    summary: str = ""  # A section that has one belongs to the appendix, and on the page is folded down to it.
 
     @property
     def key(self) -> str:
@@ -186,22 +255,26 @@ class Report:
     title: str
     summary: str
     test_set: str
-    models: Sequence[str]
+    models: Sequence[Name]  # Best first.
+    classes: Sequence[Name]
     verdict: Verdict
     gate: Sequence[Notice]
-    leaderboard: Table
     findings: Sequence[Notice]
-    sections: Sequence[Section]  # The first holds the four above.
+    leaderboard: Table
+    opening: Sequence[Block]  # The gate, the verdict and the findings, as the page and the PDF have them.
+    sections: Sequence[Section]
+    advice: str  # What to save to get more.
     generator: str
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Every block, at any depth."""
+    """Every block, at any depth. Of the views of classes, which can be hundreds, only the first."""
     for block in blocks:
         yield block
         if isinstance(block, Beside):
-            yield from walk([*block.left, *block.right])
+            yield from walk([inner for column in block.columns for inner in column])
         elif isinstance(block, Views):
-            yield from walk([inner for view in block.views.values() for inner in view])
-        elif isinstance(block, Explorer):
-            yield from walk(block.still)
+            views = block.views[:1] if block.follows == "class" else block.views
+            yield from walk([inner for view in views for inner in view.blocks])
+        elif isinstance(block, Explorer | Fold | PageOnly):
+            yield from walk(block.blocks)

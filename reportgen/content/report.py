@@ -1,10 +1,12 @@
 """The report's sections, in order."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 
-from reportgen.content.abbreviation import abbreviated
-from reportgen.content.blocks import Report, Section
+from reportgen.content.advice import advice
+from reportgen.content.blocks import Block, Fold, Report, Section
 from reportgen.content.context import Context
+from reportgen.content.notices import finding_notices, gate_notices
 from reportgen.content.sections import (
     all_metrics,
     answers,
@@ -23,58 +25,71 @@ from reportgen.content.sections import (
     top_k,
     training,
 )
-from reportgen.content.verdict import finding_notices, gate_notices, verdict
+from reportgen.content.verdict import verdict, verdicts
+from reportgen.errors import InputError
 from reportgen.version import __version__
-from reportgen.wording import counted
+from reportgen.wording import counted, listed, shortened, suggestion
 
-__all__ = ["Context", "compose"]
-FEW_MODELS = 6  # With more, the leaderboard would push the warnings off the first screen.
-SECTIONS: list[Callable[[Context], Section | None]] = [
-    top_k.section,
-    head_to_head.section,
-    confusion.section,
-    answers.section,
-    classes.section,
-    hierarchy.section,
-    thresholds.section,
-    calibration.section,
-    splits.section,
-    slices.section,
-    training.section,
-    looks.section,
-    all_metrics.section,
-    checks.section,
-    methods.section,
-]
+__all__ = ["Context", "choose_sections", "compose"]
+SECTIONS: dict[str, Callable[[Context], Section | None]] = {
+    "leaderboard": leaderboard.section,
+    "top-k": top_k.section,
+    "slices": slices.section,
+    "hierarchy": hierarchy.section,
+    "confusion": confusion.section,
+    "answers": answers.section,
+    "thresholds": thresholds.section,
+    "classes": classes.section,
+    "head-to-head": head_to_head.section,
+    "calibration": calibration.section,
+    "splits": splits.section,
+    "training": training.section,
+    "looks": looks.section,
+    "all-metrics": all_metrics.section,
+    "checks": checks.section,
+    "methods": methods.section,
+}
+OTHER_HEADINGS = {"labels": "classes"}
 
 
-def compose(context: Context) -> Report:
+def choose_sections(headings: Sequence[str]) -> list[str]:
+    """The keys of the sections with these headings, however they are spaced or capitalised."""
+    keys = [re.sub(r"[\s_]+", "-", heading.lower()) for heading in headings]
+    for heading, key in zip(headings, keys, strict=True):
+        if key not in SECTIONS and key not in OTHER_HEADINGS:
+            raise InputError(f"--sections: there is no section {heading!r}. {suggestion(key, SECTIONS)}")
+    return list(dict.fromkeys(OTHER_HEADINGS.get(key, key) for key in keys))
+
+
+def compose(context: Context, chosen: Sequence[str] = ()) -> Report:
+    """With the `chosen` sections, or else all. The gate, the verdict and the findings are always there."""
     result = context.result
-    gate, outcome, table, findings = (
-        gate_notices(context),
-        verdict(context),
-        leaderboard.table(context),
-        finding_notices(context),
-    )
-    early = [notice for notice in findings if notice.level == "warning" and len(result.models) > FEW_MODELS]
-    first = Section("Leaderboard", "", [*gate, outcome, *early, table, *(n for n in findings if n not in early)])
+    gate, findings = gate_notices(context), finding_notices(context)
+    opening: list[Block] = [*gate, verdicts(context), *(notice for notice in findings if notice.level == "warning")]
+    if notes := [notice for notice in findings if notice.level == "note"]:
+        titles = listed((note.title[0].lower() + note.title[1:] for note in notes), 4)
+        opening.append(Fold(f"{counted(len(notes), 'note')}: {titles}", notes))
     summary = [
         counted(len(result.models), "model"),
-        counted(result.items, f"{result.split} item"),
-        context.class_count if result.classes else "exact match",
-        *([] if result.positive is None else [f"positive class {result.classes[result.positive]}"]),
+        counted(result.items, f"{shortened(result.split, 40)} item"),
+        context.count_classes(len(result.classes)) if result.classes else "exact match",
+        *([] if result.positive is None else [f"positive class {context.classes[result.positive]}"]),
         f"ranked by {result.rank_by.phrase}",
     ]
-    report = Report(
-        title=context.title or "Classifier scorecard",
+    sections = {key: SECTIONS[key](context) for key in chosen or SECTIONS}
+    empty = [key for key in chosen if sections[key] is None]
+    return Report(
+        title=shortened(context.title or "Classifier scorecard", 200),
         summary=" · ".join(summary),
-        test_set=f"Test set: {result.name} · fingerprint {result.fingerprint}",
-        models=[model.name for model in result.models],
-        verdict=outcome,
+        test_set=f"Test set: {shortened(result.name, 100)} · fingerprint {result.fingerprint}",
+        models=list(context.names.values()),
+        classes=context.classes,
+        verdict=verdict(context),
         gate=gate,
-        leaderboard=table,
         findings=findings,
-        sections=[first, *filter(None, (section(context) for section in SECTIONS))],
+        leaderboard=leaderboard.table(context),
+        opening=opening,
+        sections=[section for section in sections.values() if section],
+        advice=f"These results have nothing to show under {listed(empty, 9, 'or')}." if empty else advice(result),
         generator=f"reportgen {__version__}",
     )
-    return abbreviated(report, [*report.models, *result.classes])

@@ -61,6 +61,15 @@ class Metric:
         return 1 if self.higher_is_better else -1
 
     @property
+    def unit(self) -> str:
+        return "%" if self.is_share else ""
+
+    @property
+    def scale(self) -> int:
+        """What a value is multiplied by to be printed."""
+        return 100 if self.is_share else 1
+
+    @property
     def phrase(self) -> str:
         """The title as it stands inside a sentence."""
         return self.title if self.keeps_capital else self.title[0].lower() + self.title[1:]

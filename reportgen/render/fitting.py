@@ -4,86 +4,122 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from reportgen.content.blocks import Cell, Column, Table
-from reportgen.render.markup import BAR, STRIP, Size
+from reportgen.content.blocks import Cell, Column, Row, Table
 from reportgen.render.style import text_width
+from reportgen.render.tables import BAR, STRIP, Size
+from reportgen.wording import shortened
 
 SIZE, SMALL, PADDING, SWATCH = 10.2, 8.2, 9, 15  # In CSS pixels, as paper.css has them.
+AIR = 12  # What a column gets beyond its needs, where there is room.
+WHOLE_ROWS = 25
 DENSE_ROWS = 14
+CELL_LETTERS = 300
+
+
+class Needs(NamedTuple):
+    """The widths at which a column can be set."""
+
+    least: float
+    unwrapped: float  # Its cells stay on one line,
+    roomy: float  # and so does its heading.
 
 
 class Piece(NamedTuple):
     table: Table
     widths: list[float]
     strip: Size
+    is_inline: bool  # Intervals stand after their values, not under them.
+
+
+def paper_rows(table: Table) -> Sequence[Row]:
+    """Every model has its row. Of any other long table, the first rows do."""
+    return table.rows if len(table.rows) <= WHOLE_ROWS or table.rows[0].model else table.rows[: table.shown]
 
 
 def fit(table: Table, width: float) -> list[Piece]:
     """The rows that go on paper, in as many pieces as it takes for the columns to fit."""
-    rows, note = table.rows[: table.shown], table.note
+    rows = [
+        row._replace(cells=[c._replace(text=shortened(c.text, CELL_LETTERS)) for c in row.cells])
+        for row in paper_rows(table)
+    ]
     if len(rows) < len(table.rows):
-        note = f"{len(rows):,} of {len(table.rows):,} rows. {note}"
-    drawn = next((at for at, column in enumerate(table.columns) if column.axis), None)
-    is_dense = len(rows) > DENSE_ROWS and drawn is not None
-    if is_dense and drawn:
-        rows = [row._replace(cells=[_one_line(c, at == drawn - 1) for at, c in enumerate(row.cells)]) for row in rows]
-    needs = [_needs(column, [row.cells[at] for row in rows], width) for at, column in enumerate(table.columns)]
-    if drawn and width < sum(need[0] for need in needs) <= width + needs[drawn][0]:  # The drawing gives way first.
-        columns = [column for column in table.columns if not column.axis]
-        rows = [row._replace(cells=[*row.cells[:drawn], *row.cells[drawn + 1 :]]) for row in rows]
-        return fit(replace(table, columns=columns, rows=rows, note=note, shown=None), width)
-    lead = list(range(next(at for at, column in enumerate(table.columns) if column.kind == "name") + 1))
-    groups = [lead[:]]
-    for at in range(len(lead), len(needs)):
-        if groups[-1] != lead and sum(needs[other][0] for other in (*groups[-1], at)) > width:
-            groups.append(lead[:])
-        groups[-1].append(at)
+        table = replace(
+            table, caption=f"{table.caption} These are the first {len(rows)} rows out of {len(table.rows):,}."
+        )
+    table = replace(table, rows=rows)
+    strip = next((at for at, column in enumerate(table.columns) if column.axis), None)
+    if strip and len(rows) > DENSE_ROWS:  # So that a long leaderboard fits on one page, only one interval stays.
+        rows = [
+            row._replace(cells=[c if at == strip - 1 else c._replace(interval="") for at, c in enumerate(row.cells)])
+            for row in rows
+        ]
+        table = replace(table, rows=rows)
+    is_inline = sum(need.unwrapped for need in _needs(table, width, is_inline=True)) <= width
+    needs = _needs(table, width, is_inline=is_inline)
+    if strip and width < sum(need.least for need in needs) <= width + needs[strip].least:  # The drawing gives way.
+        return fit(_with_columns(table, [at for at in range(len(needs)) if at != strip]), width)
+    groups = column_groups(table.columns, [need.least for need in needs], width)
     pieces = []
     for group in groups:
-        part = replace(
-            table,
-            columns=[table.columns[at] for at in group],
-            rows=[row._replace(cells=[row.cells[at] for at in group]) for row in rows],
-            note=note if group is groups[-1] else "",
-        )
+        part = replace(_with_columns(table, group), note=table.note if group is groups[-1] else "")
         widths = _shared([needs[at] for at in group], width)
-        strip = widths[group.index(drawn)] - PADDING if drawn in group else 0
-        pieces.append(Piece(part, widths, (strip, 16 if is_dense else 22)))
+        drawn = widths[group.index(strip)] - PADDING if strip in group else 0
+        pieces.append(Piece(part, widths, (drawn, 14 if is_inline else 22), is_inline))
     return pieces
 
 
-def _one_line(cell: Cell, keeps_interval: bool) -> Cell:
-    """So that a long leaderboard still fits on the first page."""
-    return cell._replace(interval="", aside=cell.interval if keeps_interval else cell.aside)
+def column_groups(columns: Sequence[Column], widths: Sequence[float], room: float) -> list[list[int]]:
+    """The columns of each piece of a table that is too wide. All start with those up to the names."""
+    lead = list(range(next(at for at, column in enumerate(columns) if column.kind == "name") + 1))
+    groups = [lead[:]]
+    for at in range(len(lead), len(widths)):
+        if groups[-1] != lead and sum(widths[other] for other in (*groups[-1], at)) > room:
+            groups.append(lead[:])
+        groups[-1].append(at)
+    return groups
 
 
-def _needs(column: Column, cells: Sequence[Cell], room: float) -> tuple[float, float, float]:
-    """The least that a column can do with, what keeps its cells on one line, and what keeps its heading there too."""
-    if column.kind == "drawing":
-        return (80, 110, STRIP[0]) if column.axis else (BAR + PADDING,) * 3
-    words = column.title.replace(", %", ",_%").split()
-    heading = min(max((text_width(word, SIZE) for word in words), default=0), 92)
-    whole = max((_width(cell, column) for cell in cells), default=0)
-    least = max(
-        heading, whole if column.kind == "number" else min(whole, min(150, 0.4 * room) if column.kind == "name" else 58)
-    )
-    roomy = max(least, min(whole, 420))
-    padding = PADDING + 5 * (column.kind == "text")
-    return least + padding, roomy + padding, max(roomy, text_width(column.title, SIZE)) + padding
+def _with_columns(table: Table, kept: Sequence[int]) -> Table:
+    rows = [row._replace(cells=[row.cells[at] for at in kept]) for row in table.rows]
+    return replace(table, columns=[table.columns[at] for at in kept], rows=rows)
 
 
-def _width(cell: Cell, column: Column) -> float:
-    is_stacked = column.kind == "name" and bool(cell.text)
-    line = " ".join(filter(None, [cell.text, "" if is_stacked else cell.aside, cell.badge]))
+def _needs(table: Table, room: float, *, is_inline: bool) -> list[Needs]:
+    found = []
+    for at, column in enumerate(table.columns):
+        if column.is_drawing:
+            found.append(Needs(80, 90, STRIP[0]) if column.axis else Needs(*[BAR + PADDING] * 3))
+            continue
+        mark, padding = SWATCH * bool(column.model), PADDING + 5 * (column.kind == "text")
+        words = column.heading.replace(", %", ",_%").split()
+        heading = min(max((text_width(word, SIZE) for word in words), default=0) + mark, 100)
+        cells = [row.cells[at] for row in table.rows]
+        longest = max((cell.interval for cell in cells), key=len)  # Every interval gets the room of the longest.
+        whole = max(_width(cell._replace(interval=longest), column, is_inline=is_inline) for cell in cells)
+        wrapped = {"number": whole, "name": min(whole, 150, 0.4 * room), "text": min(whole, 58)}[column.kind]
+        least = max(heading, wrapped)
+        unwrapped = max(least, min(whole, 260 if is_inline and whole > 260 else 420))
+        roomy = max(unwrapped, min(whole, 420), text_width(column.heading, SIZE) + mark)
+        found.append(Needs(least + padding, unwrapped + padding, roomy + padding))
+    return found
+
+
+def _width(cell: Cell, column: Column, *, is_inline: bool) -> float:
+    """In a column of text the remarks follow on the same line, and elsewhere they are set small, as intervals are."""
+    is_text = column.kind == "text"
+    line = " ".join(filter(None, [cell.text, cell.aside * is_text, cell.badge * is_text]))
     width = text_width(line, SIZE * (1.06 if cell.strong else 1)) + SWATCH * (cell.model is not None)
-    return max(width, text_width(cell.aside if is_stacked else cell.interval, SMALL))
+    small = [
+        text_width(text, SMALL) + 5 for text in (cell.interval, *([] if is_text else [cell.aside, cell.badge])) if text
+    ]
+    return width + sum(small) if is_inline else max([width, *small])
 
 
-def _shared(needs: Sequence[tuple[float, float, float]], width: float) -> list[float]:
-    """Every column gets its least. Spare room goes to unwrapping cells, narrow columns first, then headings."""
-    widths = [need[0] for need in needs]
-    for stage in (1, 2):
-        order = sorted(range(len(needs)), key=lambda at: needs[at][stage] - widths[at])
+def _shared(needs: Sequence[Needs], width: float) -> list[float]:
+    """Every column gets its least. Spare room unwraps cells, narrow columns first, then headings, then adds air."""
+    widths = [need.least for need in needs]
+    for wishes in ([n.unwrapped for n in needs], [n.roomy for n in needs], [n.roomy + AIR for n in needs]):
+        order = sorted(range(len(needs)), key=lambda at: wishes[at] - widths[at])
         for left, at in zip(range(len(order), 0, -1), order, strict=True):
-            widths[at] += max(0, min(needs[at][stage] - widths[at], (width - sum(widths)) / left))
-    return [each * width / sum(widths) for each in widths]
+            widths[at] += max(0, min(wishes[at] - widths[at], (width - sum(widths)) / left))
+    return [each * min(1, width / sum(widths)) for each in widths]

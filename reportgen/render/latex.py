@@ -1,9 +1,12 @@
 """The leaderboard as a table that needs only booktabs."""
 
 import re
+from collections.abc import Iterator, Sequence
 
-from reportgen.content.blocks import Cell, Report
+from reportgen.content.blocks import Cell, Column, Report, Row
+from reportgen.render.fitting import column_groups
 from reportgen.render.plain import text_columns
+from reportgen.render.style import text_width
 from reportgen.wording import printable
 
 NAMED = {
@@ -14,7 +17,7 @@ GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi _ "
     "pi rho varsigma sigma tau upsilon phi chi psi omega"
 )
-SYMBOLS = {"−": "-", "≥": r"\geq", "≤": r"\leq", "≈": r"\approx", "Δ": r"\Delta", "ο": "o"}
+SYMBOLS = {"−": "-", "≥": r"\geq", "≤": r"\leq", "≈": r"\approx", "→": r"\to", "Δ": r"\Delta", "ο": "o"}
 ESCAPES = str.maketrans(
     {chr(ord("α") + at): f"$\\{name}$" for at, name in enumerate(GREEK.split())}
     | {character: f"${command}$" for character, command in SYMBOLS.items()}
@@ -22,7 +25,8 @@ ESCAPES = str.maketrans(
     | {character: f"\\{character}" for character in "&%$#_{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", '"': r"\texttt{\char34}", "–": "--"}
 )
-LONG_NAME = 28
+NAME_WIDTH, LINE_WIDTH, COLUMN_GAP = 110, 340, 6  # In points. A line of a one-column article has 345.
+SMALL, SCRIPT = 8.6, 7.2  # The sizes at which `text_width` covers Computer Modern's \small and \scriptsize.
 
 
 def escape(text: str) -> str:
@@ -30,43 +34,58 @@ def escape(text: str) -> str:
 
 
 def render(report: Report) -> str:
+    """Columns that would overflow a line go on in a second tabular below."""
     table = report.leaderboard
-    is_tied = [at > 0 and any(cell.badge for cell in row.cells) for at, row in enumerate(table.rows)]
     columns = [(column, cells) for column, cells in text_columns(table) if column.kind != "text"][1:]
-    is_long = max(len(cell.text) for cell in columns[0][1]) > LONG_NAME
-    lines = [r"\toprule", _row([_heading(column.title, column.kind) for column, _ in columns]), r"\midrule"]
-    for at, row in enumerate(table.rows):
-        name, *cells = (own[at] for _, own in columns)
-        label = escape(name.text).replace(r"\_", r"\_\allowbreak{}") if is_long else escape(name.text)
-        lines += [r"\midrule"] * row.quiet + [_row([label + r"$^\dagger$" * is_tied[at], *map(_value, cells)])]
-        if any(cell.interval for cell in cells):
-            lines.append(
-                _row(
-                    [
-                        rf"{{\scriptsize {escape(text)}}}" if text else ""
-                        for text in (name.aside, *(c.interval for c in cells))
-                    ]
-                )
-            )
+    widths = [_width(column, cells) for column, cells in columns]
+    widths[0] = min(widths[0], NAME_WIDTH + COLUMN_GAP)
+    groups = column_groups([column for column, _ in columns], widths, LINE_WIDTH)
+    tabulars = ["\n".join(_tabular([columns[at] for at in group], table.rows)) for group in groups]
     caption = escape(table.caption) + " The best value is in bold." * (len(report.models) > 1)
-    caption += r" $\dagger$: cannot be separated from the leader." * any(is_tied)
-    alignment = (r"p{0.3\linewidth}" if is_long else "l") + "r" * (len(columns) - 1)
-    head = [r"% Needs \usepackage{booktabs}.", r"\begin{table*}[t]", r"\centering\small\setlength{\tabcolsep}{4pt}"]
-    head += [rf"\caption{{{caption}}}", r"\label{tab:scorecard}", rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}"]
-    return "\n".join([*head, *lines, r"\bottomrule", r"\end{tabular}", r"\end{table*}", ""])
+    caption += r" $\dagger$: cannot be separated from the leader." * any(row.is_tied for row in table.rows)
+    head = [r"% Needs \usepackage{booktabs}.", r"\begin{table*}[t]", r"\centering\small\setlength{\tabcolsep}{3pt}"]
+    head += [rf"\caption{{{caption}}}", r"\label{tab:scorecard}"]
+    return "\n".join([*head, "\n\\par\\medskip\n".join(tabulars), r"\end{table*}", ""])
+
+
+def _tabular(columns: Sequence[tuple[Column, Sequence[Cell]]], rows: Sequence[Row]) -> Iterator[str]:
+    wraps = _width(*columns[0]) > NAME_WIDTH + COLUMN_GAP
+    alignment = (f"p{{{NAME_WIDTH}pt}}" if wraps else "l") + "r" * (len(columns) - 1)
+    yield from (rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"\toprule")
+    yield from (_row([_heading(column) for column, _ in columns]), r"\midrule")
+    for at, row in enumerate(rows):
+        name, *cells = (own[at] for _, own in columns)
+        label = rf"\raggedright {_breakable(name.text)}" if wraps else escape(name.text)
+        if row.is_reference:
+            yield r"\midrule"
+        yield _row([label + r"$^\dagger$" * row.is_tied, *map(_value, cells)])
+        if any(cell.interval for cell in cells):
+            texts = (name.aside, *(cell.interval for cell in cells))
+            yield _row([rf"{{\scriptsize {escape(text)}}}" if text else "" for text in texts])
+    yield from (r"\bottomrule", r"\end{tabular}")
+
+
+def _breakable(name: str) -> str:
+    """A name that can break after its underscores and slashes, and within any long word."""
+    return r"\allowbreak{}".join(map(escape, re.findall(r"[^_/]{1,12}[_/]?|[_/]", name)))
+
+
+def _heading_lines(column: Column) -> list[str]:
+    return column.heading.split(" ", 1) if column.kind == "number" and len(column.heading) > 12 else [column.heading]
+
+
+def _width(column: Column, cells: Sequence[Cell]) -> float:
+    large = (text_width(text, SMALL) for text in (*_heading_lines(column), *(f"{cell.text}†" for cell in cells)))
+    return max([*large, *(text_width(cell.interval, SCRIPT) for cell in cells)]) + COLUMN_GAP
 
 
 def _row(cells: list[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 
-def _heading(title: str, kind: str) -> str:
-    first, _, rest = title.partition(" ")
-    return (
-        rf"\shortstack[r]{{{escape(first)}\strut\\{escape(rest)}\strut}}"
-        if len(title) > 12 and rest and kind == "number"
-        else escape(title)
-    )
+def _heading(column: Column) -> str:
+    first, *rest = map(escape, _heading_lines(column))
+    return rf"\shortstack[r]{{{first}\strut\\{rest[0]}\strut}}" if rest else first
 
 
 def _value(cell: Cell) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from reportgen.content.blocks import Cell, Report
-from reportgen.render.plain import remarks, text_columns
+from reportgen.render.plain import remarks, text_columns, whole
 from reportgen.wording import printable
 
 ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -18,7 +18,7 @@ def escape(text: str) -> str:
 def render(report: Report) -> str:
     columns = text_columns(report.leaderboard)
     rows = [
-        [escape(column.title) for column, _ in columns],
+        [escape(column.heading) for column, _ in columns],
         ["--:" if column.kind == "number" else ":--" for column, _ in columns],
         *zip(*([_cell(cell) for cell in cells] for _, cells in columns), strict=True),
     ]
@@ -28,13 +28,15 @@ def render(report: Report) -> str:
         f"**{escape(report.verdict.headline)}** {escape(report.verdict.detail)}",
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         escape(f"{report.leaderboard.caption} {report.leaderboard.note}".strip()),
-        "\n".join(f"- **{'Warning: ' * (n.level == 'warning')}{n.title}.** {escape(n.text)}" for n in report.findings),
+        "\n".join(
+            f"- **{'Warning: ' * (n.level == 'warning')}{n.title}.** {escape(n.with_cure)}" for n in report.findings
+        ),
         f"<sub>{escape(f'{report.summary} · {report.test_set} · {report.generator}')}</sub>",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
 def _cell(cell: Cell) -> str:
-    text = f"**{escape(cell.text)}**" if cell.strong else escape(cell.text)
+    text = f"**{escape(whole(cell))}**" if cell.strong else escape(whole(cell))
     quiet = f"({cell.interval or remarks(cell)})" if cell.text and (cell.interval or remarks(cell)) else remarks(cell)
     return " ".join(filter(None, [text, escape(quiet)]))

@@ -8,22 +8,23 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import count
+from itertools import count, islice
 from logging.handlers import BufferingHandler
 from types import ModuleType
 
 from markupsafe import Markup
 
-from reportgen.content.blocks import Chart, Figure, Report, walk
+from reportgen.content.blocks import Beside, Chart, Figure, Report, Table, walk
 from reportgen.errors import InputError
 from reportgen.render import svg
-from reportgen.render.fitting import fit
+from reportgen.render.fitting import fit, paper_rows
 from reportgen.render.markup import asset, environment
-from reportgen.render.style import text_width
+from reportgen.render.tables import table_html
 
 WIDTH, GUTTER = 656, 16  # In CSS pixels, within the margins of the narrower paper.
+BETWEEN = 0.016  # The share of the width that each of two columns gives up to the gap.
+BESIDE_ROWS = 13
 TEXT_SIZE = 9.5
 COLUMN_WIDTH = 320  # 3.33 inches, one column of a two-column paper.
 
@@ -52,7 +53,12 @@ def render(report: Report, paper: str) -> bytes:
             paper=paper,
             created=datetime.fromtimestamp(int(epoch), UTC).isoformat() if epoch.isdecimal() else None,
             panels=_panels,
+            legend_of=svg.legend_of,
+            models_of=svg.models_of,
             fit=lambda table, share: fit(table, WIDTH * share),
+            table_html=table_html,
+            is_tall=_is_tall,
+            BETWEEN=BETWEEN,
             tables=count(1),
             figures=count(1),
             next=next,
@@ -61,44 +67,34 @@ def render(report: Report, paper: str) -> bytes:
     return _typeset(html)
 
 
-def _panels(figure: Figure, share: float) -> Markup:
-    """Charts in a row that have the same categories name them once."""
-    first, *rest = figure.charts
-    width = (WIDTH * share + GUTTER) / len(figure.charts) - GUTTER
-    widths = [min(width, 440)] * len(figure.charts)
-    if (
-        rest
-        and isinstance(first, Chart)
-        and first.y.is_named
-        and all(isinstance(c, Chart) and c.y == first.y for c in rest)
-    ):
-        names = min(150, max(text_width(name, TEXT_SIZE) for _, name in first.y.ticks))
-        widths = [width - names / len(widths) + names * (at == 0) for at in range(len(widths))]
-        rest = [
-            replace(c, y=replace(first.y, ticks=[(at, "") for at, _ in first.y.ticks]))
-            for c in rest
-            if isinstance(c, Chart)
-        ]
-    pictures = (
-        svg.draw(chart, own, TEXT_SIZE, figure.legend) for chart, own in zip([first, *rest], widths, strict=True)
+def _is_tall(beside: Beside) -> bool:
+    """Columns cannot break across pages, so they go one after another if a table is long, or too wide for its own."""
+    return any(
+        len(paper_rows(block)) > BESIDE_ROWS or len(fit(block, WIDTH * (share - BETWEEN))) > 1
+        for column, share in zip(beside.columns, beside.shares, strict=True)
+        for block in islice((block for block in walk(column) if isinstance(block, Table)), 1)
     )
-    return Markup("").join(pictures)
+
+
+def _panels(figure: Figure, share: float) -> Markup:
+    """Pictures have titles only where the caption is of several."""
+    count = len(figure.pictures)
+    width = min((WIDTH * share + GUTTER) / count - GUTTER, 440 if isinstance(figure.pictures[0], Chart) else WIDTH)
+    return Markup("").join(svg.draw(picture, width, TEXT_SIZE, titled=count > 1).svg for picture in figure.pictures)
 
 
 def figures(report: Report) -> Iterator[tuple[str, str | bytes]]:
-    """Each chart's file name and content, as SVG and as PDF."""
+    """Each chart's file name and content, as SVG and as PDF. A paper gives it a caption, so it has no title."""
     blocks = walk([block for section in report.sections for block in section.blocks])
-    charts = [(chart, block.legend) for block in blocks if isinstance(block, Figure) for chart in block.charts]
     taken: Counter[str] = Counter()
-    for chart, legend in charts:
-        stem = re.sub(r"[^a-z0-9]+", "-", chart.name.lower()).strip("-")[:60]
+    for picture in (picture for block in blocks if isinstance(block, Figure) for picture in block.pictures):
+        stem = re.sub(r"[^a-z0-9]+", "-", picture.name.lower()).strip("-")[:60]
         taken[stem] += 1
         name = stem if taken[stem] == 1 else f"{stem}_{taken[stem]}"
-        picture = svg.draw(chart, COLUMN_WIDTH, 10.5, legend, [(at, report.models[at]) for at in legend])
-        height = re.findall(r'height="([\d.]+)"', picture)[0]
-        style = f"@page {{ size: {COLUMN_WIDTH}px {height}px; margin: 0 }} * {{ margin: 0 }} svg {{ display: block }}"
-        yield f"{name}.svg", str(picture)
-        yield f"{name}.pdf", _typeset(f"<style>{style}</style>{picture}")
+        drawing = svg.draw(picture, COLUMN_WIDTH, 10.5, titled=False, with_legend=True)
+        page = f"@page {{ size: {drawing.width:.1f}px {drawing.height:.1f}px; margin: 0 }}"
+        yield f"{name}.svg", str(drawing.svg)
+        yield f"{name}.pdf", _typeset(f"<style>{page} * {{ margin: 0 }} svg {{ display: block }}</style>{drawing.svg}")
 
 
 def _typeset(html: str) -> bytes:

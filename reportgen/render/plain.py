@@ -7,8 +7,13 @@ def text_columns(table: Table) -> list[tuple[Column, list[Cell]]]:
     return [
         (column, [row.cells[at] for row in table.rows])
         for at, column in enumerate(table.columns)
-        if column.kind != "drawing"
+        if not column.is_drawing
     ]
+
+
+def whole(cell: Cell) -> str:
+    """A cell's text, with a name in full."""
+    return cell.value if isinstance(cell.value, str) else cell.text
 
 
 def remarks(cell: Cell) -> str:

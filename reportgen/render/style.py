@@ -3,6 +3,8 @@
 import unicodedata
 from dataclasses import dataclass
 
+from reportgen.content.blocks import Name
+
 COLOURS = (
     "#0072b2",
     "#d55e00",
@@ -25,7 +27,6 @@ SHAPES = {  # Plotly's name for each, and its outline around the origin.
 }
 GOOD, BAD, QUIET = COLOURS[0], COLOURS[1], "#8a8f99"
 DEEPEST = 0.8  # The opacity of a heatmap's deepest tile, on which text can still be read.
-LABEL_LETTERS = 22
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,10 @@ class Look:
         return SHAPES[self.shape]
 
 
-def look_of(model: int | None) -> Look:
+def look_of(model: Name | None) -> Look:
     if model is None:
         return Look(QUIET, "circle", "")
-    return Look(COLOURS[model % len(COLOURS)], list(SHAPES)[model % len(SHAPES)], DASHES[model % len(DASHES)])
+    return Look(*(each[model.id % len(each)] for each in (COLOURS, list(SHAPES), DASHES)))
 
 
 def text_width(text: str, size: float) -> float:

@@ -19,7 +19,7 @@ def show(report: Report, written: Sequence[Path], quiet: bool) -> None:
     for notice in report.findings:
         if notice.level == "warning" or not quiet:
             say(
-                f"{notice.level}: {notice.title}. {notice.text}",
+                f"{notice.level}: {notice.title}. {notice.with_cure}",
                 "yellow" if notice.level == "warning" else None,
                 err=True,
             )
@@ -44,8 +44,11 @@ def _table(report: Report) -> list[str]:
             for c in cells
         ]
         texts = [
-            column.title,
-            *(" ".join(filter(None, [shortened(c.text, 40), extra])) for c, extra in zip(cells, extras, strict=True)),
+            column.heading,
+            *(
+                " ".join(filter(None, [c.model.short if c.model else shortened(c.text, 40), extra]))
+                for c, extra in zip(cells, extras, strict=True)
+            ),
         ]
         width = max(map(cell_len, texts))
         is_right = column.kind == "number" and column is not ranking

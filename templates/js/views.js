@@ -1,20 +1,79 @@
-// Without scripts, views are a list of folds. With them, a menu chooses one.
-import { choice, make } from "./dom.js";
-import { followed, models, onModels } from "./models.js";
+// Shows whichever of some views the state calls for, under a menu if they have a label.
+import { menu, modelChoices, segments } from "./controls.js";
+import { all, make, written } from "./dom.js";
+import { pairOf, shownOf, viewOf } from "./state/choices.js";
 
-export function enhanceViews(box) {
-  const views = [...box.children];
-  const show = (chosen) => {
-    for (const [at, view] of views.entries()) [view.open, view.hidden] = [at === chosen, at !== chosen];
-  };
-  const names = views.map((view) => view.firstChild.textContent);
-  const menu = choice(box.dataset.label, names, show);
-  onModels(() => {
-    const offered = names.map((name) => models.list.findIndex((model) => model.name === name));
-    menu.lastChild.selectedIndex = followed(offered, menu.lastChild.selectedIndex);
-    show(menu.lastChild.selectedIndex);
+/** @type {Record<Views["follows"], (keyof State)[]>} */
+const FOLLOWED = {
+  model: ["hidden", "model"],
+  pair: ["hidden", "model", "pair"],
+  leaders: ["hidden"],
+  class: ["classId"],
+  tab: ["tab"],
+};
+
+/** @param {HTMLElement} box @param {Views} group @param {Page} page @param {(root: HTMLElement, page: Page) => void} mount */
+export function enhanceViews(box, group, page, mount) {
+  const models = page.report.models.map(({ id }) => id);
+  const atRest = all(":scope > .view, :scope > details > .view", box);
+  const excuse = make("p", { class: "note" });
+  /** @type {Map<View, HTMLElement>} */
+  const mounted = new Map();
+  box.replaceChildren(...(group.label ? [controlsOf(group, page)] : []), excuse);
+
+  page.store.subscribe(FOLLOWED[group.follows], (state) => {
+    const view = viewOf(group, models, state);
+    for (const [other, element] of mounted) element.hidden = other !== view;
+    if (view && !mounted.has(view)) {
+      const element = atRest[group.views.indexOf(view)] ?? make("div", { class: "view" }, written(view.html));
+      mounted.set(view, box.appendChild(element));
+      mount(element, page);
+    }
+    const isWanting = group.follows === "class" ? state.classId !== null && view.classId !== state.classId : !view;
+    const isAlone = group.follows === "pair" && shownOf(models, state).length < 2;
+    excuse.textContent = isAlone ? "Show a second model to compare the two." : isWanting ? group.otherwise : "";
   });
-  box.prepend(make("div", { class: "controls" }, menu));
-  box.classList.add("chosen");
-  show(0);
+}
+
+/** @param {Views} group @param {Page} page */
+function controlsOf(group, { report, store }) {
+  const { follows, label, views } = group;
+  const models = report.models.map(({ id }) => id);
+  const row = make("div", { class: "controls" });
+
+  if (follows === "tab") {
+    const tabs = segments(label, Object.fromEntries(views.map(({ title }) => [title, title])), (tab) =>
+      store.set({ tab }),
+    );
+    store.subscribe(["tab"], (state) => tabs.show(viewOf(group, models, state).title));
+    row.append(tabs.element);
+  } else if (follows === "class") {
+    const classes = menu(label, (/** @type {number} */ classId) => store.set({ classId }));
+    /** @type {[number, string][]} */
+    const choices = views.map(({ classId, title }) => [classId, title]);
+    store.subscribe(["classId"], (state) => classes.show(choices, viewOf(group, models, state).classId));
+    row.append(classes.element);
+  } else if (follows === "model") {
+    const chooser = menu(label, (/** @type {number} */ model) => store.set({ model }));
+    const offered = views.flatMap((view) => view.models);
+    store.subscribe(FOLLOWED.model, (state) => {
+      chooser.show(modelChoices(report, shownOf(offered, state)), viewOf(group, models, state)?.models[0]);
+    });
+    row.append(chooser.element);
+  } else if (models.length > 2) {
+    // Choosing the other side's model swaps the two.
+    const sides = [label, "with"].map((text, side) =>
+      menu(text, (/** @type {number} */ model) => {
+        const pair = pairOf(models, store.state);
+        store.set({ pair: pair.includes(model) ? pair.toReversed() : pair.with(side, model) });
+      }),
+    );
+    store.subscribe(FOLLOWED.pair, (state) => {
+      const choices = modelChoices(report, shownOf(models, state));
+      for (const [side, chooser] of sides.entries()) chooser.show(choices, pairOf(models, state)[side]);
+      row.hidden = choices.length < 3;
+    });
+    row.append(...sides.map(({ element }) => element));
+  }
+  return row;
 }

@@ -69,7 +69,7 @@ def test_a_row_of_outcomes_for_each_model_gives_those_models():
 
 def test_a_count_with_another_name_is_asked_about_and_then_taken():
     write("m.csv", "y,pred,patients / no,no,50 / no,yes,10 / yes,no,5 / yes,yes,35")
-    assert "--column count=patients" in next(f.message for f in read("m.csv").findings if f.code == "possible-counts")
+    assert "--column count=patients" in next(f.text for f in read("m.csv").findings if f.code == "possible-counts")
     assert cells(read("m.csv", column={"count": "patients"})) == CELLS
 
 

@@ -1,44 +1,50 @@
-"""Every metric of every model."""
+"""Every metric of every model. Those that cannot differ are given once."""
 
-from reportgen.content.blocks import LEADERS, Cell, Column, Row, Section, Table
+from reportgen.content.blocks import Block, Cell, Column, Row, Section, Table, Text
 from reportgen.content.context import Context
-from reportgen.wording import counted
+from reportgen.content.tables import metric_cells, metric_column, missing_note, model_column, model_table
+from reportgen.core.metrics import Metric, equal_by_definition
+from reportgen.wording import counted, listed
+
+COLUMN_MODELS = 4  # So few models are columns, which leaves room for what each metric means.
 
 
-def explains_metrics(context: Context) -> bool:
-    """A few models with short names are columns, which leaves room for what each metric means."""
-    return len(context.index) <= 4 and sum(min(len(name), 32) for name in context.index) <= 80
-
-
-def section(context: Context) -> Section | None:
-    result, models = context.result, context.result.models
-    metrics = [m for m in result.metrics if any(model.metrics[m.key].value is not None for model in models)]
-    if explains_metrics(context):
-        columns = [Column("Metric", "name"), *(Column(model.name) for model in models), Column("Meaning", "text")]
-        rows, shown = [], None
-        for metric in metrics:
-            column, cells = context.column(metric), [context.own_cell(metric, model) for model in models]
-            rows.append(Row([Cell(column.title), *cells, Cell(aside=column.hint)]))
+def section(context: Context) -> Section:
+    result, models = context.result, context.in_order(context.result.models)
+    groups = _equal_metrics(context)
+    metrics = [first for first, *_ in groups]
+    caption, note = f"Every metric, with {context.confidence} intervals.", missing_note(context, metrics)
+    if len(models) <= COLUMN_MODELS:
+        columns = [
+            Column("Metric", "name"),
+            *(model_column(context.name(m)) for m in models),
+            Column("Meaning", "text"),
+        ]
+        rows = [
+            Row([Cell(column.heading), *metric_cells(context, metric, models), Cell(aside=column.hint)])
+            for metric, column in zip(metrics, map(metric_column, metrics), strict=True)
+        ]
+        blocks: list[Block] = [Table(caption, columns, rows, note, shown=len(rows))]
     else:
-        columns, rows, shown = [Column("Model", "name"), *map(context.column, metrics)], [], LEADERS
-        for at, model in enumerate(models):
-            rows.append(Row([context.name_cell(model.name), *(context.own_cell(m, model) for m in metrics)], at))
-    caption = f"Every metric, with {context.level} intervals."
-    return Section(
-        "All metrics", _lead(context), [Table(caption, columns, rows, context.gaps_note(result.metrics), shown)]
-    )
-
-
-def _lead(context: Context) -> str:
-    result, leader = context.result, context.leader
-    own = [metric for metric in result.metrics if leader.metrics[metric.key].value is not None]
-    shared = [
-        m for m in own if m.key != "ece" and any(rival.metrics[m.key].value is not None for rival in result.models[1:])
+        blocks = [model_table(context, caption, models, metrics=metrics, note=note)]
+    equal = [
+        f"{listed((m.phrase for m in rest), 9)} {'equal' if len(rest) > 1 else 'equals'} {first.phrase}"
+        for first, *rest in groups
+        if rest
     ]
-    if not shared:
-        return f"The output of {leader.name} supports {counted(len(own), 'metric')}."
-    best = sum(context.own_cell(metric, leader).strong for metric in shared)
-    return (
-        f"{leader.name} is first or level on {best} of the {counted(len(shared), 'metric')} "
-        "that rank it against others."
-    )
+    if any(metric.key == "accuracy" for metric in metrics) and all(m.key != "error_rate" for m in result.headline):
+        equal.append("the error rate is 100% minus accuracy")
+    blocks += [Text(f"By definition, on this test set {'; '.join(equal)}.", "note")] if equal else []
+    return Section("All metrics", blocks, counted(len(metrics), "metric"))
+
+
+def _equal_metrics(context: Context) -> list[list[Metric]]:
+    """The metrics that have a value, in groups that are equal by definition. One of the leaderboard's comes first."""
+    result = context.result
+    same = equal_by_definition(result.task, result.class_sizes)
+    groups: dict[str, list[Metric]] = {}
+    for metric in result.metrics:
+        has_value = any(model.metrics[metric.key].value is not None for model in result.models)
+        if has_value and (metric.key != "error_rate" or metric in result.headline):
+            groups.setdefault(same.get(metric.key, metric.key), []).append(metric)
+    return [sorted(group, key=lambda metric: metric not in result.headline) for group in groups.values()]

@@ -1,72 +1,109 @@
-"""Whether stated probabilities come true."""
+"""Whether stated probabilities come true: those of the answers, or of one class."""
 
-from reportgen.content.blocks import Beside, Chart, Column, Dots, Line, Row, Section, Table
-from reportgen.content.context import Context, figure_of, first_run_note, lacking, notes
-from reportgen.content.numbers import percent, unit_axis
+from collections.abc import Mapping
+from dataclasses import replace
+
+from reportgen.content.blocks import Beside, Block, Cell, Chart, Column, Figure, Section, Series, Table, View, Views
+from reportgen.content.charts import share_axis
+from reportgen.content.context import Context
+from reportgen.content.tables import model_table, share_cell
 from reportgen.core.metrics import METRICS
+from reportgen.core.outcomes.calibration import Reliability
+from reportgen.core.summaries.standing import CALIBRATED_CLASSES, CALIBRATION_CURVES, Standing
+from reportgen.rounding import percent
 from reportgen.wording import counted
 
-ADVICE = "Save probabilities, or a confidence beside each prediction, to get calibration."
+WHY = "It takes probabilities, or a confidence."
+NOISE = "Noise is the ECE that a perfectly calibrated model would show on these items."
 DRAWN_FROM = 5  # A bin with fewer items says little, and would zigzag across the chart.
+Curves = Mapping[str, Reliability]  # By model.
 
 
 def section(context: Context) -> Section | None:
-    result, ece = context.result, METRICS["ece"]
-    if ece not in result.metrics:
+    result, views = context.result, []
+    if overall := {model.name: model.reliability for model in result.models if model.reliability}:
+        views.append(View(_view(context, overall, result.positive, _scores(context, overall)), "The top answer"))
+    by_class = [model for model in result.models if model.class_reliabilities]
+    for name in context.classes if by_class else []:
+        curves = {model.name: model.class_reliabilities[name.id] for model in by_class}
+        blocks = _view(context, curves, name.id, _means(context, curves, name.id))
+        views.append(View(blocks, name.short, class_id=name.id))
+    if not views:
         return None
-    found = [(model, model.reliability) for model in result.models if model.reliability]
-    if not found:
-        return Section("Calibration", ADVICE)
-    least = DRAWN_FROM if result.items >= 20 * DRAWN_FROM else 1
-    marks = []
-    for model, own in found:
+    otherwise = ""
+    if result.positive is None and not by_class and any(model.are_probabilities for model in result.models):
+        otherwise = (
+            f"This is of all classes together. The page has each class's own for up to {CALIBRATED_CLASSES} classes, "
+            f"and {CALIBRATION_CURVES:,} classes times models."
+        )
+    return Section("Calibration", [Views("class", views, context.class_noun.capitalize(), otherwise)])
+
+
+def _view(context: Context, curves: Curves, k: int | None, table: Table) -> list[Block]:
+    """`k` is the class whose probability is judged, or None for that of each answer."""
+    models = [context.standings[name] for name in curves]
+    lead = context.lead(models, lambda m: _lead(context, m, curves[m.name], k), f"This model has no calibration. {WHY}")
+    remarks = [
+        *context.left_out(models, WHY),
+        *context.about_runs(models, "the curve and the sentence are its first run's"),
+    ]
+    return [Beside([[lead, table, *remarks], [_figure(context, curves, k)]], [0.52, 0.48])]
+
+
+def _lead(context: Context, model: Standing, own: Reliability, k: int | None) -> str:
+    """Names the direction that most of the ECE comes from."""
+    name, about = context.name(model), "" if k is None else f" about {context.spoken(k)}"
+    stated, observed, ece, noise = (
+        percent(share, context.result.items) for share in (own.mean_stated, own.mean_observed, own.ece, own.noise_floor)
+    )
+    size = f"its ECE is {ece}%, and noise alone would give {noise}%"
+    shift = own.mean_stated - own.mean_observed
+    stretch = 0 if k is None else own.excess(own.stated > 0.5) - own.excess(own.stated <= 0.5)
+    if not own.is_beyond_noise:
+        return f"{name} is within noise of being calibrated{about}: {size}."
+    if max(abs(shift), abs(stretch)) <= own.ece / 2:
+        return f"{name} errs in both directions{about}: {size}."
+    if k is None:
+        state = "overconfident" if shift > 0 else "underconfident"
+        return f"{name} is {state}: it is {stated}% sure on average, and right on {observed}% of the items."
+    if abs(shift) >= abs(stretch):
+        verb = "overstates" if shift > 0 else "understates"
+        return f"{name} {verb} the chance of {context.spoken(k)}: it gives {stated}% on average, and {observed}% are."
+    if stretch > 0:
+        return f"{name} is overconfident{about}: its probabilities lie too near 0 and 100%."
+    return f"{name} is underconfident{about}: its probabilities lie too near 50%."
+
+
+def _scores(context: Context, curves: Curves) -> Table:
+    models = [context.standings[name] for name in curves]
+    keys = [key for key in ("ece", "brier", "log_loss") if any(m.metrics[key].value is not None for m in models)]
+    caption = "The quality of the probabilities. Lower is better."
+    return model_table(context, caption, models, metrics=[METRICS[key] for key in keys], note=NOISE)
+
+
+def _means(context: Context, curves: Curves, k: int) -> Table:
+    def cells(model: Standing) -> list[Cell]:
+        own = curves[model.name]
+        shares = own.ece, own.noise_floor, own.mean_stated, own.mean_observed
+        return [share_cell(share, context.result.items) for share in shares]
+
+    columns = [Column(title, unit="%") for title in ("ECE", "Noise", "Mean probability", "Share positive")]
+    models = [context.standings[name] for name in curves]
+    return model_table(context, f"The probabilities of {context.spoken(k)}.", models, columns, cells, note=NOISE)
+
+
+def _figure(context: Context, curves: Curves, k: int | None) -> Figure:
+    bins, series = context.result.settings.ece_bins, []
+    least = DRAWN_FROM if context.result.items >= 20 * DRAWN_FROM else 1
+    for name, own in curves.items():
         kept = own.items >= least
         names = [counted(count, "item") for count in own.items[kept].tolist()]
-        marks.append(
-            Dots(
-                own.stated[kept].tolist(),
-                own.observed[kept].tolist(),
-                context.index[model.name],
-                names=names,
-                joined=len(names) > result.settings.ece_bins / 3,
-            )
-        )
-    stated, observed = (
-        ("Confidence", "Share right") if result.positive is None else ("Stated probability", "Share positive")
-    )
-    chart = Chart(
-        "calibration", "Reliability", unit_axis(stated), unit_axis(observed), [Line([0, 1], [0, 1], thin=True), *marks]
-    )
-    caption = f"Items in {result.settings.ece_bins} bins by probability. A calibrated model follows the diagonal."
-    caption += f" Bins of under {least} items are not drawn." * (least > 1)
-    metrics = [
-        m
-        for m in (ece, METRICS["brier"], METRICS["log_loss"])
-        if any(model.metrics[m.key].value is not None for model, _ in found)
-    ]
-    rows = [
-        Row([context.name_cell(model.name), *(context.own_cell(m, model) for m in metrics)], context.index[model.name])
-        for model, _ in found
-    ]
-    note = "Under each ECE is its noise floor: what a perfectly calibrated model would show on these items."
-    table = Table(
-        "The quality of the probabilities. Lower is better.",
-        [Column("Model", "name"), *map(context.column, metrics)],
-        rows,
-        note,
-        10,
-    )
-    model, own = found[0]
-    figures = (
-        f"its ECE is {percent(own.ece, result.items)}%, where noise alone would "
-        f"give {percent(own.noise_floor, result.items)}%"
-    )
-    state = "overconfident" if own.mean_stated > own.mean_observed else "underconfident"
-    state = (
-        state if result.positive is None and abs(own.mean_stated - own.mean_observed) > own.ece / 2 else "miscalibrated"
-    )
-    state = state if own.is_beyond_noise else "within noise of being calibrated"
-    lead = f"{model.name} is {state}: {figures}."
-    models = [model for model, _ in found]
-    remarks = notes(lacking(context, models, ADVICE), first_run_note(models, "the curve and the sentence above are"))
-    return Section("Calibration", lead, [Beside([table], [figure_of(caption, chart)]), *remarks])
+        x, y = ((100 * shares[kept]).tolist() for shares in (own.stated, own.observed))
+        series.append(Series(x, y, context.names[name], "joined" if len(names) > bins / 3 else "dots", names=names))
+    titles = ("Confidence", "Share right") if k is None else ("Stated probability", "Share positive")
+    values = [value for own in series for value in (*own.x, *own.y)]
+    stated, observed = (replace(share_axis(title, values), is_fixed=True) for title in titles)
+    diagonal = Series([stated.low, stated.high], [stated.low, stated.high])
+    caption = f"Items in {bins} bins by probability{f', without those of under {least} items' * (least > 1)}."
+    caption += " Below the diagonal, a model states more than comes true."
+    return Figure(caption, [Chart("calibration", "Reliability", stated, observed, [diagonal, *series], height=17)])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reportgen.content.blocks import Cell, Column, Row, Section, Table
+from reportgen.content.blocks import Block, Cell, Column, PageOnly, Row, Section, Table, Text
 from reportgen.content.context import Context
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.protocol.slices import TINY
@@ -19,22 +19,24 @@ class Check(NamedTuple):
     scope: str = ""
 
 
-def section(context: Context) -> Section:
+def section(context: Context) -> Section | None:
     checks, raised = list(_checks(context.result)), {finding.code for finding in context.result.findings}
-    rows = []
-    for check in checks:
-        state, remark = Cell(aside="not run"), f"Needs {check.needs}."
-        if check.codes & raised:
-            state, remark = Cell(badge="found", tone="bad"), check.scope
-        elif check.ran:
-            state, remark = Cell(badge="nothing found", tone="good"), check.scope
-        rows.append(Row([Cell(check.title), state, Cell(aside=remark)]))
-    found = sum(bool(check.codes & raised) for check in checks)
-    ran = sum(check.ran or bool(check.codes & raised) for check in checks)
-    outcome = f"{found} of those found something" if found else "those found nothing"
-    lead = f"{ran} of {len(checks)} checks had their input, and {outcome}."
-    columns = [Column("Check", "name"), Column("Result", "text"), Column("Scope", "text")]
-    return Section("Checks", lead, [Table("Checks of the protocol.", columns, rows)])
+    ran = [check for check in checks if check.ran or check.codes & raised]
+    if not ran:
+        return None
+    found, clear = Cell(badge="found", tone="bad"), Cell(badge="nothing found", tone="good")
+    rows = [
+        Row([Cell(check.title, aside=context.abbreviated(check.scope)), found if check.codes & raised else clear])
+        for check in ran
+    ]
+    columns = [Column("Check", "name"), Column("Result", "text")]
+    blocks: list[Block] = [Table("The checks of the protocol that these results allow.", columns, rows)]
+    if others := [f"{check.title}: {check.needs}." for check in checks if check not in ran]:
+        blocks.append(PageOnly([Text(f"What the other checks need. {' '.join(others)}", "note")]))
+    troubles = sum(bool(check.codes & raised) for check in ran)
+    return Section(
+        "Checks", blocks, f"{len(ran)} made, {f'{troubles} found something' if troubles else 'nothing found'}"
+    )
 
 
 def _checks(result: Evaluation) -> Iterator[Check]:
@@ -53,7 +55,9 @@ def _checks(result: Evaluation) -> Iterator[Check]:
     watched |= {model.name for model in models if model.history and model.history.overfits is not None}
     unwatched = listed((model.name for model in models if model.name not in watched), 3)
     scope = f"Not checked for {unwatched}." if unwatched else ""
-    yield Check("Overfitting", {"overfitting"}, bool(watched), "--history or a train split", scope)
+    has_log = any(model.history for model in models)
+    needs = "a log with both training and validation figures" if has_log else "--history or a train split"
+    yield Check("Overfitting", {"overfitting"}, bool(watched), needs, scope)
 
     validated = [split.metrics for split in others if split.name in VALIDATION]
     ran = any(len(scored) > 1 and models[0].name in scored for scored in validated)

@@ -2,80 +2,103 @@
 
 import numpy as np
 
-from reportgen.content.abbreviation import Whole
-from reportgen.content.blocks import Cell, Column, Row, Section, Table, Views
-from reportgen.content.context import Context, figure_of
-from reportgen.content.numbers import percent
-from reportgen.core.arrays import Array
-from reportgen.core.formulas import RATES
+from reportgen.content.blocks import Beside, Block, Column, Figure, Row, Section, Table, View, Views
+from reportgen.content.charts import estimates_chart
+from reportgen.content.context import Context
+from reportgen.content.tables import count_cell, estimate_cell, name_cell
 from reportgen.core.metrics import METRICS
 from reportgen.core.summaries.standing import Standing
+from reportgen.wording import listed
 
-PAGE_ROWS = 3_000  # Over all the models' tables.
-SHOWN = 12
+TABLE_ROWS = 3_000
+PAGE_ROWS = 12_000  # Over all the models' tables.
+ALL_DRAWN, WEAKEST_DRAWN = 20, 12
 MEANINGS = {
     "precision": "Of the items predicted as this class, the share that are.",
     "recall": "Of the items of this class, the share predicted as it.",
+    "f1": METRICS["f1"].meaning,
     "average_precision": "Precision averaged over thresholds, for this class against the rest.",
 }
-COUNTS = {"TP": "True positives", "FP": "False positives", "FN": "False negatives", "TN": "True negatives"}
+COUNTS = {"TP": "True positives.", "FP": "False positives.", "FN": "False negatives.", "TN": "True negatives."}
+UNDECIDED = "Raw scores make no decisions without a threshold."
 
 
 def section(context: Context) -> Section | None:
     result = context.result
-    models = [model for model in result.models if model.counts is not None]
+    models = [model for model in result.models if extremes(model)[0]]
     if not models:
         return None
-    noun, title = ("label", "Labels") if result.task == "multilabel" else ("class", "Classes")
-    recall, order = models[0].per_class["recall"].value, _weakest_first(models[0])
+    tabled = models[: PAGE_ROWS // min(len(result.classes), TABLE_ROWS)]
+    cut = f"The page holds this table for the {len(tabled)} leading models, and the JSON and CSV for all."
+    why = cut if len(tabled) < len(models) else UNDECIDED
+    tables = context.by_model(tabled, lambda model: [_table(context, model)], why, "Model")
+    body: Block = Beside([[tables], [_charts(context, models)]], [0.62, 0.38]) if len(result.classes) > 2 else tables
+    lead = context.lead(models, lambda model: _lead(context, model))
+    title = "Labels" if result.task == "multilabel" else "Classes"
+    return Section(title, [lead, body, *context.left_out(models, UNDECIDED)])
+
+
+def extremes(model: Standing) -> tuple[list[int], list[int]]:
+    """The classes that share a model's lowest recall, and its highest."""
+    recall = model.per_class["recall"].value.round(12) if "recall" in model.per_class else np.full(1, np.nan)
     if np.isnan(recall).all():
-        return None
-    low, high = int(np.nanargmin(recall)), int(np.nanargmax(recall))
-    lead = (
-        f"The recall of {models[0].name} runs from {percent(recall[low])}% on {context.spoken(low)} "
-        f"to {percent(recall[high])}% on {context.spoken(high)}."
+        return [], []
+    return np.flatnonzero(recall == np.nanmin(recall)).tolist(), np.flatnonzero(recall == np.nanmax(recall)).tolist()
+
+
+def _lead(context: Context, model: Standing) -> str:
+    def amount(k: int) -> str:
+        return context.amount(METRICS["recall"], model.per_class["recall"].value[k], context.result.class_sizes[k])
+
+    def which(ks: list[int]) -> str:
+        return listed(map(context.spoken, ks)) if len(ks) < 3 else context.count_classes(len(ks))
+
+    low, high = extremes(model)
+    if low == high:
+        return f"The recall of {context.name(model)} is {amount(low[0])} on every {context.class_noun} that has items."
+    return (
+        f"The recall of {context.name(model)} runs from {amount(low[0])} on {which(low)} "
+        f"to {amount(high[0])} on {which(high)}."
     )
-    if recall[low] == recall[high]:
-        lead = f"The recall of {models[0].name} is {percent(recall[low])}% on every {noun}."
-    chosen = order[:SHOWN].tolist()
-    names, charts = [context.classes[k] for k in chosen], []
-    for key in RATES:
-        by_model = {model.name: [model.per_class[key][k] for k in chosen] for model in models}
-        charts.append(context.dot_chart(f"class-{key}", METRICS[key], names, by_model))
-    which = (
-        f"The {len(chosen)} {title.lower()} with the lowest F1" if len(chosen) < len(order) else f"Each {noun}, by F1"
-    )
-    figure = figure_of(f"{which} for {models[0].name}, with {context.level} intervals.", *charts)
-    tabled = models[: max(1, PAGE_ROWS // len(order))]
-    return Section(title, lead, [figure, Views("Model", {own.name: [_table(context, own, noun)] for own in tabled})])
 
 
-def _weakest_first(model: Standing) -> Array:
-    return np.argsort(model.per_class["f1"].value, kind="stable")
+def _charts(context: Context, models: list[Standing]) -> Views:
+    """The classes are ordered by all the models together, so that they stay put when one is hidden."""
+    mean, classes = np.mean([model.per_class["f1"].value for model in models], axis=0), len(context.classes)
+    chosen = np.argsort(mean, kind="stable")[: classes if classes <= ALL_DRAWN else WEAKEST_DRAWN].tolist()
+    labels, views = [context.classes[k].label for k in chosen], []
+    which = f"by {context.class_noun}"
+    if len(chosen) < classes:
+        which = f"on the {context.count_classes(len(chosen))} with the lowest {'mean ' * (len(models) > 1)}F1"
+    for metric in (METRICS[key] for key in ("f1", "precision", "recall")):
+        by_model = {context.name(model): [model.per_class[metric.key][k] for k in chosen] for model in models}
+        chart = estimates_chart(f"class-{metric.key}", metric, labels, by_model)
+        caption = f"{metric.title} {which}, with {context.confidence} intervals."
+        views.append(View([Figure(caption, [chart])], metric.title))
+    return Views("tab", views, "Rate")
 
 
-def _table(context: Context, model: Standing, noun: str) -> Table:
-    result = context.result
+def _table(context: Context, model: Standing) -> Table:
+    result, noun = context.result, context.class_noun
     assert model.counts is not None
-    metrics = [METRICS[key] for key in (*RATES, "average_precision") if key in model.per_class]
-    has_counts = result.task != "multiclass"
+    metrics = [METRICS[key] for key in MEANINGS if key in model.per_class]
+    has_counts, sizes = result.task != "multiclass", result.class_sizes.tolist()
     columns = [Column(noun.capitalize(), "name"), Column("Items")]
-    columns += [Column(name, hint=f"{meaning}.") for name, meaning in COUNTS.items() if has_counts]
-    columns += [Column(context.column(m).title, hint=MEANINGS.get(m.key, m.meaning)) for m in metrics]
-    rows, sizes = [], result.class_sizes.tolist()
-    for k in _weakest_first(model)[:PAGE_ROWS].tolist():
+    columns += [Column(name, hint=meaning) for name, meaning in COUNTS.items() if has_counts]
+    columns += [Column(m.title if m.is_share else "AP", hint=MEANINGS[m.key], unit=m.unit) for m in metrics]
+    rows = []
+    for k in np.argsort(model.per_class["f1"].value, kind="stable")[:TABLE_ROWS].tolist():
         counts = model.counts[:, k].tolist()
-        cells = (
-            [Cell(f"{count:,}") for count in (*counts, result.items * model.runs - sum(counts))] if has_counts else []
-        )
-        cells += [context.cell(m, model.per_class[m.key][k], sizes[k]) for m in metrics]
-        cells[-1] = cells[-1]._replace(hint="") if cells[-1].hint.startswith("No interval") else cells[-1]
-        rows.append(Row([Cell(Whole(context.classes[k])), Cell(f"{sizes[k]:,}"), *cells]))
+        counts = [sizes[k], *counts, result.items * model.runs - sum(counts)] if has_counts else [sizes[k]]
+        rates = [estimate_cell(context, metric, model.per_class[metric.key][k], sizes[k]) for metric in metrics]
+        rows.append(Row([name_cell(context.classes[k]), *map(count_cell, counts), *rates], class_id=k))
     remarks = []
-    if len(result.classes) > PAGE_ROWS:
-        remarks.append(f"The weakest {PAGE_ROWS:,} are listed, and the JSON and CSV hold all.")
-    if any(cell.text == "–" for row in rows for cell in row.cells):
-        remarks.append("A dash stands for no value: there is nothing to divide by.")
+    if "average_precision" in model.per_class:
+        remarks.append("AP is average precision.")
+    if len(result.classes) > TABLE_ROWS:
+        remarks.append(f"The weakest {TABLE_ROWS:,} are listed, and the JSON and CSV hold all.")
+    if any(np.isnan(model.per_class[metric.key].value).any() for metric in metrics):
+        remarks.append(f"A dash: the {noun} has no true items, or was never predicted.")
     if model.runs > 1:
-        remarks.append(f"Counts are summed over {model.runs} runs, and rates are their means.")
-    return Table(f"{model.name} by {noun}, lowest F1 first.", columns, rows, " ".join(remarks), SHOWN)
+        remarks.append(f"Rates are means over {model.runs} runs{', and TP to TN are their sums' * has_counts}.")
+    return Table(f"{context.name(model)} by {noun}, lowest F1 first.", columns, rows, " ".join(remarks))

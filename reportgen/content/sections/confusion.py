@@ -1,6 +1,7 @@
 """What is mistaken for what. With several labels per item: what is added when another is missed."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -16,126 +17,151 @@ from reportgen.content.blocks import (
     Row,
     Section,
     Table,
+    Text,
     Tile,
-    Views,
 )
-from reportgen.content.context import Context, lacking, notes
+from reportgen.content.context import Context, named
+from reportgen.content.tables import count_cell
 from reportgen.core.summaries.confusion import Confusion, Examples, Level
-from reportgen.wording import counted
+from reportgen.wording import counted, shortened
 
 NO_CLASS = "(no class)"
 RIGHT_SHADE = -0.3
 LISTED = 8
 SIDE_BY_SIDE = 12  # Up to this many classes, two still matrices fit in a row.
-NAMED_RIGHT = 30  # The models whose marks an item shows.
-SUMMED = "For a model with several runs, counts are summed over them."
+MARKED_MODELS = 50  # Those of which a listed item says whether they got it right.
+UNDECIDED = "Raw scores make no decisions without a threshold."
 
 
 def section(context: Context) -> Section | None:
     result = context.result
-    if result.task == "multilabel":
-        return _swaps(context)
-    if not result.levels:
-        return None
-    matrices = result.levels[0].matrices
+    matrices = result.levels[0].matrices if result.levels else result.swaps
     if not matrices:
-        return Section("Confusion", "Raw scores make no decisions. Give --threshold to get a confusion matrix.")
-    data = {
-        "levels": [_level(context, level) for level in result.levels],
-        "items": {
-            item: [note.name, "".join("-" if right is None else str(int(right)) for right in note.right[:NAMED_RIGHT])]
-            for item, note in result.levels[0].items.items()
-        },
-    }
-    explorer = Explorer("confusion", _still(context, matrices), _figure(context, matrices[:1]), data)
-    shown = [result.models[context.index[matrix.model]] for matrix in matrices]
-    are_all = len(shown) == sum(model.confusion is not None for model in result.models)
-    advice = "Raw scores make no decisions without --threshold." if are_all else "The JSON has every model's matrix."
-    summed = f"{SUMMED} Listed items are the first run's." if any(model.runs > 1 for model in shown) else ""
-    return Section(
-        "Confusion", _lead(context, matrices[0]), [explorer, *notes(lacking(context, shown, advice), summed)]
-    )
+        return None
+    shown = [context.standings[matrix.model] for matrix in matrices]
+    is_cut = len(shown) < sum(model.counts is not None for model in result.models)
+    why = f"The page holds the matrices of the {len(shown)} leading models." if is_cut else UNDECIDED
+    if result.levels:
+        data = {"levels": [_level(context, level) for level in result.levels], "otherwise": why}
+        runs = context.about_runs(shown, "counts are summed over them")
+        body: Block = Explorer("confusion", [*_still(context, matrices), *runs], data)
+    else:
+        swaps = {matrix.model: matrix for matrix in matrices}
+        body = context.by_model(shown, lambda model: _swaps(context, swaps[model.name]), why, "Model")
+    return Section("Confusion", [body, *context.left_out(shown, why)])
 
 
 def _over_runs(context: Context, matrix: Confusion) -> str:
-    runs = context.result.models[context.index[matrix.model]].runs
+    runs = context.standings[matrix.model].runs
     return f" over {runs} runs" if runs > 1 else ""
 
 
 def _lead(context: Context, matrix: Confusion) -> str:
-    mistakes, over = matrix.mistakes, _over_runs(context, matrix)
+    name, mistakes, over = context.names[matrix.model], matrix.mistakes, _over_runs(context, matrix)
     if not len(mistakes):
-        return f"{matrix.model} makes no mistakes."
+        return f"{name} makes no mistakes."
     true, said, count = mistakes[0].tolist()
     what = f"giving no class for {context.spoken(true)}"
     if said < len(context.classes):
         what = f"taking {context.spoken(true)} for {context.spoken(said)}"
     if len(mistakes) == 1:
-        return f"The only mistake of {matrix.model} is {what}, {counted(count, 'time')}{over}."
+        return f"The only mistake of {name} is {what}, {counted(count, 'time')}{over}."
     which = "One of the commonest mistakes" if mistakes[1, 2] == count else "The commonest mistake"
-    return f"{which} of {matrix.model} is {what}: {count:,} of its {mistakes[:, 2].sum():,} mistakes{over}."
-
-
-def _edges(context: Context) -> tuple[str, str]:
-    return ("Missed", "Added") if context.result.task == "multilabel" else ("True", "Predicted")
+    return f"{which} of {name} is {what}: {count:,} of its {mistakes[:, 2].sum():,} mistakes{over}."
 
 
 def _still(context: Context, matrices: Sequence[Confusion]) -> list[Block]:
-    """The lists come first, since a page can end in the middle of a table but not of a picture."""
-    classes = len(context.classes)
-    lists = [_mistakes(context, matrix) for matrix in matrices[:2] if len(matrix.mistakes) and classes > 2]
-    figure = _figure(context, matrices[: 3 if classes < 5 else 2 if classes <= SIDE_BY_SIDE else 1])
-    if lists[1:]:
-        return [Beside(lists[:1], lists[1:]), figure]
-    return [Beside([figure], lists)] if lists and len(figure.charts) == 1 else [*lists, figure]
+    """Small matrices stand side by side. A large or a lone one stands beside its commonest mistakes."""
+    classes, first = len(context.classes), matrices[0]
+    drawn = matrices[: 3 if classes < 5 else 2 if classes <= SIDE_BY_SIDE else 1]
+    whose = f"The {len(drawn)} leading models' answers" if len(drawn) < len(matrices) else "Each model's answers"
+    whose = f"The answers of {context.names[first.model]}" if len(drawn) == 1 else whose
+    caption = f"{whose}{_window(context, first)}. Mistakes are orange."
+    figure = Figure(caption, [_heatmap(context, matrix, drawn, "True", "Predicted") for matrix in drawn])
+    if len(drawn) > 1 or classes == 2 or not len(first.mistakes):
+        return [Text(_lead(context, first)), figure]
+    table = _commonest(context, first, "mistakes", "True → predicted")
+    return [Beside([[Text(_lead(context, first)), table], [figure]], [0.4, 0.6])]
 
 
-def _figure(context: Context, matrices: Sequence[Confusion]) -> Figure:
-    shown, classes = len(matrices[0].window), len(context.classes)
-    part = f", for the {shown} most confused of {classes:,} classes" if shown < classes else ""
-    caption = f"Items by true and predicted class{part}. Mistakes are shaded on a scale of their own."
-    if context.result.task == "multilabel":
-        caption = f"Items on which the row's label is missed and the column's is wrongly added{part}."
-    return Figure(caption, [_heatmap(context, matrix) for matrix in matrices])
+def _swaps(context: Context, matrix: Confusion) -> list[Block]:
+    name, over = context.names[matrix.model], _over_runs(context, matrix)
+    if not len(matrix.mistakes):
+        return [Text(f"{name} never adds a wrong label to an item on which it misses another.")]
+    missed, added, count = matrix.mistakes[0].tolist()
+    lead = (
+        f"No swap of labels by {name} is commoner than to miss {context.spoken(missed)} and add "
+        f"{context.spoken(added)}: {counted(count, 'time')}{over}."
+    )
+    caption = f"Items on which the row's label is missed and the column's is wrongly added{_window(context, matrix)}."
+    figure = Figure(caption, [_heatmap(context, matrix, [matrix], "Missed", "Added")])
+    return [Beside([[Text(lead), _commonest(context, matrix, "swaps", "Missed → added")], [figure]], [0.45, 0.55])]
 
 
-def _heatmap(context: Context, matrix: Confusion) -> Heatmap:
-    names, classes, window = [*context.classes, NO_CLASS], len(context.classes), matrix.window
-    cells = matrix.cells[np.isin(matrix.cells[:, 0], window) & np.isin(matrix.cells[:, 1], [*window, classes])].tolist()
-    columns = [*window, classes] if any(said == classes for _, said, _ in cells) else window
-    most = max((count for true, said, count in cells if true != said), default=1)
-    tiles = []
-    for true, said, count in cells:
-        shade = RIGHT_SHADE if true == said else 0.1 + 0.9 * count / most
-        hover = f"{names[true]} → {names[said]}: {count:,}"
-        tiles.append(Tile(window.index(true), columns.index(said), shade, f"{count:,}", hover))
-    name, title = f"confusion-{context.index[matrix.model] + 1}", matrix.model + _over_runs(context, matrix)
-    down, across = _edges(context)
-    return Heatmap(name, title, across, down, [names[k] for k in columns], [names[k] for k in window], tiles)
+def _window(context: Context, matrix: Confusion) -> str:
+    shown, classes = len(matrix.window), len(context.classes)
+    return f", on the {shown} most confused of {context.count_classes(classes)}" if shown < classes else ""
 
 
-def _mistakes(context: Context, matrix: Confusion) -> Table:
-    names, mistakes = [*context.classes, NO_CLASS], matrix.mistakes[:LISTED].tolist()
+def _heatmap(context: Context, matrix: Confusion, on_one_scale: Sequence[Confusion], down: str, across: str) -> Heatmap:
+    classes, window = len(context.classes), matrix.window
+    labels = {k: context.classes[k].label for k in window} | {classes: NO_CLASS}
+    cells = matrix.cells[np.isin(matrix.cells[:, 0], window) & np.isin(matrix.cells[:, 1], list(labels))].tolist()
+    columns = list(labels) if any(said == classes for _, said, _ in cells) else window
+    most = max((int(own.mistakes[0, 2]) for own in on_one_scale if len(own.mistakes)), default=1)
+
+    def shade(count: int) -> float:
+        return 0.1 + 0.9 * count / most
+
+    tiles = [
+        Tile(
+            window.index(true),
+            columns.index(said),
+            RIGHT_SHADE if true == said else shade(count),
+            f"{count:,}",
+            f"{labels[true]} → {labels[said]}: {count:,}",
+        )
+        for true, said, count in cells
+    ]
+    key = [(shade(count), f"{count:,}") for count in sorted({max(1, most * step // 4) for step in range(5)})]
+    key += [(RIGHT_SHADE, "right")] * any(true == said for true, said, _ in cells)
+    name = f"confusion-{context.standings[matrix.model].rank}"
+    title = f"{context.names[matrix.model]}{_over_runs(context, matrix)}"
+    return Heatmap(name, title, across, down, [labels[k] for k in columns], [labels[k] for k in window], tiles, key)
+
+
+def _commonest(context: Context, matrix: Confusion, what: str, heading: str) -> Table:
+    def pair(true: int, said: int) -> Cell:
+        own, other = context.classes[true], context.classes[said] if said < len(context.classes) else None
+        return Cell(
+            f"{own.label} → {other.label if other else NO_CLASS}", f"{own.whole} → {other.whole if other else NO_CLASS}"
+        )
+
+    mistakes = matrix.mistakes[:LISTED].tolist()
     rows = [
-        Row([Cell(f"{names[true]} → {names[said]}"), Cell(f"{count:,}"), Cell(bar=count / mistakes[0][2], tone="bad")])
+        Row([pair(true, said), count_cell(count), Cell(value=count / mistakes[0][2], tone="bad")])
         for true, said, count in mistakes
     ]
-    columns = [Column(" → ".join(_edges(context)).capitalize(), "name"), Column("Count"), Column("", "drawing")]
-    return Table(f"The commonest mistakes of {matrix.model}{_over_runs(context, matrix)}.", columns, rows)
+    caption = f"The commonest {what} of {context.names[matrix.model]}{_over_runs(context, matrix)}."
+    return Table(caption, [Column(heading, "name"), Column("Items"), Column("", "bar")], rows)
 
 
 def _level(context: Context, level: Level) -> dict[str, Any]:
-    names: Sequence[str] = context.classes if level.depth is None else level.classes
+    """For the explorer. An item's marks are 1 for right, 0 for wrong and - for unknown, by the models' rank."""
+    marks = {True: "1", False: "0", None: "-"}
     return {
         "name": "Classes" if level.depth is None else f"Level {level.depth}",
-        "classes": [*names, NO_CLASS],
+        "classes": None if level.depth is None else [asdict(name) for name in named(level.classes)],
+        "items": {
+            item: [shortened(note.name, 200), "".join(marks[right] for right in note.right[:MARKED_MODELS])]
+            for item, note in level.items.items()
+        },
         "matrices": [
             {
-                "model": context.index[matrix.model],
-                "runs": context.result.models[context.index[matrix.model]].runs,
+                "model": context.names[matrix.model].id,
+                "runs": context.standings[matrix.model].runs,
                 "cells": matrix.cells.T.tolist(),
                 "order": matrix.order,
-                "window": matrix.window,
                 "examples": matrix.examples and _examples(matrix.examples),
             }
             for matrix in level.matrices
@@ -144,23 +170,7 @@ def _level(context: Context, level: Level) -> dict[str, Any]:
 
 
 def _examples(examples: Examples) -> list[list[int]]:
-    """Confidence is in thousandths."""
-    stated = [] if examples.confidence is None else np.rint(1000 * examples.confidence).astype(int).tolist()
-    return [examples.sizes.tolist(), examples.items.tolist(), stated]
-
-
-def _swaps(context: Context) -> Section:
-    swaps = context.result.swaps
-    if not swaps:
-        return Section("Confusion", "Raw scores make no decisions. Give --threshold to see which labels are swapped.")
-    first = swaps[0]
-    lead = f"{first.model} never adds a wrong label to an item on which it misses another."
-    if len(first.mistakes):
-        missed, added, count = first.mistakes[0].tolist()
-        swap = f"to miss {context.spoken(missed)} and add {context.spoken(added)}"
-        lead = (
-            f"No swap of {first.model} is commoner than {swap}: {counted(count, 'time')}{_over_runs(context, first)}."
-        )
-    views = {matrix.model: _still(context, [matrix]) for matrix in swaps if len(matrix.cells)}
-    summed = SUMMED if any(model.runs > 1 for model in context.result.models) else ""
-    return Section("Confusion", lead, [Views("Model", views), *notes(summed)] if views else [])
+    """Confidence is in thousandths, and a thousand only where it is certain."""
+    stated = np.zeros(0) if examples.confidence is None else examples.confidence
+    thousandths = np.minimum(np.rint(1000 * stated), 999 + (stated >= 1)).astype(int)
+    return [examples.sizes.tolist(), examples.items.tolist(), thousandths.tolist()]

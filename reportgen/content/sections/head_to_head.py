@@ -1,6 +1,6 @@
 """Who beats whom, a chosen pair item by item, and the items that every model gets wrong."""
 
-from itertools import combinations
+from collections.abc import Mapping, Sequence
 
 from reportgen.content.blocks import (
     Beside,
@@ -8,145 +8,148 @@ from reportgen.content.blocks import (
     Cell,
     Column,
     Figure,
+    Fold,
     Heatmap,
+    PageOnly,
     Row,
     Section,
     Table,
     Text,
     Tile,
+    View,
     Views,
 )
-from reportgen.content.context import Context, first_run_note
-from reportgen.content.numbers import p_value, percent
+from reportgen.content.context import Context
+from reportgen.content.tables import gap_cell, metric_column, model_cell, name_cell, share_cell
 from reportgen.core.summaries.head_to_head import Duel, Suspects
-from reportgen.core.summaries.leaderboard import Comparison
-from reportgen.wording import counted, listed, shortened
+from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS, Comparison
+from reportgen.rounding import p_value
+from reportgen.wording import counted, shortened
 
-GRID_MODELS = 30
+Pair = tuple[str, str]
+WINS, LOSES = -0.6, 0.25  # Shades.
+TOO_MANY = (
+    f"With over {ALL_PAIRS_MODELS} models, the page compares each with the leader and the baseline. "
+    "To see this pair, name one of them with --baseline, or score the two alone."
+)
+NO_TEST = "There is no test that could separate these two."
 
 
 def section(context: Context) -> Section | None:
     result = context.result
-    on_rank = result.comparisons_on(result.rank_by)
-    if len(result.models) < 2:
-        return None
-    by_pair: dict[tuple[str, str], list[Comparison]] = {}
+    by_pair: dict[Pair, list[Comparison]] = {(duel.a, duel.b): [] for duel in result.duels}
     for comparison in result.comparisons:
         by_pair.setdefault((comparison.a, comparison.b), []).append(comparison)
-    duels = {(duel.a, duel.b): duel for duel in result.duels}
-    pairs = list(duels) or [pair for pair in combinations(context.index, 2) if pair in by_pair][:45]
-    titles = {
-        name: name if len(name) < 27 else f"#{at + 1} {shortened(name, 20)}" for name, at in context.index.items()
-    }
-    views = {
-        f"{titles[a]} against {titles[b]}": _pair(context, a, b, by_pair.get((a, b), []), duels.get((a, b)))
-        for a, b in pairs
-    }
-    blocks: list[Block] = [_grid(context, on_rank)] if len(on_rank) > 1 else []
-    blocks += [Views("Pair", views)] if views else []
-    blocks += _suspects(context, result.suspects) if result.suspects and result.suspects.count else []
-    return Section("Head to head", _lead(context, list(on_rank.values())), blocks)
+    is_crowd, anchors = len(result.models) > ALL_PAIRS_MODELS, {context.leader.name, result.settings.baseline}
+    pairs = [pair for pair in by_pair if not is_crowd or anchors & set(pair)]
+    if not pairs:
+        return None
+    duels, views = {(duel.a, duel.b): duel for duel in result.duels}, []
+    for pair in sorted(pairs, key=lambda pair: [context.standings[name].rank for name in pair]):
+        a, b = (context.names[name] for name in pair)
+        views.append(View(_pair(context, pair, by_pair[pair], duels.get(pair)), f"{a} against {b}", [a, b]))
+    blocks: list[Block] = [Views("pair", views, "Compare", TOO_MANY if is_crowd else NO_TEST)]
+    if len(on_rank := result.comparisons_on(result.rank_by)) > 3:
+        blocks.append(_grid(context, on_rank))
+    if result.suspects and result.suspects.count:
+        blocks.append(PageOnly([_suspects(result.suspects)]))
+    return Section("Head to head", blocks)
 
 
-def _lead(context: Context, comparisons: list[Comparison]) -> str:
-    opening, apart = f"On {context.result.rank_by.phrase}", sum(comparison.separated for comparison in comparisons)
-    tested = {name for comparison in comparisons for name in (comparison.a, comparison.b)}
-    if not tested:
-        return f"{opening}, there is no test that could separate these models."
-    if len(comparisons) == 1:
-        finding = f"{'separates' if apart else 'cannot separate'} {comparisons[0].a} from {comparisons[0].b}"
-    else:
-        finding = f"separates {'all' if apart == len(comparisons) else f'{apart:,} of the'} {len(comparisons):,} pairs"
-    untested = listed((name for name in context.index if name not in tested), 3)
-    return f"{opening}, this test set {finding}{f'; there is no test for {untested}' if untested else ''}."
+def _pair(context: Context, pair: Pair, comparisons: Sequence[Comparison], duel: Duel | None) -> list[Block]:
+    rank_by, (a, b) = context.result.rank_by, (context.names[name] for name in pair)
+    lead = f"On {rank_by.phrase}, there is no test that could separate {a} from {b}."
+    if test := next((comparison for comparison in comparisons if comparison.metric is rank_by), None):
+        lead = (
+            f"On {rank_by.phrase}, this test set {'separates' if test.separated else 'cannot separate'} {a} from {b}."
+        )
+    tables = [_differences(context, pair, comparisons)] if comparisons else []
+    if duel:
+        lead += (
+            f" Only {a} is right on {counted(duel.only_a, 'item')}, only {b} on {duel.only_b:,}, "
+            f"both on {duel.both:,} and neither on {duel.neither:,}."
+        )
+        tables += [_gains(context, duel)] if duel.gains else []
+    runs = context.about_runs([context.standings[name] for name in pair if duel], "the items are its first run's")
+    if len(tables) < 2:
+        return [Text(lead), *tables, *runs]
+    return [Beside([[Text(lead), tables[0], *runs], tables[1:]], [0.68, 0.32])]
 
 
-def _grid(context: Context, comparisons: dict[tuple[str, str], Comparison]) -> Figure:
-    tested = {name for pair in comparisons for name in pair}
-    names, metric, tiles = [name for name in context.index if name in tested][:GRID_MODELS], context.result.rank_by, []
-    for (a, b), comparison in comparisons.items():
-        for row, column, side in ((a, b, 1), (b, a, -1)) if b in names else ():
-            gap = context.gap(metric, side * comparison.difference.value)
-            word, shade = ("beats", -0.6) if side > 0 else ("loses to", 0.25)
-            word, shade, text = (word, shade, gap) if comparison.separated else ("cannot be separated from", 0, "≈")
-            hover = f"{row} {word} {column}: {gap}, adjusted p {p_value(comparison.p_adjusted)}"
-            tiles.append(Tile(names.index(row), names.index(column), shade, text, hover))
-    ranks = [str(context.index[name] + 1) for name in names]
-    rows = [f"{name}  {rank}" for rank, name in zip(ranks, names, strict=True)]
-    caption = (
-        f"Row minus column in {metric.phrase}. Blue: the row wins. Orange: it loses. Unshaded: the two cannot be "
-        f"separated, after allowing for {len(comparisons):,} comparisons."
-    )
-    return Figure(caption, [Heatmap("who-beats-whom", "Who beats whom", "Opponent, by rank", "", ranks, rows, tiles)])
-
-
-def _pair(context: Context, a: str, b: str, comparisons: list[Comparison], duel: Duel | None) -> list[Block]:
+def _differences(context: Context, pair: Pair, comparisons: Sequence[Comparison]) -> Table:
+    (a, b), is_adjusted = (context.names[name] for name in pair), len(context.names) > 2
+    adjusted = Column("Adjusted p", hint="The same, allowing for every pair of models (Holm).")
     columns = [
         Column("Metric", "name"),
-        Column("Difference", hint=f"The first model minus the second, with its {context.level} interval."),
+        Column("Difference"),
         Column("p", hint="How often a gap this large would arise between equal models."),
-        Column("Adjusted p", hint="The same, allowing for every pair compared on this metric (Holm)."),
+        *[adjusted] * is_adjusted,
         Column("Better", "text"),
     ]
     rows = []
-    for c in comparisons:
-        winner = a if c.difference.value * c.metric.sign > 0 else b
-        better = context.name_cell(winner)._replace(strong=False) if c.separated else Cell(aside="cannot be separated")
-        numbers = [
-            context.gap_cell(c.metric, c.difference),
-            Cell(p_value(c.difference.p_value)),
-            Cell(p_value(c.p_adjusted)),
-        ]
-        rows.append(Row([Cell(context.column(c.metric).title, hint=c.metric.meaning), *numbers, better]))
-    blocks: list[Block] = [Table(f"{a} minus {b}.", columns, rows)] if rows else []
-    return [*blocks, _items(context, duel)] if duel else blocks
+    for comparison in comparisons:
+        metric, gap = comparison.metric, comparison.difference
+        winner, column = a if gap.value * metric.sign > 0 else b, metric_column(metric)
+        better = model_cell(winner)._replace(text=winner.label, strong=False)
+        ps = [Cell(p_value(p), p) for p in (gap.p_value, comparison.p_adjusted)[: 1 + is_adjusted]]
+        outcome = better if comparison.separated else Cell(aside="too close to call")
+        rows.append(Row([Cell(column.heading, hint=column.hint), gap_cell(context, metric, gap), *ps, outcome]))
+    note = ""
+    if any(not c.separated and c.difference.low * c.difference.high > 0 for c in comparisons):
+        note = "An interval is for this pair alone, and the call allows for all pairs, so a tie's can exclude zero."
+    return Table(f"{a} minus {b}, with {context.confidence} intervals.", columns, rows, note)
 
 
-def _items(context: Context, duel: Duel) -> Block:
-    items = context.result.items
-    counts = {"Both": duel.both, f"Only {duel.a}": duel.only_a, f"Only {duel.b}": duel.only_b, "Neither": duel.neither}
-    rows = [Row([Cell(who), Cell(f"{count:,}"), Cell(percent(count / items, items))]) for who, count in counts.items()]
-    note = first_run_note([context.result.models[context.index[name]] for name in (duel.a, duel.b)], "items are")
-    table = Table(
-        "Who gets each item right.", [Column("Right", "name"), Column("Items"), Column("Share, %")], rows, note
-    )
-    if not duel.gains:
-        return table
+def _gains(context: Context, duel: Duel) -> Table:
     most = max(abs(change) for _, change in duel.gains)
-    gains = [
-        Row(
-            [
-                Cell(context.classes[k]),
-                Cell(f"{change:+,}".replace("-", "−")),
-                Cell(bar=abs(change) / most, tone="good" if change > 0 else "bad"),
-            ]
-        )
-        for k, change in duel.gains
-    ]
-    columns = [Column("Class", "name"), Column("Items right"), Column("", "drawing")]
-    return Beside([table], [Table(f"Where {duel.a} gains and loses most.", columns, gains)])
-
-
-def _suspects(context: Context, suspects: Suspects) -> list[Block]:
-    stated = suspects.listed[0].confidence is not None
-    columns = [Column("Item", "name"), Column("Labelled", "text"), Column("Every model says", "text")]
     rows = [
         Row(
             [
-                Cell(one.item),
-                Cell(shortened(one.truth, 80)),
-                Cell(shortened(one.answer, 80)),
-                *[Cell(percent(one.confidence or 0))] * stated,
-            ]
+                name_cell(context.classes[k])._replace(text=context.classes[k].label),
+                Cell(f"{change:+,}".replace("-", "−"), change),
+                Cell(value=abs(change) / most, tone="good" if change > 0 else "bad"),
+            ],
+            class_id=k,
         )
-        for one in suspects.listed
+        for k, change in duel.gains
     ]
-    which = "most confident" if stated else "first"
+    columns = [Column(context.class_noun.capitalize(), "name"), Column("Items"), Column("", "bar")]
+    return Table(f"Where {context.names[duel.a].label} gains and loses.", columns, rows)
+
+
+def _grid(context: Context, comparisons: Mapping[Pair, Comparison]) -> Figure:
+    tested, metric, tiles = {name for pair in comparisons for name in pair}, context.result.rank_by, []
+    places = {name: at for at, name in enumerate([name for name in context.names if name in tested][:ALL_PAIRS_MODELS])}
+    for (a, b), comparison in comparisons.items():
+        p = p_value(comparison.p_adjusted)
+        for row, column, side in ((a, b, 1), (b, a, -1)) if b in places else ():
+            gap = context.gap(metric, side * comparison.difference.value)
+            word, shade = ("beats", WINS) if side > 0 else ("loses to", LOSES)
+            word, shade, text = (word, shade, gap) if comparison.separated else ("cannot be separated from", 0, "≈")
+            hover = f"{context.names[row]} {word} {context.names[column]}\n{gap}, adjusted p {p}"
+            tiles.append(Tile(places[row], places[column], shade, text, hover))
+    models, ranks = [context.names[name] for name in places], [str(context.standings[name].rank) for name in places]
+    rows = [f"{model.label}  {rank}" for rank, model in zip(ranks, models, strict=True)]
+    apart = sum(comparison.separated for comparison in comparisons.values())
+    whose = f", for the {len(places)} leading models" * (len(places) < len(tested))
     caption = (
-        f"Every model gets {counted(suspects.count, 'item')} wrong in the same way, which can point to a wrong label."
+        f"Row minus column in {metric.phrase}{whose}. "
+        f"Of all {len(comparisons):,} pairs, this test set separates {apart:,}."
     )
-    note = f"The {which} {len(rows):,} are listed." if len(rows) < suspects.count else ""
-    return [
-        Text("Possible label errors", "heading"),
-        Table(caption, columns + [Column("Mean confidence, %")] * stated, rows, note, 6),
-    ]
+    key = [(WINS, "wins"), (0.0, "tie"), (LOSES, "loses")]
+    return Figure(
+        caption, [Heatmap("who-beats-whom", "Who beats whom", "Opponent", "", ranks, rows, tiles, key, models)]
+    )
+
+
+def _suspects(suspects: Suspects) -> Fold:
+    is_stated = suspects.listed[0].confidence is not None
+    columns = [Column("Item", "name"), Column("Labelled", "text"), Column("Every model says", "text")]
+    columns += [Column("Mean confidence", unit="%")] * is_stated
+    rows = []
+    for one in suspects.listed:
+        texts = [Cell(shortened(text, 80), text) for text in (one.item, one.truth, one.answer)]
+        rows.append(Row(texts + [share_cell(one.confidence)] * is_stated))
+    which = f"The {'most confident' if is_stated else 'first'} {len(rows):,}" if len(rows) < suspects.count else "All"
+    summary = f"Possible label errors: every model gets {counted(suspects.count, 'item')} wrong in the same way"
+    return Fold(summary, [Table(f"{which} of them. Hidden models count too.", columns, rows, shown=10)])

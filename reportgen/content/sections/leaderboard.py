@@ -1,68 +1,123 @@
 """The table on the first screen."""
 
-import numpy as np
+from collections.abc import Sequence
 
-from reportgen.content.abbreviation import Whole
-from reportgen.content.blocks import Cell, Column, Row, Table
-from reportgen.content.context import Context, span_cell
-from reportgen.content.numbers import percent
+from reportgen.abbreviation import abbreviations
+from reportgen.content.blocks import Cell, Column, Row, Section, Table
+from reportgen.content.charts import metric_axis
+from reportgen.content.context import Context
+from reportgen.content.sections.classes import extremes
+from reportgen.content.tables import (
+    NO_VALUE,
+    estimate_cell,
+    metric_cells,
+    metric_column,
+    missing_note,
+    model_cell,
+    share_cell,
+    shared_ranks,
+)
 from reportgen.content.verdict import is_level
 from reportgen.core.summaries.standing import Standing
 from reportgen.wording import counted, shortened
 
+NAME_LETTERS = 100  # Names stand longer here than anywhere else.
+Part = tuple[Column, Sequence[Cell], Cell]  # A column, the models' cells, and the majority baseline's.
+
+
+def section(context: Context) -> Section:
+    return Section("Leaderboard", [table(context)])
+
 
 def table(context: Context) -> Table:
-    """The ranking metric's column is followed by its drawing and by the gap to the best."""
-    result, rank_by = context.result, context.result.rank_by
-    facts = list(dict.fromkeys(name for own in context.facts.values() for name in own))
-    has_room = len(result.headline) + len(facts) < 5 and max(map(len, context.index)) < 20
-    has_weakest, after = len(result.classes) > 2 and has_room, result.headline.index(rank_by) + 1
-    axis = context.axis(rank_by, [model.metrics[rank_by.key] for model in result.models])
-    beside = [Column("", "drawing", axis=axis), Column("Gap to best", "text")][: min(2, len(result.models))]
-    metrics = [context.column(metric) for metric in result.headline]
-    extras = [Column("Lowest recall, %", "text", "The class whose items are missed most often.")] if has_weakest else []
-    extras += [Column(name) for name in facts]
-    columns = [Column("#"), Column("Model", "name"), *metrics[:after], *beside, *metrics[after:], *extras]
-
-    rows, tested = [], {b for a, b in result.comparisons_on(rank_by) if a == context.leader.name}
-    for at, model in enumerate(result.models):
-        estimate = model.metrics[rank_by.key]
-        runs = "" if estimate.spread is None else f"{model.runs} runs, SD {context.number(rank_by, estimate.spread)}"
-        cells = [context.own_cell(metric, model) for metric in result.headline]
-        cells[after:after] = [span_cell(estimate, at), _gap(context, model, model.name in tested)][: len(beside)]
-        cells += [_weakest(context, model)] if has_weakest else []
-        cells += [_fact(context.facts.get(model.name, {}).get(name)) for name in facts]
-        rows.append(Row([Cell(str(model.rank)), context.name_cell(Whole(model.name), runs), *cells], at))
+    result, models = context.result, context.result.models
+    parts = [*_identities(context), *_metrics(context), *_extras(context)]
+    by_model = dict(zip(context.names, zip(*(cells for _, cells, _ in parts), strict=True), strict=True))
+    rows = [
+        Row(by_model[model.name], context.name(model), is_tied=model.tied_with_best and model is not context.leader)
+        for model in context.in_order(models)
+    ]
     if result.majority:
-        values = [(metric, result.majority.metrics[metric.key]) for metric in result.headline]
-        cells = [Cell("" if value is None else context.number(metric, value)) for metric, value in values]
-        cells[after:after] = [Cell()] * len(beside)
-        name = Cell("Majority baseline", aside=f"always {shortened(result.majority.label, 24) or 'no label'}")
-        rows.append(Row([Cell(), name, *cells, *[Cell()] * len(extras)], quiet=True))
-    caption = f"Models ranked by {rank_by.phrase} on {counted(result.items, 'item')}, with {context.level} intervals."
-    return Table(caption, columns, rows, context.gaps_note(result.headline))
+        rows.append(Row([cell for _, _, cell in parts], is_reference=True))
+    caption = (
+        f"Models ranked by {result.rank_by.phrase} on {counted(result.items, 'item')}, "
+        f"with {context.confidence} intervals."
+    )
+    return Table(caption, [column for column, _, _ in parts], rows, missing_note(context, result.headline), shown=10)
 
 
-def _gap(context: Context, model: Standing, is_tested: bool) -> Cell:
-    metric = context.result.rank_by
-    own, best = (each.metrics[metric.key].value for each in (model, context.leader))
+def _identities(context: Context) -> list[Part]:
+    result, metric = context.result, context.result.rank_by
+    texts, names = abbreviations(context.names, NAME_LETTERS), []
+    for model in result.models:
+        spread = model.metrics[metric.key].spread
+        runs = "" if spread is None else f"{model.runs} runs, SD {context.number(metric, spread)}"
+        names.append(model_cell(context.name(model))._replace(text=texts[model.name], aside=runs))
+    always = f"always {shortened(result.majority.label, 24) or 'no label'}" if result.majority else ""
+    ranks = shared_ranks([model.metrics[metric.key].value for model in result.models])
+    return [(Column("#"), ranks, Cell()), (Column("Model", "name"), names, Cell("Majority baseline", aside=always))]
+
+
+def _metrics(context: Context) -> list[Part]:
+    """The ranking metric's column is followed by its drawing and by the gap to the best."""
+    result, models, parts = context.result, context.result.models, []
+    for metric in result.headline:
+        floor = result.majority.metrics[metric.key] if result.majority else None
+        below = Cell() if floor is None else Cell(context.number(metric, floor), metric.scale * floor)
+        parts.append((metric_column(metric), metric_cells(context, metric, models), below))
+        if metric == result.rank_by:
+            estimates = [model.metrics[metric.key] for model in models]
+            cells = [estimate_cell(context, metric, estimate) for estimate in estimates]
+            strips = [
+                Cell("", c.value, ends=c.ends, model=name)
+                for c, name in zip(cells, context.names.values(), strict=True)
+            ]
+            parts.append((Column("", "strip", axis=metric_axis(metric, estimates)), strips, Cell()))
+        if metric == result.rank_by and len(models) > 1:
+            tested = {b for a, b in result.comparisons_on(metric) if a == context.leader.name}
+            gaps = [_gap(context, model, is_tested=model.name in tested) for model in models]
+            parts.append((Column("Gap to best", "text"), gaps, Cell()))
+    return list(parts)
+
+
+def _gap(context: Context, model: Standing, *, is_tested: bool) -> Cell:
+    metric, leader = context.result.rank_by, context.leader
+    own, best = (each.metrics[metric.key].value for each in (model, leader))
     if own is None or best is None:
-        return Cell("–")
-    if is_level(context, model):
-        is_shared = any(is_level(context, other) for other in context.result.models[1:])
-        return Cell(badge="level" if is_shared else "best", tone="good")
-    text = context.gap(metric, own - best)
+        return NO_VALUE
+    if is_level(context, leader, model):
+        is_shared = is_level(context, leader, context.result.models[1])
+        return Cell(value=0, badge="level" if is_shared else "best", tone="good")
+    cell = Cell(context.gap(metric, own - best), metric.scale * (own - best))
     if not model.tied_with_best:
-        return Cell(text, aside="behind")
-    return Cell(text, badge="too close to call" if is_tested else "no test", tone="good")
+        return cell._replace(aside="behind")
+    return cell._replace(badge="too close to call" if is_tested else "no test", tone="good")
+
+
+def _extras(context: Context) -> list[Part]:
+    """The weakest class where there is room, and the user's facts."""
+    result, models = context.result, context.result.models
+    facts = list(dict.fromkeys(name for own in context.facts.values() for name in own))
+    parts: list[Part] = [
+        (Column(shortened(fact, 60)), [_fact(context.facts.get(model.name, {}).get(fact)) for model in models], Cell())
+        for fact in facts
+    ]
+    if len(result.classes) > 2 and len(result.headline) + len(facts) < 5 and max(map(len, context.names)) < 20:
+        column = Column("Lowest recall", "text", "Of the class whose items are missed most often.", "%")
+        parts.insert(0, (column, [_weakest(context, model) for model in models], Cell()))
+    return parts
 
 
 def _weakest(context: Context, model: Standing) -> Cell:
-    if "recall" not in model.per_class or np.isnan(recall := model.per_class["recall"].value).all():
-        return Cell("–")
-    k = int(np.nanargmin(recall))
-    return Cell(percent(recall[k]), aside=shortened(context.spoken(k), 16), hint=context.classes[k])
+    weakest, _ = extremes(model)
+    if not weakest:
+        return NO_VALUE
+    k = weakest[0]
+    which = context.count_classes(len(weakest)) if len(weakest) > 1 else context.classes[k].label
+    return share_cell(model.per_class["recall"].value[k], context.result.class_sizes[k])._replace(aside=which)
 
 
 def _fact(value: str | float | None) -> Cell:
-    return Cell("–" if value is None else str(value) if isinstance(value, str | bool) else f"{value:,}")
+    if value is None:
+        return NO_VALUE
+    return Cell(shortened(str(value), 80), str(value)) if isinstance(value, str | bool) else Cell(f"{value:,}", value)

@@ -2,33 +2,24 @@
 
 from itertools import product
 
-from reportgen.content.abbreviation import Whole
-from reportgen.content.blocks import Block, Cell, Column, Row, Section, Table, Text
+from reportgen.content.blocks import Block, Cell, Column, PageOnly, Row, Section, Table, Text
 from reportgen.content.context import Context
-from reportgen.content.sections.all_metrics import explains_metrics
 from reportgen.core.study import Reading
 from reportgen.version import __version__
 from reportgen.wording import counted, listed, shortened
 
 
 def section(context: Context) -> Section:
-    result = context.result
     blocks: list[Block] = [Text(_paragraph(context), "quote"), _readings(context)]
-    if not explains_metrics(context):
-        rows = [
-            Row([Cell(m.title), Cell(aside=context.column(m).hint)])
-            for m in result.metrics
-            if any(model.metrics[m.key].value is not None for model in result.models)
-        ]
-        blocks.append(Table("What each metric means.", [Column("Metric", "name"), Column("Meaning", "text")], rows))
     if context.command:
-        blocks.append(Text(Whole(shortened(context.command, 4000)), "code"))
-    return Section("Methods", "This paragraph can be pasted into a paper.", blocks)
+        note = Text("The command, with paths from the folder that the inputs share:", "note")
+        blocks.append(PageOnly([note, Text(shortened(context.command, 4000), "code")]))
+    return Section("Methods", blocks, "a paragraph for a paper, and how each file was read")
 
 
 def _paragraph(context: Context) -> str:
     result, models = context.result, context.result.models
-    size = counted(result.items, "item") + (f", {context.class_count}" if result.classes else "")
+    size = counted(result.items, "item") + (f", {context.count_classes(len(result.classes))}" if result.classes else "")
     test_set = f"the {result.split} set" + f" {result.name}" * (result.name != result.split)
     sentences = [
         f"We evaluated {counted(len(models), 'model')} on {test_set} ({size}; fingerprint {result.fingerprint}) "
@@ -39,11 +30,13 @@ def _paragraph(context: Context) -> str:
         if method := model.metrics[metric.key].method:
             uses.setdefault(method, {})[metric.phrase] = None
     if methods := "; ".join(f"{method} for {listed(names, 9)}" for method, names in uses.items()):
-        sentences.append(f"Uncertainty is given at {context.level}: {methods}.")
+        sentences.append(f"Uncertainty is given at {context.confidence}: {methods}.")
     if result.groups:
         sentences.append(f"Items come in {counted(result.groups, 'group')}, so variances are cluster-robust.")
     if tests := dict.fromkeys(comparison.difference.method for comparison in result.comparisons):
-        sentences.append(f"Models were compared by {', or by '.join(tests)}, with Holm's adjustment on each metric.")
+        sentences.append(
+            f"Models were compared by {', or by '.join(tests)}, with Holm's adjustment over all pairs on each metric."
+        )
     if any(model.runs > 1 for model in models):
         sentences.append(
             "Figures over several runs are means, and their intervals and tests include "
@@ -71,7 +64,9 @@ def _readings(context: Context) -> Table:
     for (split, *notes), readings in alike.items():
         owners = listed(dict.fromkeys(reading.model or "The truth" for reading in readings), 3)
         files = listed(dict.fromkeys(shortened(reading.source, 60) for reading in readings if reading.source), 3)
-        rows.append(Row([Cell(owners), Cell(split), Cell(files or "withheld"), Cell("; ".join(notes))]))
+        rows.append(
+            Row([Cell(context.abbreviated(owners)), Cell(split), Cell(files or "withheld"), Cell("; ".join(notes))])
+        )
     return Table(
         "How each file was read.",
         [Column("Of", "name"), Column("Split", "text"), Column("File", "text"), Column("Read as", "text")],

@@ -1,133 +1,139 @@
 """Every split side by side, how ranks move between them, and what they share."""
 
-from reportgen.content.blocks import Block, Cell, Chart, Column, Dots, Line, Row, Section, Table, Text
-from reportgen.content.context import Context, figure_of
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportgen.content.blocks import Block, Cell, Chart, Column, Figure, Row, Section, Series, Table
+from reportgen.content.charts import estimates_chart, metric_axis
+from reportgen.content.context import Context
+from reportgen.content.tables import (
+    NO_VALUE,
+    count_cell,
+    estimate_cell,
+    gap_cell,
+    metric_column,
+    model_table,
+    shared_ranks,
+)
 from reportgen.core.protocol.splits import Leakage, SplitScores
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import TRAINING, VALIDATION
-from reportgen.wording import counted
+from reportgen.core.summaries.standing import Standing
+from reportgen.wording import counted, listed, shortened
 
 
 def section(context: Context) -> Section | None:
-    result, metric = context.result, context.result.rank_by
+    result = context.result
     if not result.splits:
         return None
-    headline, *others = result.splits
-    ordered = sorted(result.splits, key=lambda split: (split.name not in TRAINING, split.name not in VALIDATION))
-    further = [split for split in others if split.name not in (*TRAINING, *VALIDATION)]
-    columns = [
-        Column("Model", "name"),
-        *(Column(split.name, hint=f"{metric.title} on {counted(split.items, 'item')}.") for split in ordered),
+    splits = [replace(split, name=shortened(split.name, 40)) for split in result.splits]
+    ordered = sorted(splits, key=lambda split: (split.name not in TRAINING, split.name not in VALIDATION))
+    further = [split for split in splits[1:] if split.name not in (*TRAINING, *VALIDATION) and len(split.metrics) > 1]
+    blocks: list[Block] = [
+        context.lead(result.models, lambda model: _lead(context, model, splits)),
+        _table(context, splits[0], ordered, further),
+        _figure(context, splits[0], ordered, further[:2]),
     ]
-    columns += [Column(f"{split.name} − {headline.name}") for split in ordered if split is not headline]
-    columns += [Column(f"Rank on {split.name}") for split in further if len(result.models) > 1]
-    rows = []
-    for at, model in enumerate(result.models):
-        cells = [context.cell(metric, _score(context, split, model.name)) for split in ordered]
-        cells += [context.gap_cell(metric, split.gaps.get(model.name)) for split in ordered if split is not headline]
-        cells += [_rank(context, split, model.name) for split in further if len(result.models) > 1]
-        rows.append(Row([context.name_cell(model.name), *cells], at))
-    sizes = ", ".join(f"{split.name} {split.items:,}" for split in ordered)
-    table = Table(
-        f"{context.captioned(metric)} on each split, with {context.level} intervals.",
-        columns,
-        rows,
-        f"Items: {sizes}. Only {headline.name} is ranked.",
-    )
-    side_by_side = {model.name: [_score(context, split, model.name) for split in ordered] for model in result.models}
-    charts = [context.dot_chart("splits", metric, [split.name for split in ordered], side_by_side, "By split")]
-    charts += [_against(context, headline, split) for split in further[:2] if len(split.metrics) > 1]
-    caption = (
-        "Scores on each split."
-        + " Against another test set, a model on the grey line scores the same on both." * (len(charts) > 1)
-    )
-    blocks: list[Block] = [table, figure_of(caption, *charts)]
-    gaps = [(abs(gap.value), split.name, gap.value) for split in others if (gap := split.gaps.get(context.leader.name))]
-    lead = f"The models were also scored on {', '.join(split.name for split in others)}."
-    if gaps:
-        _, name, widest = max(gaps)
-        lead = (
-            f"The {metric.phrase} of {context.leader.name} is {context.points(metric, widest)} "
-            f"{'higher' if widest > 0 else 'lower'} on {name} than on {headline.name}."
-        )
-    return Section(
-        "Splits",
-        lead,
-        blocks + (_leakage(context, result.leakage) if result.leakage and result.leakage.overlaps else []),
-    )
+    return Section("Splits", blocks + (_leakage(context, result.leakage) if result.leakage else []))
 
 
 def _score(context: Context, split: SplitScores, name: str) -> Estimate:
+    if name not in split.metrics:
+        return Estimate(None, reason="it was not given")
+    return split.metrics[name][context.result.rank_by.key]
+
+
+def _lead(context: Context, model: Standing, splits: Sequence[SplitScores]) -> str:
+    metric, name = context.result.rank_by, context.name(model)
+    gaps = [(abs(gap.value), split.name, gap.value) for split in splits[1:] if (gap := split.gaps.get(model.name))]
+    if not gaps:
+        return f"There is no gap in {metric.phrase} to give for {name} on {listed(s.name for s in splits[1:])}."
+    _, other, widest = max(gaps)
     return (
-        split.metrics[name][context.result.rank_by.key]
-        if name in split.metrics
-        else Estimate(None, reason="it was not given")
+        f"The {metric.phrase} of {name} is {context.points(metric, widest)} "
+        f"{'higher' if widest > 0 else 'lower'} on {other} than on {splits[0].name}."
     )
 
 
-def _rank(context: Context, split: SplitScores, name: str) -> Cell:
-    """Moves are among the models that sat both tests."""
-    if name not in split.metrics:
-        return Cell("–")
-    rank = list(split.metrics).index(name)
-    move = sorted(split.metrics, key=context.index.__getitem__).index(name) - rank
-    return Cell(str(rank + 1), aside=f"{'up' if move > 0 else 'down'} {abs(move)}" if move else "same")
+def _table(context: Context, headline: SplitScores, ordered: list[SplitScores], further: list[SplitScores]) -> Table:
+    metric, others = context.result.rank_by, [split for split in ordered if split is not headline]
+    ranks = [_ranks(context, headline, split) for split in further]
+
+    def cells(model: Standing) -> list[Cell]:
+        return [
+            *(estimate_cell(context, metric, _score(context, split, model.name)) for split in ordered),
+            *(gap_cell(context, metric, split.gaps.get(model.name)) for split in others),
+            *(own.get(model.name, NO_VALUE) for own in ranks),
+        ]
+
+    columns = [Column(split.name, hint=f"{metric.title} on {counted(split.items, 'item')}.") for split in ordered]
+    columns += [Column(f"{split.name} − {headline.name}") for split in others]
+    columns += [Column(f"Rank on {split.name}") for split in further]
+    caption = f"{metric_column(metric).heading}, on each split, with {context.confidence} intervals."
+    note = f"Items: {', '.join(f'{split.name} {split.items:,}' for split in ordered)}."
+    note += " Equal scores share a rank, marked =." * any("=" in cell.text for own in ranks for cell in own.values())
+    return model_table(context, caption, context.result.models, columns, cells, note=note)
+
+
+def _ranks(context: Context, headline: SplitScores, other: SplitScores) -> dict[str, Cell]:
+    """Each model's rank on another split, and how far that is from its rank among the same models on the first."""
+
+    def ranked(split: SplitScores) -> dict[str, Cell]:
+        names = [name for name in split.metrics if name in other.metrics]
+        return dict(zip(names, shared_ranks([_score(context, split, name).value for name in names]), strict=True))
+
+    before, cells = ranked(headline), ranked(other)
+    for name, cell in cells.items():
+        if isinstance(now := cell.value, int) and isinstance(then := before[name].value, int):
+            move = f"{'up' if now < then else 'down'} {abs(now - then)}" if now != then else "same"
+            cells[name] = cell._replace(aside=move)
+    return cells
+
+
+def _figure(context: Context, headline: SplitScores, ordered: list[SplitScores], further: list[SplitScores]) -> Figure:
+    scores = {name: [_score(context, split, whole) for split in ordered] for whole, name in context.names.items()}
+    chart = estimates_chart("splits", context.result.rank_by, [split.name for split in ordered], scores)
+    caption = "Scores on each split." + " A model on the grey line scores the same on both test sets." * bool(further)
+    return Figure(
+        caption, [replace(chart, title="By split"), *(_against(context, headline, split) for split in further)]
+    )
 
 
 def _against(context: Context, headline: SplitScores, other: SplitScores) -> Chart:
-    metric = context.result.rank_by
-    pairs = {
-        name: (_score(context, headline, name).value, _score(context, other, name).value) for name in other.metrics
-    }
-    points = {name: (x, y) for name, (x, y) in pairs.items() if x is not None and y is not None}
-    values = [Estimate(value) for point in points.values() for value in point]
-    x, y = (
-        context.axis(metric, values, f"{context.column(metric).title}, on {split.name}") for split in (headline, other)
-    )
-    marks = [Dots([a], [b], context.index[name], role="every") for name, (a, b) in points.items()]
-    return Chart(
-        f"against-{other.name}",
-        f"{other.name} against {headline.name}",
-        x,
-        y,
-        [Line([x.low, x.high], [x.low, x.high], thin=True), *marks],
-    )
+    metric, points, values = context.result.rank_by, [], []
+    for whole, name in context.names.items():
+        x, y = (_score(context, split, whole).value for split in (headline, other))
+        if x is not None and y is not None:
+            points.append(Series([metric.scale * x], [metric.scale * y], name, "dots"))
+            values += [Estimate(x), Estimate(y)]
+    across, up = (replace(metric_axis(metric, values, f"On {s.name}"), is_fixed=True) for s in (headline, other))
+    series = [Series([across.low, across.high], [across.low, across.high]), *points]
+    return Chart(f"against-{other.name}", f"{other.name} against {headline.name}", across, up, series, len(points), 14)
 
 
 def _leakage(context: Context, leakage: Leakage) -> list[Block]:
-    metric = context.result.rank_by
+    if not leakage.overlaps:
+        return []
+    result, metric = context.result, context.result.rank_by
     columns = [Column("Splits", "name"), Column("Shared", "text"), Column("Items touched")]
     rows = [
         Row(
             [
-                Cell(f"{o.first} and {o.second}"),
-                Cell(counted(o.shared, o.by)),
-                Cell(f"{o.items:,}", aside=f"of {o.first}"),
+                Cell(f"{overlap.first} and {overlap.second}"),
+                Cell(counted(overlap.shared, overlap.by)),
+                count_cell(overlap.items)._replace(aside=f"of {overlap.first}"),
             ]
         )
-        for o in leakage.overlaps
+        for overlap in leakage.overlaps
     ]
     note = "" if leakage.clean_items else "Every ranked item is touched, so no score can be given without them."
-    blocks: list[Block] = [
-        Text("Leakage", "heading"),
-        Table("Ids and groups that occur in two splits.", columns, rows, note),
-    ]
+    blocks: list[Block] = [Table("Leakage: ids and groups that occur in two splits.", columns, rows, note)]
+
+    def cells(model: Standing) -> list[Cell]:
+        return [estimate_cell(context, metric, own) for own in (model.metrics[metric.key], leakage.clean[model.name])]
+
     if leakage.clean:
-        heads = [
-            Column("Model", "name"),
-            Column(f"All {context.result.items:,} items"),
-            Column(f"The {leakage.clean_items:,} that did not leak"),
-        ]
-        scores = [
-            Row(
-                [
-                    context.name_cell(name),
-                    context.cell(metric, context.result.models[context.index[name]].metrics[metric.key]),
-                    context.cell(metric, clean),
-                ],
-                context.index[name],
-            )
-            for name, clean in leakage.clean.items()
-        ]
-        blocks.append(Table(f"{context.captioned(metric)} with and without the leaked items.", heads, scores, shown=10))
+        columns = [Column(f"All {result.items:,} items"), Column(f"The {leakage.clean_items:,} that did not leak")]
+        caption = f"{metric_column(metric).heading}, with and without the leaked items."
+        blocks.append(model_table(context, caption, map(context.standings.__getitem__, leakage.clean), columns, cells))
     return blocks

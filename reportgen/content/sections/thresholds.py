@@ -1,151 +1,193 @@
 """Precision against recall, both against the threshold, and ROC."""
 
 from collections.abc import Sequence
-from itertools import product
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from reportgen.content.blocks import (
     LEADERS,
+    Axis,
     Cell,
     Chart,
     Column,
-    Dots,
     Explorer,
     Figure,
-    Line,
-    Row,
     Section,
+    Series,
+    Stack,
     Table,
+    Text,
 )
-from reportgen.content.context import Context, figure_of, first_run_note, lacking, notes
-from reportgen.content.numbers import axis_over, percent, unit_axis
+from reportgen.content.charts import axis_over, share_axis
+from reportgen.content.context import Context
+from reportgen.content.tables import count_cell, model_table, share_cell
 from reportgen.core.outcomes.curves import Curve
 from reportgen.core.summaries.standing import Standing
+from reportgen.rounding import exact
 from reportgen.wording import counted, listed
 
 PAGE_CURVES = 6_000  # Over all models and classes.
-ADVICE = "Save a score for every class to get threshold curves."
-COLUMNS = ("Threshold", "Caught", "Missed", "False alarms", "Rightly passed", "Precision, %", "Recall, %", "F1, %")
+COUNTS = ("Caught", "Missed", "False alarms", "Rightly passed")
 
 
 def section(context: Context) -> Section | None:
     result = context.result
     scored = [model for model in result.models if model.curves]
-    if result.task == "exact-match":
-        return None
-    if not scored:
-        return Section("Thresholds", ADVICE)
-    first, names = scored[0], context.classes if result.positive is None else [context.classes[result.positive]]
-    offered = [k for k, curve in enumerate(first.curves) if curve.positives and curve.negatives]
+    offered = [k for k, curve in enumerate(scored[0].curves) if curve.positives and curve.negatives] if scored else []
     if not offered:
-        return Section("Thresholds", "Curves need both positive and negative items, and this test set has one kind.")
-    weakest = sorted(offered, key=lambda k: first.per_class["average_precision"].value[k]) if offered[1:] else offered
-    offered, opening = sorted(weakest[:PAGE_CURVES]), weakest[0]
-    scored = scored[: max(1, PAGE_CURVES // len(offered))]
+        return None
+    if len(offered) > 1:
+        offered = sorted(offered, key=lambda k: scored[0].per_class["average_precision"].value[k])[:PAGE_CURVES]
+    models, k = scored[: PAGE_CURVES // len(offered)], offered[0]
+    why = "Curves take a score for every class."
+    why = why if len(models) == len(scored) else f"The page holds curves for the {len(models)} leading models."
     data = {
-        "classes": [names[k] for k in offered],
-        "opening": offered.index(opening),
-        "sizes": [[first.curves[k].positives, first.curves[k].negatives] for k in offered],
-        "columns": COLUMNS,
-        "models": [_curves(context, model, offered) for model in scored],
+        "classes": [_class_of(context, column) for column in offered],  # The hardest comes first.
+        "sizes": [[models[0].curves[column].positives, models[0].curves[column].negatives] for column in offered],
+        "models": [_curves(context, model, offered) for model in models],
+        "origin": _origin(context, models),
+        "otherwise": why,
     }
-    name = context.spoken(opening if result.positive is None else result.positive)
-    figure, table = _figure(context, scored, opening, name), _table(context, scored[:LEADERS], opening, name)
-    are_all = len(scored) == sum(bool(model.curves) for model in result.models)
-    missing = lacking(context, scored, ADVICE if are_all else "Curves are kept for the leading models.")
-    remarks = notes(missing, first_run_note(scored, "curves are"), _chosen(context, scored))
-    lead = _lead(first, opening, f"{name}, its hardest class," if offered[1:] else name)
-    return Section("Thresholds", lead, [Explorer("thresholds", [table, figure], figure, data), *remarks])
+    lead = Text(_lead(context, models[0], k, is_hardest=len(offered) > 1))
+    explorer = Explorer("thresholds", [lead, _figure(context, models[:LEADERS], k), _table(context, models, k)], data)
+    remarks = [*context.left_out(models, why), *context.about_runs(models, "the curves are its first run's")]
+    return Section("Thresholds", [explorer, *remarks])
+
+
+def _class_of(context: Context, column: int) -> int:
+    """A binary task has one column of scores, the positive class's."""
+    return column if context.result.positive is None else context.result.positive
 
 
 def _curves(context: Context, model: Standing, offered: Sequence[int]) -> dict[str, Any]:
     curves = [model.curves[k] for k in offered]
     return {
-        "model": context.index[model.name],
-        "probabilities": model.are_probabilities,
+        "model": context.name(model).id,
+        "areProbabilities": model.are_probabilities,
         "curves": [[curve.thresholds.tolist(), curve.hits.tolist(), curve.alarms.tolist()] for curve in curves],
-        "start": [_start(model, k) for k in offered],
+        "starts": [_start(model, curve) for curve in curves],
+        "slacks": [curve.slack for curve in curves],
+        "bends": [[round(end, 2) for end in _bend(curve)] for curve in curves],
     }
 
 
-def _lead(model: Standing, k: int, name: str) -> str:
-    curve, at = model.curves[k], _start(model, k)
+def _start(model: Standing, curve: Curve) -> int:
+    """The threshold in use, or else one half, or for raw scores the best F1."""
+    if curve.in_use is not None:
+        return curve.in_use
+    return int(np.abs(curve.thresholds - 0.5).argmin() if model.are_probabilities else curve.f1.argmax())
+
+
+def _bend(curve: Curve) -> tuple[float, float]:
+    """The least precision and recall, and the highest false positive rate, in percent, that show a curve's bend.
+
+    That of a good model lies so close to the corner that whole axes would hide it.
+    """
+    best = int(curve.f1.argmax())
+    shortfall = max(1 - float(min(curve.recall[best], np.nan_to_num(curve.precision[best]))), 1 / 60)
+    if shortfall > 0.25:
+        return 0, 100
+    nearly_all = curve.false_positive_rate[curve.recall >= 1 - shortfall / 6].min(initial=1)
+    return 100 - 300 * shortfall, float(np.clip(200 * nearly_all, 0.5, 100))
+
+
+def _lead(context: Context, model: Standing, k: int, *, is_hardest: bool) -> str:
+    curve = model.curves[k]
+    at, name = _start(model, curve), context.spoken(_class_of(context, k))
     return (
-        f"Above {curve.thresholds[at]:.6g}, {model.name} catches {curve.hits[at]:,} of the "
+        f"At a threshold of {exact(curve.thresholds[at])}, {context.name(model)} catches {curve.hits[at]:,} of the "
         f"{counted(curve.positives, 'item')} of {name} and raises {counted(int(curve.alarms[at]), 'false alarm')}."
-    )
+    ) + f" No {context.class_noun} has a lower average precision." * is_hardest
 
 
-def _chosen(context: Context, models: Sequence[Standing]) -> str:
+def _origin(context: Context, models: Sequence[Standing]) -> str:
+    """Where the thresholds that the report opens on come from."""
     rule = context.result.settings.threshold
     if rule and (sources := dict.fromkeys(t.chosen_on for model in models for t in model.thresholds if t.chosen_on)):
         return f"Thresholds were chosen on {listed(sources)} by {rule.text}."
-    if raw := [model.name for model in models if not model.are_probabilities and not model.thresholds]:
-        return f"The raw scores of {listed(raw)} have no natural threshold, so the one with the best F1 here is marked."
+    if any(not model.are_probabilities and not model.thresholds for model in models):
+        return "Raw scores have no natural threshold, so the one with the best F1 here is marked."
     return ""
 
 
-def _start(model: Standing, k: int) -> int:
-    """The threshold in use, or else one half, or for raw scores the best F1."""
-    curve = model.curves[k]
-    if not model.thresholds and not model.are_probabilities:
-        return int(curve.f1.argmax())
-    return int(np.abs(curve.thresholds - (model.thresholds[0].values[k] if model.thresholds else 0.5)).argmin())
+def _series(context: Context, models: Sequence[Standing], k: int, across: str, up: str) -> list[Series]:
+    """Each model's line and operating point, by two of a curve's attributes."""
+    series = []
+    for model in models:
+        curve, name = model.curves[k], context.name(model)
+        x, y = getattr(curve, across) * (1 if across == "thresholds" else 100), 100 * getattr(curve, up)
+        known, at = ~np.isnan(y), _start(model, curve)
+        corner = [100] if across == "false_positive_rate" else []  # Where every item is flagged.
+        series += [
+            Series(corner + x[known].tolist(), corner + y[known].tolist(), name),
+            *([Series([x[at]], [y[at]], name, "point")] if known[at] else []),
+        ]
+    return series
 
 
-def _marks(context: Context, models: Sequence[Standing], k: int, *roles: str) -> list[Line | Dots]:
-    """For each model and role, its line and its operating point."""
-    marks: list[Line | Dots] = []
-    for model, role in product(models, roles):
-        curve, index, at = model.curves[k], context.index[model.name], _start(model, k)
-        precision, recall, fallout = curve.precision, curve.recall, curve.false_positive_rate
-        x = {"pr": recall, "roc": fallout}.get(role, curve.thresholds)
-        y = precision if role in ("pr", "precision") else recall
-        known, own = ~np.isnan(y), [] if np.isnan(y[at]) else [at]
-        line = ([1.0, *each[known].tolist(), 0.0] if role == "roc" else each[known].tolist() for each in (x, y))
-        marks.append(Line(next(line), next(line), index, role == "recall", role))
-        marks.append(Dots(x[own].tolist(), y[own].tolist(), index, role=role))
-    return marks
+def _figure(context: Context, models: Sequence[Standing], k: int) -> Figure:
+    curve, points = models[0].curves[k], _series(context, models, k, "recall", "precision")
+    roc = [Series([0, 100], [0, 100]), *_series(context, models, k, "false_positive_rate", "recall")]
+    floors, reaches = zip(*(_bend(model.curves[k]) for model in models), strict=True)
+    floor = min([*floors, *(value for own in points if own.style == "point" for value in (*own.x, *own.y))])
+    reach = max([*reaches, *(own.x[0] for own in roc if own.style == "point")])
+    precision, recall = (_axis_from(title, floor) for title in ("Precision", "Recall"))
+    fallout = share_axis("False positive rate", [0, reach])
+    chance = 100 * curve.positives / (curve.positives + curve.negatives)
+    name = context.spoken(_class_of(context, k)) + " against the rest" * (context.result.positive is None)
+    caption = f"Flagging {name} when its score exceeds a threshold. Marks show the table's thresholds"
+    caption += "; the axes show only the bend of the curves." if floor else ", and grey lines guessing."
+    return Figure(
+        caption,
+        [
+            Chart(
+                "precision-recall",
+                "Precision against recall",
+                recall,
+                precision,
+                [Series([0, 100], [chance] * 2), *points],
+            ),
+            _by_threshold(context, models, k, precision),
+            Chart("roc", "ROC", fallout, recall, roc),
+        ],
+    )
 
 
-def _figure(context: Context, models: Sequence[Standing], k: int, name: str) -> Figure:
-    curve = models[0].curves[k]
-    chance = curve.positives / (curve.positives + curve.negatives)
-    on_one_scale = [model for model in models if model.are_probabilities]  # Raw scores would squash them.
-    cuts = np.concatenate([model.curves[k].thresholds for model in models])
-    threshold = unit_axis("Threshold") if on_one_scale else axis_over("Threshold", cuts.min(), cuts.max())
-    precision, recall, fallout = map(unit_axis, ("Precision", "Recall", "False positive rate"))
-    pr = [Line([0, 1], [chance, chance], thin=True, role="chance"), *_marks(context, models, k, "pr")]
-    both = _marks(context, on_one_scale or models, k, "precision", "recall")
-    roc = [Line([0, 1], [0, 1], thin=True), *_marks(context, models, k, "roc")]
-    flagged = f"{name} against the rest" if context.result.positive is None else name
-    return figure_of(
-        f"Flagging {flagged} when its score exceeds a threshold. Marks show the table's; the grey line is guessing.",
-        Chart("precision-recall", "Precision against recall", recall, precision, pr),
+def _axis_from(title: str, floor: float) -> Axis:
+    """Up to 100%, from no lower than it need be."""
+    axis = share_axis(title, [floor, 100])
+    return replace(axis, low=floor, ticks=[tick for tick in axis.ticks if tick[0] >= floor])
+
+
+def _by_threshold(context: Context, models: Sequence[Standing], k: int, rate: Axis) -> Stack:
+    """Raw scores would squash probabilities, so they are drawn only where there are none."""
+    models = [model for model in models if model.are_probabilities] or models
+    ends = [float(end) for model in models for end in model.curves[k].thresholds[[0, -1]]]
+    x = axis_over("Threshold", [0, 1] if models[0].are_probabilities else ends)
+    y = replace(rate, ticks=rate.ticks[::-1][:: 2 if len(rate.ticks) > 4 else 1])
+    charts = [
         Chart(
-            "threshold", "Both against the threshold", threshold, unit_axis("Precision (thick), recall (thin)"), both
-        ),
-        Chart("roc", "ROC", fallout, recall, roc),
-    )
-
-
-def _table(context: Context, models: Sequence[Standing], k: int, name: str) -> Table:
-    rows = [
-        Row([context.name_cell(m.name), *_counts(m.curves[k], _start(m, k))], context.index[m.name]) for m in models
+            key, key, x, replace(y, title=key.capitalize()), _series(context, models, k, "thresholds", key), height=7.7
+        )
+        for key in ("precision", "recall")
     ]
-    return Table(
-        f"Exact counts for {name} at the marked thresholds.", [Column("Model", "name"), *map(Column, COLUMNS)], rows
-    )
+    return Stack("threshold", "Both against the threshold", charts)
 
 
-def _counts(curve: Curve, at: int) -> list[Cell]:
-    hits, alarms = int(curve.hits[at]), int(curve.alarms[at])
-    counts = hits, curve.positives - hits, alarms, curve.negatives - alarms
-    rates = [*(rate[at] for rate in (curve.precision, curve.recall)), curve.f1[at]]
-    return [
-        Cell(f"{curve.thresholds[at]:.15g}"),
-        *(Cell(f"{n:,}") for n in counts),
-        *(Cell("–" if np.isnan(r) else percent(r)) for r in rates),
+def _table(context: Context, models: Sequence[Standing], k: int) -> Table:
+    def cells(model: Standing) -> list[Cell]:
+        curve = model.curves[k]
+        at = _start(model, curve)
+        hits, alarms, threshold = int(curve.hits[at]), int(curve.alarms[at]), float(curve.thresholds[at])
+        counts = hits, curve.positives - hits, alarms, curve.negatives - alarms
+        rates = (share_cell(rate[at]) for rate in (curve.precision, curve.recall, curve.f1))
+        return [Cell(exact(threshold), threshold), *map(count_cell, counts), *rates]
+
+    columns = [
+        *map(Column, ("Threshold", *COUNTS)),
+        *(Column(rate, unit="%") for rate in ("Precision", "Recall", "F1")),
     ]
+    caption = f"Exact counts for {context.spoken(_class_of(context, k))} at the marked thresholds."
+    return model_table(context, caption, models, columns, cells, note=_origin(context, models))

@@ -1,47 +1,45 @@
-"""Top-1 beside top-k, and accuracy as k grows."""
+"""Accuracy as more guesses are allowed."""
 
-from reportgen.content.blocks import Beside, Chart, Column, Dots, Row, Section, Table
-from reportgen.content.context import Context, figure_of, lacking, notes
-from reportgen.content.numbers import axis_over, percent
-from reportgen.core.metrics import METRICS
+from reportgen.content.blocks import LEADERS, Beside, Chart, Column, Figure, Section, Series
+from reportgen.content.charts import axis_over, share_axis
+from reportgen.content.context import Context
+from reportgen.content.tables import model_table, share_cell, with_best
+from reportgen.core.summaries.standing import Standing
+from reportgen.rounding import percent
 
-ADVICE = "Save a score per class, or ranked guesses, to get top-k accuracy."
+WHY = "It takes scores or ranked guesses."
 
 
 def section(context: Context) -> Section | None:
     result = context.result
-    if result.task != "multiclass" or len(result.classes) < 3:
-        return None
-    curves = [(model, model.top_k.tolist()) for model in result.models if model.top_k is not None]
+    curves = {model.name: model.top_k.tolist() for model in result.models if model.top_k is not None}
     if not curves:
-        return Section("Top-k", ADVICE)
-    metrics = [METRICS["accuracy"], *(metric for metric in result.metrics if metric.key.startswith("top_"))]
-    columns = [Column(f"Top-{m.key.split('_')[1] if at else 1}, %", hint=m.meaning) for at, m in enumerate(metrics)]
-    rows = [
-        Row(
-            [context.name_cell(model.name), *(context.own_cell(metric, model) for metric in metrics)],
-            context.index[model.name],
+        return None
+    models, depth = [context.standings[name] for name in curves], max(map(len, curves.values()))
+    ks = sorted(k for k in {1, 2, 3, *result.settings.top_k} if k <= depth)
+
+    def lead(model: Standing) -> str:
+        own = curves[model.name]
+        k = min(max(2, *result.settings.top_k), len(own))
+        return (
+            f"{context.name(model)} is right first time on {percent(own[0], result.items)}% of the items, and "
+            f"within {k} guesses on {percent(own[k - 1], result.items)}%."
         )
-        for model in result.models
+
+    columns = [[share_cell(own[k - 1] if k <= len(own) else None, result.items) for own in curves.values()] for k in ks]
+    cells = dict(zip(curves, zip(*map(with_best, columns), strict=True), strict=True))
+    headings = [Column(f"Top-{k}", unit="%") for k in ks]
+    table = model_table(context, "Accuracy within the best k guesses.", models, headings, lambda m: cells[m.name])
+    series = [
+        Series(list(range(1, len(own) + 1)), [100 * share for share in own], context.names[name], "joined")
+        for name, own in curves.items()
     ]
-    table = Table(
-        f"Accuracy within the best k guesses, with {context.level} intervals.",
-        [Column("Model", "name"), *columns],
-        rows,
-        shown=10,
-    )
-    marks = [Dots(list(range(1, len(own) + 1)), own, context.index[model.name], joined=True) for model, own in curves]
-    every, depth = [value for _, own in curves for value in own], max(len(own) for _, own in curves)
-    x = axis_over("Guesses allowed, k", 1, depth, limits=(1, depth), whole=True)
-    chart = Chart(
-        "top-k", "Accuracy as k grows", x, axis_over("Accuracy, %", min(every), max(every), 100, (0, 1)), marks
-    )
-    model, own = curves[0]
-    k = min(max(2, *result.settings.top_k), len(own))
-    lead = (
-        f"{model.name} is right first time on {percent(own[0], result.items)}% of the items, and "
-        f"within {k} guesses on {percent(own[k - 1], result.items)}%."
-    )
-    figure = figure_of("The share of items whose true class is among the best k guesses.", chart)
-    missing = lacking(context, [model for model, _ in curves], ADVICE)
-    return Section("Top-k", lead, [Beside([table], [figure]), *notes(missing)])
+    x = axis_over("Guesses allowed, k", [1, depth], limits=(1, depth), whole=True)
+    y = share_axis("Accuracy", (value for own in series[:LEADERS] for value in own.y))
+    figure = Figure("Accuracy as k grows.", [Chart("top-k", "Accuracy as k grows", x, y, series, height=9)])
+    left = [
+        context.lead(models, lead, f"This model has no top-k accuracy. {WHY}"),
+        table,
+        *context.left_out(models, WHY),
+    ]
+    return Section("Top-k", [Beside([left, [figure]], [0.55, 0.45])])

@@ -14,6 +14,7 @@ from reportgen.core.outcomes.thresholds import ThresholdRule
 from reportgen.core.scoring import Majority
 from reportgen.core.study import VALIDATION, Items, Study
 from reportgen.core.summaries.leaderboard import Comparison, is_imbalanced
+from reportgen.rounding import percent
 from reportgen.wording import counted, listed
 
 SMALL_CLASS, FEW_POSITIVES, FEW_GROUPS, FEW_ITEMS = 5, 15, 30, 30
@@ -56,8 +57,8 @@ def majority_findings(model: Model, majority: Majority, rank_by: Metric) -> Iter
     wins = own is not None and bar is not None and rank_by.sign * (own - bar) > 1e-12
     if accuracy is not None and floor is not None and accuracy <= floor and not wins:
         message = (
-            f"{model.name} is right on {accuracy:.1%} of the items. "
-            f"Always answering {majority.label or 'no label'} gets {floor:.1%}."
+            f"{model.name} is right on {percent(accuracy, len(model.items))}% of the items. "
+            f"Always answering {majority.label or 'no label'} gets {percent(floor, len(model.items))}%."
         )
         yield Finding("no-better-than-majority", message, model.name)
 

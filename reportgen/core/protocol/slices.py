@@ -26,7 +26,7 @@ class Slice:
     column: str
     value: str
     items: int
-    rarest: int  # The items of its rarest class, of those that it has.
+    rarest: tuple[int, int] | None  # Of the classes that it has, the one with the fewest items, and how many.
     is_ordered: bool  # The column's values are numbers or bins of them, and come in that order.
     metrics: Mapping[str, Mapping[str, Estimate]]  # By model, then by metric.
     beaten_by: Sequence[str] = ()  # The models that really beat the leader here.
@@ -71,9 +71,10 @@ def slice_models(
     ]
 
 
-def _rarest(model: Model, index: Array) -> int:
+def _rarest(model: Model, index: Array) -> tuple[int, int] | None:
     sizes = class_sizes(model.items.take(index), model.runs[0].setup.classes)
-    return int(sizes.min(where=sizes > 0, initial=len(index)))
+    present = np.flatnonzero(sizes)
+    return (k := int(present[sizes[present].argmin()]), int(sizes[k])) if len(present) else None
 
 
 def slice_findings(slices: Sequence[Slice], leader: str) -> list[Finding]:

@@ -1,0 +1,21 @@
+"""The line at the end of the page that says what to save to get more."""
+
+from reportgen.core.evaluation import Evaluation
+from reportgen.wording import listed
+
+
+def advice(result: Evaluation) -> str:
+    models = result.models
+    if result.task == "exact-match":
+        has_answers = any(model.answers for model in models)
+        return "" if has_answers else "Save each answer beside its grade to see the commonest wrong ones."
+    if all(model.counts is None for model in models):
+        return "Raw scores make no decisions. Give --threshold to get a confusion matrix and a table of classes."
+    has_top_k = result.task != "multiclass" or len(result.classes) < 3 or any(m.top_k is not None for m in models)
+    found = {
+        "top-k accuracy": has_top_k,
+        "threshold curves": any(model.curves for model in models),
+        "calibration": any(model.reliability or model.are_probabilities for model in models),
+    }
+    missing = listed(what for what, is_there in found.items() if not is_there)
+    return f"Save a probability for every class to get {missing}." if missing else ""

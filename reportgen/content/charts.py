@@ -1,0 +1,62 @@
+"""The axes and charts that several sections use."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from reportgen.content.blocks import LEADERS, Axis, Chart, Name, Series
+from reportgen.core.metrics import Metric
+from reportgen.core.statistics.estimates import Estimate
+
+UNLIMITED = -math.inf, math.inf
+
+
+def axis_over(
+    title: str, values: Iterable[float], unit: str = "", limits: tuple[float, float] = UNLIMITED, *, whole: bool = False
+) -> Axis:
+    """Round ticks that cover some values."""
+    known = list(values) or [0, 1]
+    low, high = min(known), max(known)
+    reach = high - low or abs(high) / 10 or 1
+    power = 10 ** math.floor(math.log10(reach / 5))
+    step = max(next(power * m for m in (1, 2, 5, 10) if power * m >= reach / 5), 1 if whole else 0)
+    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    first, last = (first - 1, last + 1) if first == last else (first, last)
+    ticks = [(n * step, f"{n * step:,.10g}".replace("-", "−")) for n in range(first, last + 1)]
+    ticks = [tick for tick in ticks if limits[0] - 1e-9 <= tick[0] <= limits[1] + 1e-9]
+    return Axis(
+        title, max(first * step, limits[0]), min(last * step, limits[1]), ticks, unit, is_whole=whole, limits=limits
+    )
+
+
+def share_axis(title: str, percentages: Iterable[float]) -> Axis:
+    return axis_over(title, percentages, "%", (0, 100))
+
+
+def metric_axis(metric: Metric, estimates: Iterable[Estimate], title: str | None = None) -> Axis:
+    ends = (metric.scale * end for e in estimates for end in (e.value, e.low, e.high) if end is not None)
+    low, high = (metric.scale * limit for limit in metric.limits)
+    return axis_over(title or metric.title, ends, metric.unit, (low, high))
+
+
+def estimates_chart(
+    name: str, metric: Metric, categories: Sequence[str], by_model: Mapping[Name, Sequence[Estimate]], across: str = ""
+) -> Chart:
+    """A dot with its interval for each category and model.
+
+    Categories run down the side. If they have an order, `across` names it: they then run across, joined by a line.
+    """
+    series, leaders = [], LEADERS if len(categories) < 8 else 3
+    for model, estimates in by_model.items():
+        known = [(at, e.value, e) for at, e in enumerate(estimates) if e.value is not None]
+        places, values = [at for at, _, _ in known], [metric.scale * value for _, value, _ in known]
+        spans = [
+            (metric.scale * (value if e.low is None else e.low), metric.scale * (value if e.high is None else e.high))
+            for _, value, e in known
+        ]
+        x, y = (places, values) if across else (values, places)
+        series.append(Series(x, y, model, "joined" if across else "dots", spans, [categories[at] for at in places]))
+    scores = metric_axis(metric, (each for estimates in list(by_model.values())[:leaders] for each in estimates))
+    ends, ticks = (-0.5, len(categories) - 0.5), list(enumerate(categories))
+    if across:
+        return Chart(name, metric.title, Axis(across, *ends, ticks, is_named=True), scores, series, leaders, height=14)
+    return Chart(name, metric.title, scores, Axis("", *ends[::-1], ticks, is_named=True), series, leaders)

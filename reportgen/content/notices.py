@@ -1,0 +1,91 @@
+"""What the gate ruled, and what to beware of."""
+
+from collections.abc import Sequence
+
+from reportgen.content.blocks import Notice
+from reportgen.content.context import Context
+from reportgen.core.findings import Finding
+from reportgen.core.protocol.gate import Ruling
+from reportgen.rounding import fixed
+from reportgen.wording import listed
+
+EVIDENCE = {
+    "met": "The test set shows that the rule holds",
+    "missed": "The test set shows that the rule is broken",
+    "inconclusive": "The test set cannot settle it",
+}
+MOST_RULINGS = 8
+MOST_FINDINGS = 5  # Of one code.
+
+
+def gate_notices(context: Context) -> list[Notice]:
+    rulings = context.result.gate
+    failed = [ruling for ruling in rulings if not ruling.passed]
+    if not rulings:
+        return []
+    if not failed:
+        rules = listed(dict.fromkeys(r.text if r.rule else f"no {r.text}" for r in rulings), MOST_RULINGS)
+        doubts = listed(dict.fromkeys(f"{r.text} for {r.model}" for r in rulings if r.evidence == "inconclusive"), 3)
+        text = f"{rules}. The test set cannot settle {doubts}." if doubts else f"{rules}."
+        return [Notice("success", "Gate passed", context.abbreviated(text))]
+    notices = [
+        Notice("failure", "Gate failed", context.abbreviated(_explained(ruling, context)))
+        for ruling in failed[:MOST_RULINGS]
+    ]
+    more = f"{len(failed) - MOST_RULINGS:,} more rulings failed. The JSON lists them all."
+    return notices + [Notice("failure", "Gate failed", more)] * (len(failed) > MOST_RULINGS)
+
+
+def _explained(ruling: Ruling, context: Context) -> str:
+    rule, measured = ruling.rule, ruling.measured
+    if rule is None:
+        return f"no {ruling.text}: it was found{f' for {ruling.model}' if ruling.model else ''}."
+    what = rule.metric.phrase + (f" on {ruling.label}" if ruling.label else "")
+    if measured.value is None:
+        return f"{rule.text}: {ruling.model}'s {what} is undefined, since {measured.reason}."
+
+    def exact(value: float) -> str:
+        """With enough digits to show which side of the bound it is on."""
+        digits = next((d for d in range(4, 13) if (round(value, d) - rule.bound) * (value - rule.bound) > 0), 4)
+        return fixed(value, digits, (), signed=rule.relative)
+
+    against = f" against {context.result.settings.baseline}'s" if rule.relative else ""
+    bounds = (
+        ""
+        if measured.low is None or measured.high is None
+        else f" (one-sided {context.confidence} bounds {exact(measured.low)} and {exact(measured.high)})"
+    )
+    return (
+        f"{rule.text}: {ruling.model}'s {what} is {exact(measured.value)}{against}. "
+        f"{EVIDENCE[ruling.evidence]}{bounds}."
+    )
+
+
+def finding_notices(context: Context) -> list[Notice]:
+    by_code: dict[str, list[Finding]] = {}
+    for finding in context.result.findings:
+        by_code.setdefault(finding.code, []).append(finding)
+    notices = [_notice(context, findings) for findings in by_code.values()]
+    if context.result.is_matched_by_position:
+        text = "Not all items have ids, so the order of rows is trusted."
+        notices.append(Notice("note", "Matched by position", text))
+    return notices
+
+
+def _notice(context: Context, findings: Sequence[Finding]) -> Notice:
+    """Of findings with one code. Where many models raise it, the first speaks for the rest."""
+    first, *rest = findings
+    others = [finding.model for finding in rest if finding.model and finding.model != first.model]
+    are_alike = len({finding.message.replace(finding.model or "", "", 1) for finding in findings}) == 1
+    if len(others) == len(rest) > 0 and (are_alike or len(rest) > 2):
+        told, more = [first], f"Likewise {listed(dict.fromkeys(others))}."
+    else:
+        untold = len(findings) - MOST_FINDINGS
+        told, more = list(findings[:MOST_FINDINGS]), f"The JSON lists {untold:,} more." if untold > 0 else ""
+    text = " ".join([*(finding.facts for finding in told), more]).rstrip()
+    cure = " ".join(dict.fromkeys(finding.cure for finding in told)).strip()
+    owners = dict.fromkeys(finding.model for finding in findings)
+    models = [context.names[owner] for owner in owners if owner and owner in context.names]
+    return Notice(
+        first.level, first.title, context.abbreviated(text), cure, models if len(models) == len(owners) else ()
+    )

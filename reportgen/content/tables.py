@@ -1,0 +1,122 @@
+"""The cells, columns and tables that several sections use."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+
+from reportgen.content.blocks import Cell, Column, Name, Row, Table
+from reportgen.content.context import Context
+from reportgen.core.metrics import Metric
+from reportgen.core.statistics.differences import Difference
+from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.summaries.standing import Standing
+from reportgen.rounding import percent
+from reportgen.wording import listed
+
+NO_VALUE = Cell("–")
+
+
+def count_cell(count: int) -> Cell:
+    return Cell(f"{count:,}", count)
+
+
+def share_cell(share: float | None, items: int = 0) -> Cell:
+    return NO_VALUE if share is None or math.isnan(share) else Cell(percent(share, items), 100 * share)
+
+
+def name_cell(name: Name) -> Cell:
+    return Cell(name.short, name.whole)
+
+
+def model_cell(name: Name) -> Cell:
+    return Cell(name.short, name.whole, strong=True, model=name)
+
+
+def metric_column(metric: Metric) -> Column:
+    return Column(metric.title, hint=metric.meaning + " Lower is better." * (metric.sign < 0), unit=metric.unit)
+
+
+def model_column(name: Name) -> Column:
+    return Column(name.label, hint=name.whole * (name.label != name.whole), model=name)
+
+
+def estimate_cell(context: Context, metric: Metric, estimate: Estimate, items: int | None = None) -> Cell:
+    if estimate.value is None:
+        return Cell("–", hint=f"Undefined: {estimate.reason}.")
+    text, scale = context.number(metric, estimate.value, items), metric.scale
+    if estimate.low is None or estimate.high is None:
+        return Cell(text, scale * estimate.value)
+    low, high = context.number(metric, estimate.low, items), context.number(metric, estimate.high, items)
+    interval = f"{low}{' to ' if estimate.low < 0 else '–'}{high}"
+    return Cell(text, scale * estimate.value, interval, (scale * estimate.low, scale * estimate.high))
+
+
+def gap_cell(context: Context, metric: Metric, gap: Difference | None) -> Cell:
+    if gap is None:
+        return NO_VALUE
+    interval = f"{context.gap(metric, gap.low)} to {context.gap(metric, gap.high)}"
+    value, low, high = (metric.scale * each for each in (gap.value, gap.low, gap.high))
+    return Cell(context.gap(metric, gap.value), value, interval, (low, high))
+
+
+def with_best(cells: Sequence[Cell], sign: int = 1) -> list[Cell]:
+    """With the best value strong, if it has a rival."""
+    values = [None if cell.value is None else sign * float(cell.value) for cell in cells]
+    known = [value for value in values if value is not None]
+    best = max(known) - 1e-10 if len(known) > 1 else math.inf
+    return [
+        cell._replace(strong=value is not None and value >= best) for cell, value in zip(cells, values, strict=True)
+    ]
+
+
+def metric_cells(context: Context, metric: Metric, models: Sequence[Standing]) -> list[Cell]:
+    """Some models' values on the headline split. ECE stands beside its noise floor, and has no best."""
+    cells = [estimate_cell(context, metric, model.metrics[metric.key]) for model in models]
+    if metric.key != "ece":
+        return with_best(cells, metric.sign)
+    return [
+        cell
+        if model.noise_floor is None
+        else cell._replace(interval=f"noise {context.number(metric, model.noise_floor)}")
+        for cell, model in zip(cells, models, strict=True)
+    ]
+
+
+def model_table(
+    context: Context,
+    caption: str,
+    models: Iterable[Standing],
+    columns: Sequence[Column] = (),
+    cells: Callable[[Standing], Sequence[Cell]] = lambda _: (),
+    metrics: Sequence[Metric] = (),
+    note: str = "",
+) -> Table:
+    """A row for each model: its name, its `cells` under the `columns`, and then its `metrics`."""
+    ordered = context.in_order(models)
+    by_metric = [metric_cells(context, metric, ordered) for metric in metrics]
+    rows = [
+        Row([model_cell(context.name(model)), *cells(model), *own], context.name(model))
+        for model, *own in zip(ordered, *by_metric, strict=True)
+    ]
+    return Table(caption, [Column("Model", "name"), *columns, *map(metric_column, metrics)], rows, note, shown=10)
+
+
+def missing_note(context: Context, metrics: Sequence[Metric]) -> str:
+    """Why values or intervals are missing, with each reason once."""
+    found: dict[tuple[str, str], dict[str, None]] = {}
+    for metric, model in product(metrics, context.result.models):
+        if (estimate := model.metrics[metric.key]).reason:
+            kind = "A dash" if estimate.value is None else "No interval"
+            found.setdefault((kind, estimate.reason), {})[metric.phrase] = None
+    return " ".join(f"{kind} for {listed(phrases, 4)}: {reason}." for (kind, reason), phrases in found.items())
+
+
+def shared_ranks(values: Sequence[float | None]) -> list[Cell]:
+    """Of values that come best first. Equal ones share the first of their ranks, marked with =."""
+    rounded = [None if value is None else round(value, 12) for value in values]
+    return [
+        NO_VALUE
+        if own is None
+        else Cell(f"{rounded.index(own) + 1}{'=' * (rounded.count(own) > 1)}", rounded.index(own) + 1)
+        for own in rounded
+    ]

@@ -1,0 +1,82 @@
+"""Blocks as the page's scripts get them. templates/js/types.d.ts describes the same shapes."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from reportgen.content.blocks import Axis, Chart, Figure, Heatmap, Name, Picture, Report, Series, Stack, View
+from reportgen.render.latex import ESCAPES
+from reportgen.render.markup import swatch
+from reportgen.render.style import look_of
+from reportgen.wording import printable
+
+Json = dict[str, Any]
+
+
+def report_data(report: Report, kept: list[Any]) -> Json:
+    """`kept` holds what the page's elements refer to by number."""
+    return {
+        "models": [
+            _name(model) | asdict(look_of(model)) | {"mark": swatch(model), "key": swatch(model, with_line=True)}
+            for model in report.models
+        ],
+        "classes": list(map(_name, report.classes)),
+        "referenceKey": swatch(None, with_line=True),
+        "latexEscapes": {chr(code): escaped for code, escaped in ESCAPES.items()},
+        "kept": kept,
+    }
+
+
+def _name(name: Name) -> Json:
+    return {"id": name.id} | {form: printable(getattr(name, form)) for form in ("whole", "short", "label")}
+
+
+def view_data(view: View, html: str | None) -> Json:
+    """`html` is None for a view that is in the page already."""
+    models = [model.id for model in view.models]
+    return {"title": printable(view.title), "models": models, "classId": view.class_id, "html": html}
+
+
+def picture_data(picture: Picture, figure: Figure) -> Json:
+    common = {"title": printable(picture.title), "isTitled": len(figure.pictures) > 1}
+    if isinstance(picture, Heatmap):
+        own = {key: getattr(picture, key) for key in ("across", "down", "columns", "rows", "tiles", "key")}
+        return common | own | {"models": [model.id for model in picture.models]}
+    return common | {"charts": list(map(_chart, picture.charts if isinstance(picture, Stack) else [picture]))}
+
+
+def _chart(chart: Chart) -> Json:
+    series = list(map(_series, chart.series))
+    return {
+        "x": _axis(chart.x),
+        "y": _axis(chart.y),
+        "series": series,
+        "leaders": chart.leaders,
+        "height": chart.height,
+    }
+
+
+def _axis(axis: Axis) -> Json:
+    return {
+        "title": axis.title,
+        "unit": axis.unit,
+        "names": [name for _, name in axis.ticks] if axis.is_named else None,
+        "range": [axis.low, axis.high] if axis.is_fixed or axis.is_named else None,
+        "limits": [limit if math.isfinite(limit) else None for limit in axis.limits],
+        "isWhole": axis.is_whole,
+    }
+
+
+def _series(series: Series) -> Json:
+    own = {key: getattr(series, key) for key in ("style", "names", "label")}
+    spans = [_short(span) for span in series.spans]
+    return own | {
+        "x": _short(series.x),
+        "y": _short(series.y),
+        "spans": spans,
+        "model": series.model and series.model.id,
+    }
+
+
+def _short(values: Any) -> list[float]:
+    return [float(f"{value:.7g}") for value in values]

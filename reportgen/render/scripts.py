@@ -1,0 +1,64 @@
+"""The page's two scripts: its own modules, joined into one, and Plotly."""
+
+import base64
+import gzip
+import hashlib
+import posixpath
+import re
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from reportgen.render.markup import asset
+
+IMPORT = re.compile(r'^import (\{[^}]*\}) from "([\w./-]+)";$', re.MULTILINE)
+EXPORT = re.compile(r"^export (?=(?:async function|function|class|const) (\w+))", re.MULTILINE)
+
+
+def own_script() -> str:
+    """One inline script, since hosts that allow any script at all allow those. Each module keeps its own scope."""
+    modules: dict[str, str] = {}
+
+    def link(name: str) -> None:
+        def imported(line: re.Match[str]) -> str:
+            needed = posixpath.normpath(posixpath.join(posixpath.dirname(name), line[2]))
+            if needed not in modules:
+                link(needed)
+            return f'const {line[1]} = modules["{needed}"];'
+
+        source = asset(f"js/{name}")
+        body = EXPORT.sub("", IMPORT.sub(imported, source))
+        assert not re.search(r"^(import|export) ", body, re.MULTILINE), f"{name} may use only named imports and exports"
+        modules[name] = (
+            f'modules["{name}"] = (() => {{\n{body}return {{ {", ".join(EXPORT.findall(source))} }};\n}})();'
+        )
+
+    link("main.js")
+    return "\n".join(["const modules = {};", *modules.values()])
+
+
+@cache
+def pack_plotly() -> "Future[tuple[str, str]]":
+    """Start packing plotly.js, which takes a while and can go on beside other work. Gives it, and its hash."""
+    pool = ThreadPoolExecutor(1)
+    packing = pool.submit(_packed_plotly)
+    pool.shutdown(wait=False)
+    return packing
+
+
+def _packed_plotly() -> tuple[str, str]:
+    """It is read from the installed package without importing that."""
+    package = find_spec("plotly")
+    assert package is not None and package.origin is not None
+    script = (Path(package.origin).parent / "package_data" / "plotly.min.js").read_bytes()
+    return packed(script), policy_hash(script)
+
+
+def packed(data: bytes) -> str:
+    return base64.b64encode(gzip.compress(data, 4, mtime=0)).decode()
+
+
+def policy_hash(script: bytes) -> str:
+    """What admits a script under the page's Content-Security-Policy."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script).digest()).decode()}'"

@@ -1,0 +1,129 @@
+"""Charts of lines and dots, alone or stacked."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from markupsafe import Markup
+
+from reportgen.content.blocks import Axis, Chart, Heatmap, Name, Picture, Series, Stack
+from reportgen.render.style import look_of
+from reportgen.render.svg.drawing import Drawing, drawing, fitted, widest
+
+Legend = Sequence[tuple[Name | None, str]]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Where the data of a chart goes, inside the whole picture."""
+
+    chart: Chart
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def x(self, value: float) -> float:
+        return self.left + self.chart.x.share(value) * (self.right - self.left)
+
+    def y(self, value: float) -> float:
+        return self.bottom - self.chart.y.share(value) * (self.bottom - self.top)
+
+    def line(self, series: Series) -> Markup:
+        """Without the points that fall on the one before."""
+        points = [f"{self.x(x):.1f} {self.y(y):.1f}" for x, y in zip(series.x, series.y, strict=True)]
+        return Markup(
+            "M" + "L".join(point for point, last in zip(points, ["", *points], strict=False) if point != last)
+        )
+
+    def whiskers(self, series: Series) -> Markup:
+        if self.chart.x.is_named:
+            strokes = (
+                f"M{self.x(x):.1f} {self.y(a):.1f}V{self.y(b):.1f}"
+                for x, (a, b) in zip(series.x, series.spans, strict=True)
+            )
+        else:
+            strokes = (
+                f"M{self.x(a):.1f} {self.y(y):.1f}H{self.x(b):.1f}"
+                for y, (a, b) in zip(series.y, series.spans, strict=True)
+            )
+        return Markup("".join(strokes))
+
+    def dots(self, series: Series) -> list[tuple[float, float]]:
+        """Those that lie within the axes."""
+        places = ((self.x(x), self.y(y)) for x, y in zip(series.x, series.y, strict=True))
+        return [(x, y) for x, y in places if self.left - 1 < x < self.right + 1 and self.top - 1 < y < self.bottom + 1]
+
+
+def models_of(chart: Chart) -> list[Name]:
+    return list(dict.fromkeys(series.model for series in chart.series if series.model))
+
+
+def legend_of(picture: Picture) -> Legend:
+    """The look and the name of each line that is drawn."""
+    if isinstance(picture, Heatmap):
+        return []
+    chart = picture.charts[0] if isinstance(picture, Stack) else picture
+    drawn = _drawn(chart).series
+    return list(dict.fromkeys((own.model, own.label or str(own.model)) for own in drawn if own.model or own.label))
+
+
+def draw_charts(picture: Chart | Stack, width: float, size: float, title: str, legend: Legend) -> Drawing:
+    charts = [_drawn(chart) for chart in (picture.charts if isinstance(picture, Stack) else [picture])]
+    charts = [replace(chart, y=_with_ticks(chart.y, 0.4 * width, size)) for chart in charts]
+    left = widest([text for _, text in charts[0].y.ticks], size) + 1.7 * size * bool(charts[0].y.title) + 8
+    right, bottom, panels = width - 1.2 * size, (0.8 if title else -1) * size, []
+    for chart in charts:
+        top = bottom + 1.6 * size
+        bottom = top + size * _lines(chart)
+        panels.append(Panel(chart, left, top, right, bottom))
+    ticks = _across(charts[-1].x, right - left, size)
+    foot = bottom + size * (1.7 + 1.1 * max(len(lines) for _, lines in ticks))
+    names = fitted([name for _, name in legend], width - left - 40, size)
+    keys = [(model, name) for (model, _), name in zip(legend, names, strict=True)]
+    height = foot + size * (0.4 + 1.4 * len(legend))
+    values = {
+        "picture": picture,
+        "title": title,
+        "panels": panels,
+        "ticks": ticks,
+        "foot": foot,
+        "legend": keys,
+        "look_of": look_of,
+    }
+    return drawing("svg/charts.svg.j2", width, height, size, **values)
+
+
+def _across(axis: Axis, width: float, size: float) -> list[tuple[float, list[str]]]:
+    """The ticks below a chart, each as lines of text. If they crowd, they wrap, and then only some are kept."""
+    room = width / max(1, len(axis.ticks) - (not axis.is_named)) - 5
+    letters = max(10, int(room / (0.55 * size)))
+    ticks = [(value, textwrap.wrap(text, letters, break_long_words=False) or [""]) for value, text in axis.ticks]
+    return ticks[:: math.ceil((widest([line for _, lines in ticks for line in lines], size) + 5) / (room + 5))]
+
+
+def _drawn(chart: Chart) -> Chart:
+    """With the leading models alone, which stand side by side in each category."""
+    models, series = models_of(chart)[: chart.leaders], []
+    step = min(0.26, 0.75 / max(1, len(models)))
+    for own in chart.series:
+        if own.model is None or own.model in models:
+            shift = (models.index(own.model) - (len(models) - 1) / 2) * step if own.model else 0
+            x = [value + shift / 2 for value in own.x] if chart.x.is_named else own.x
+            series.append(replace(own, x=x, y=[value + shift for value in own.y] if chart.y.is_named else own.y))
+    return replace(chart, series=[own for own in series if own.x])
+
+
+def _lines(chart: Chart) -> float:
+    """The height of the data's area, in lines of text."""
+    if not chart.y.is_named:
+        return chart.height
+    return max(
+        len(chart.y.ticks) * max(1.5, 0.5 * len(models_of(chart)) + 0.5), chart.height * (len(chart.y.ticks) < 5) * 0.8
+    )
+
+
+def _with_ticks(axis: Axis, width: float, size: float) -> Axis:
+    texts = fitted([text for _, text in axis.ticks], width, size)
+    return replace(axis, ticks=[(value, text) for (value, _), text in zip(axis.ticks, texts, strict=True)])

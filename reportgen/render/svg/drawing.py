@@ -1,0 +1,37 @@
+"""What the still pictures share: their template, and labels that fit."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from reportgen.abbreviation import abbreviations
+from reportgen.render.markup import environment
+from reportgen.render.style import text_width
+
+FEWEST_LETTERS = 10
+
+
+class Drawing(NamedTuple):
+    svg: Markup
+    width: float
+    height: float
+
+
+def drawing(template: str, width: float, height: float, size: float, **values: object) -> Drawing:
+    """`size` is the text's."""
+    frame = {"width": float(width), "height": float(height), "size": float(size)}
+    return Drawing(Markup(environment().get_template(template).render(**frame, **values)), width, height)
+
+
+def widest(texts: Sequence[str], size: float) -> float:
+    return max((text_width(text, size) for text in texts), default=0)
+
+
+def fitted(texts: Sequence[str], width: float, size: float) -> list[str]:
+    """Shortened until all fit, but so that they still differ."""
+    letters, short = max(map(len, texts), default=0), list(texts)
+    while letters > FEWEST_LETTERS and widest(short, size) > width:
+        letters = max(FEWEST_LETTERS, min(letters - 1, int(2 * width / size)))
+        short = list(map(abbreviations(texts, letters).__getitem__, texts))
+    return short

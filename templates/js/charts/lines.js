@@ -1,0 +1,123 @@
+// Charts of lines and dots as Plotly specifications.
+import { drawnOf } from "../state/choices.js";
+import { plain } from "./text.js";
+
+const GRID = "rgba(138,143,153,.22)";
+const REFERENCE = { colour: "#8a8f99", shape: "circle", dash: "", short: "" };
+const LINE_HEIGHT = 15;
+const MODES = { line: "lines", joined: "lines+markers", dots: "markers", point: "markers" };
+
+/** @param {Chart} chart */
+export function modelsOf(chart) {
+  return [...new Set(chart.series.map(({ model }) => model))].filter((model) => model !== null);
+}
+
+/** Charts stand above one another, on the last one's horizontal axis. @param {Charts} picture @param {Page} page @param {Canvas} canvas @returns {Spec} */
+export function linesSpec({ charts, zoom }, { report, store: { state } }, { width }) {
+  const drawn = drawnOf(modelsOf(charts[0]), charts[0].leaders, state);
+  const data = charts.flatMap((chart, panel) =>
+    chart.series
+      .filter(({ model }) => model === null || drawn.includes(model))
+      .toReversed()
+      .sort(
+        (a, b) =>
+          Number(a.model !== null && a.model === state.model) - Number(b.model !== null && b.model === state.model),
+      )
+      .map((series) => ({
+        ...trace(
+          series,
+          chart,
+          drawn,
+          report.models.find(({ id }) => id === series.model),
+        ),
+        yaxis: `y${panel ? panel + 1 : ""}`,
+        opacity: drawn.includes(state.model) && series.model !== null && series.model !== state.model ? 0.35 : 1,
+      })),
+  );
+  const gap = charts.length > 1 ? 0.03 : 0;
+  const rows = charts.map(({ y }, panel) => {
+    const domain = [
+      1 - (panel + 1) / charts.length + (panel + 1 < charts.length ? gap : 0),
+      1 - panel / charts.length - (panel ? gap : 0),
+    ];
+    return [`yaxis${panel ? panel + 1 : ""}`, { ...axis(y, !zoom), domain }];
+  });
+  const { x } = charts.at(-1);
+  const lines = charts.map(({ y, height }) =>
+    y.names ? Math.max(y.names.length * Math.max(1.7, 0.5 * drawn.length + 0.7), 11) : height,
+  );
+  return {
+    data,
+    layout: {
+      ...Object.fromEntries(rows),
+      xaxis: { ...axis(x, !zoom), anchor: `y${charts.length > 1 ? charts.length : ""}` },
+      width,
+      height: LINE_HEIGHT * lines.reduce((sum, each) => sum + each) + 56,
+      margin: { l: 8, r: 14, t: 10, b: 8 },
+      uirevision: zoom,
+    },
+  };
+}
+
+/** Names are given by place, since Plotly would read one like `01` as a number. @param {Axis} axis @param {boolean} isFixed */
+function axis({ title, unit, names, range, limits = [], isWhole }, isFixed) {
+  const common = {
+    title: { text: plain(unit && title ? `${title}, ${unit}` : title), standoff: 8, font: { size: 12 } },
+    type: "linear",
+    gridcolor: GRID,
+    zeroline: false,
+    automargin: true,
+    ticklabelstandoff: 4,
+    fixedrange: isFixed,
+    ...(range ? { range } : { autorangeoptions: { clipmin: limits[0] ?? undefined, clipmax: limits[1] ?? undefined } }),
+  };
+  if (!names) return { ...common, tickformat: ",~r", ...(isWhole && { tickformat: ",d" }) };
+  const places = [...names.keys()].filter((at) => !title || at % Math.ceil(names.length / 20) === 0);
+  const between = { tickvals: places.map((at) => at + 0.5), showgrid: !title, gridcolor: GRID };
+  return {
+    ...common,
+    tickvals: places,
+    ticktext: places.map((at) => plain(title ? inTwoLines(names[at]) : names[at])),
+    showgrid: false,
+    minor: between,
+  };
+}
+
+/** Broken at the space nearest its middle. @param {string} name */
+function inTwoLines(name) {
+  const spaces = [...name.matchAll(/ /g)].map(({ index }) => index);
+  const [at] = spaces.sort((a, b) => Math.abs(2 * a - name.length) - Math.abs(2 * b - name.length));
+  return name.length > 10 && at ? `${name.slice(0, at)}\n${name.slice(at + 1)}` : name;
+}
+
+/** The models that are drawn stand side by side in each category. @param {Series} series @param {Chart} chart @param {number[]} drawn @param {Model | undefined} model */
+function trace({ x, y, style, spans = [], names = [], label }, chart, drawn, model) {
+  const look = model ?? REFERENCE;
+  const shift = (drawn.indexOf(model?.id) - (drawn.length - 1) / 2) * Math.min(0.26, 0.75 / drawn.length);
+  const values = chart.x.names ? y : x;
+  const whiskers = {
+    array: spans.map(([, high], at) => high - values[at]),
+    arrayminus: spans.map(([low], at) => values[at] - low),
+    width: 0,
+    thickness: 1.5,
+    color: look.colour,
+  };
+  const readings = Object.entries({ x: chart.x, y: chart.y })
+    .filter(([, { names }]) => !names)
+    .map(([key, { title, unit }]) => `${plain(title)}: %{${key}:${unit ? ".2f" : ",.4~g"}}${plain(unit ?? "")}`);
+  const who = label || look.short;
+  const hover = [...(who ? [`<b>${plain(who)}</b>`] : []), ...(names.length ? ["%{text}"] : []), ...readings];
+  return {
+    type: "scatter",
+    x: chart.x.names ? x.map((at) => at + shift / 2) : x,
+    y: chart.y.names ? y.map((at) => at + shift) : y,
+    mode: MODES[style],
+    line: { color: look.colour, width: who ? 2 : 1, dash: look.dash ? look.dash.replace(/[\d.]+/g, "$&px") : "solid" },
+    marker: { color: look.colour, symbol: look.shape, size: style === "point" ? 12 : 7 },
+    meta: { model: model?.id ?? null, style },
+    cliponaxis: false,
+    text: names.map(plain),
+    ...(who || names.length ? { hovertemplate: `${hover.join("<br>")}<extra></extra>` } : { hoverinfo: "skip" }),
+    ...(spans.length && { [chart.x.names ? "error_y" : "error_x"]: whiskers }),
+  };
+}

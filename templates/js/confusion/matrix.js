@@ -1,0 +1,121 @@
+// Arithmetic on sparse confusion matrices. The column past the last class holds the answers that are no class.
+
+const WINDOW = 20;
+const UNMERGED = 100;
+const TILES = 50;
+
+export class Matrix {
+  /** @param {MatrixData} data @param {number} classes How many there are. */
+  constructor({ model, runs, cells: [rows, columns, counts], order, examples }, classes) {
+    const [sizes, items, confidence] = examples ?? [[], [], []];
+    this.model = model;
+    this.runs = runs;
+    this.order = order;
+    this.classes = classes;
+    this.items = items;
+    this.confidence = confidence;
+    this.trueTotals = new Float64Array(classes + 1);
+    this.predictedTotals = new Float64Array(classes + 1);
+    /** @type {Map<number, { row: number, column: number, count: number, start: number, end: number }>} */
+    this.cells = new Map();
+    this.mistakes = 0;
+    let end = 0;
+    for (const [at, count] of counts.entries()) {
+      const [row, column, start] = [rows[at], columns[at], end];
+      end += sizes[at] ?? 0;
+      this.cells.set(this.keyOf(row, column), { row, column, count, start, end });
+      this.trueTotals[row] += count;
+      this.predictedTotals[column] += count;
+      this.mistakes += row === column ? 0 : count;
+    }
+  }
+
+  /** @param {number} row @param {number} column */
+  keyOf(row, column) {
+    return row * (this.classes + 1) + column;
+  }
+
+  /** Summed over runs. @param {number} row @param {number} column */
+  count(row, column) {
+    return this.cells.get(this.keyOf(row, column))?.count ?? 0;
+  }
+
+  /** The items of a cell that the page holds. @param {number} row @param {number} column */
+  examples(row, column) {
+    const { start = 0, end = 0 } = this.cells.get(this.keyOf(row, column)) ?? {};
+    return this.items.slice(start, end).map((item, at) => ({ item, confidence: this.confidence[start + at] / 1000 }));
+  }
+
+  /**
+   * A value for each tile that has items, where a tile is a group of classes down the side and one across the top.
+   * Tiles of several classes hold only mistakes.
+   * @param {number[][]} down @param {number[][]} across @param {Mode} mode @returns {Entry[]}
+   */
+  tiles(down, across, mode) {
+    const placesOf = (/** @type {number[][]} */ groups) =>
+      new Map(groups.flatMap((group, at) => group.map((k) => [k, at])));
+    const [rowOf, columnOf, isMerged] = [placesOf(down), placesOf(across), down[0].length > 1];
+    const [groups, of] = mode === "true" ? [down, this.trueTotals] : [across, this.predictedTotals];
+    const totals = groups.map((group) => group.reduce((sum, k) => sum + of[k], 0));
+    const inside = [...this.cells.values()].filter(
+      ({ row, column }) => rowOf.has(row) && columnOf.has(column) && !(isMerged && row === column),
+    );
+    const entries = summed(
+      inside.map(({ row, column, count }) => ({ row: rowOf.get(row), column: columnOf.get(column), value: count })),
+    );
+    if (mode === "counts") return entries;
+    return entries.map((entry) => ({
+      ...entry,
+      value: entry.value / totals[mode === "true" ? entry.row : entry.column],
+    }));
+  }
+}
+
+/** One entry for each place, without those that come to nothing. @param {Entry[]} entries */
+function summed(entries) {
+  /** @type {Map<number, Entry>} */
+  const sums = new Map();
+  for (const { row, column, value } of entries) {
+    const key = row * 2 ** 20 + column;
+    sums.set(key, { row, column, value: value + (sums.get(key)?.value ?? 0) });
+  }
+  return [...sums.values()].filter(({ value }) => Math.abs(value) > 1e-12);
+}
+
+/**
+ * The tiles of a matrix, or of one minus a rival. Counts that are subtracted are first made means over their runs.
+ * @param {Matrix} own @param {Matrix | undefined} rival @param {number[][]} down @param {number[][]} across @param {Mode} mode
+ */
+export function tilesOf(own, rival, down, across, mode) {
+  if (!rival) return own.tiles(down, across, mode);
+  const side = (/** @type {Matrix} */ matrix, /** @type {number} */ sign) =>
+    matrix
+      .tiles(down, across, mode)
+      .map((entry) => ({ ...entry, value: (sign * entry.value) / (mode === "counts" ? matrix.runs : 1) }));
+  return summed([...side(own, 1), ...side(rival, -1)]);
+}
+
+/** The cells off the diagonal, largest in size first. @param {Matrix} own @param {Matrix | undefined} rival @param {Mode} mode */
+export function rankedMistakes(own, rival, mode) {
+  const each = Array.from({ length: own.classes + 1 }, (_, k) => [k]);
+  const mistakes = tilesOf(own, rival, each, each, mode).filter(({ row, column }) => row !== column);
+  return mistakes.sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
+}
+
+/** Some classes, and then those of the first few mistakes, as many as can be read at a glance. @param {Matrix} matrix @param {Entry[]} mistakes @param {number[]} first */
+export function windowOn({ classes, order }, mistakes, first = []) {
+  if (classes <= WINDOW) return order;
+  const found = new Set(first.filter((k) => k < classes));
+  for (const { row, column } of mistakes) {
+    const wanted = [row, column].filter((k) => k < classes && !found.has(k));
+    if (found.size + wanted.length > WINDOW) break;
+    for (const k of wanted) found.add(k);
+  }
+  return found.size ? [...found] : order.slice(0, WINDOW);
+}
+
+/** Every class, in groups. Past a hundred, neighbours share one: a lone class would have no room for its name. @param {Matrix} matrix */
+export function wholeOf({ order }) {
+  const each = order.length > UNMERGED ? Math.ceil(order.length / TILES) : 1;
+  return Array.from({ length: Math.ceil(order.length / each) }, (_, at) => order.slice(at * each, (at + 1) * each));
+}

@@ -1,0 +1,73 @@
+// Going to sections, keeping the state in the address, and printing.
+import { all } from "../dom.js";
+import { fromFragment, toFragment } from "../state/fragment.js";
+import { AT_REST } from "../state/store.js";
+
+const ALL_KEYS = /** @type {(keyof State)[]} */ (Object.keys(AT_REST));
+
+/** @param {string | null} id */
+function goTo(id) {
+  const target = document.getElementById(id);
+  target?.querySelector(":scope.appendix > details")?.setAttribute("open", "");
+  target?.scrollIntoView();
+  target?.focus({ preventScroll: true });
+}
+
+/** The links scroll rather than load: that would lose the state, or in a notebook's frame load the notebook. @param {HTMLElement} nav @param {Page} page */
+export function followSections(nav, { store }) {
+  const idOf = (/** @type {HTMLElement} */ link) => link.getAttribute("href").slice(1);
+  const links = all("a", nav);
+  for (const link of [...links, ...all(".skip")]) {
+    link.addEventListener("click", (event) => {
+      event.preventDefault();
+      goTo(idOf(link));
+    });
+  }
+
+  function follow() {
+    const tops = links.map((link) => document.getElementById(idOf(link)).getBoundingClientRect().top);
+    const focused = links.findIndex((link) => idOf(link) === document.activeElement.id);
+    const isAtEnd = scrollY > 0 && scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
+    const current = isAtEnd && tops[focused] >= 0 ? focused : tops.findLastIndex((top) => top < innerHeight / 4);
+    for (const [at, link] of links.entries()) link.ariaCurrent = at === Math.max(current, 0) ? "true" : null;
+    store.set({ section: scrollY > 0 && current >= 0 ? idOf(links[current]) : null });
+  }
+
+  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  if (load?.type !== "reload") goTo(store.state.section);
+  addEventListener("scroll", follow, { passive: true });
+  addEventListener("focusin", follow);
+  follow();
+}
+
+/** @param {Scorecard} report */
+export function stateInAddress(report) {
+  return fromFragment(location.hash.slice(1), report);
+}
+
+/** @param {Page} page */
+export function keepInAddress({ report, store }) {
+  if (location.protocol === "about:") return; // A notebook's frame has no address of its own.
+  let timer = 0;
+  store.subscribe(ALL_KEYS, (state) => {
+    clearTimeout(timer); // Safari allows only a few changes of address a second.
+    timer = setTimeout(() => {
+      const fragment = toFragment(state, report);
+      history.replaceState(null, "", location.href.split("#")[0] + (fragment && `#${fragment}`));
+    }, 200);
+  });
+  addEventListener("hashchange", () => {
+    store.set(stateInAddress(report));
+    goTo(store.state.section);
+  });
+}
+
+/** The still charts that are printed show the whole report, so its text must too. @param {Page} page */
+export function printAtRest({ store }) {
+  let before = store.state;
+  addEventListener("beforeprint", () => {
+    before = store.state;
+    store.set(AT_REST);
+  });
+  addEventListener("afterprint", () => store.set(before));
+}

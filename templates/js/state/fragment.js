@@ -1,0 +1,56 @@
+// The state as an address's fragment. Models and classes go by name, so that a link outlives a new run.
+import { AT_REST, changedKeys } from "./store.js";
+
+const CHOICES = {
+  mode: ["true", "predicted"],
+  scope: ["whole"],
+  curve: ["threshold", "roc"],
+  extent: ["whole"],
+  goal: ["threshold", "f1", "cost", "recall", "precision"],
+};
+
+/** Only what differs from the page at rest. A section alone is a plain anchor. @param {State} state @param {Scorecard} report */
+export function toFragment(state, { models, classes }) {
+  const changed = changedKeys(AT_REST, state);
+  if (changed.every((key) => key === "section")) return state.section ?? "";
+  const nameOf = (/** @type {number} */ id) => models.find((model) => model.id === id).whole;
+  const shown = models.filter(({ id }) => !state.hidden.includes(id)).map(({ whole }) => whole);
+  const entries = changed.flatMap((key) => {
+    if (key === "hidden" && shown.length < state.hidden.length)
+      return (shown[0] ? shown : [""]).map((name) => ["show", name]);
+    if (key === "hidden") return state.hidden.map((id) => ["hide", nameOf(id)]);
+    if (key === "model" || key === "minus" || key === "pair") return [state[key]].flat().map((id) => [key, nameOf(id)]);
+    if (key === "classId") return [["class", classes[state.classId].whole]];
+    return [[key, String(state[key])]];
+  });
+  return new URLSearchParams(entries).toString();
+}
+
+/** Whatever it names that the report lacks is left at rest. @param {string} fragment @param {Scorecard} report @returns {State} */
+export function fromFragment(fragment, { models, classes }) {
+  if (!fragment.includes("=")) return { ...AT_REST, section: fragment || null };
+  const given = new URLSearchParams(fragment);
+  const idsOf = (/** @type {string} */ key, /** @type {Name[]} */ names = models) =>
+    given.getAll(key).flatMap((name) => names.filter(({ whole }) => whole === name).map(({ id }) => id));
+  const index = (/** @type {string} */ text) => (/^\d+$/.test(text) ? Number(text) : null);
+  const choices = Object.entries(CHOICES).filter(([key, allowed]) => allowed.includes(given.get(key)));
+  const [pair, shown, amount] = [idsOf("pair"), idsOf("show"), Number.parseFloat(given.get("amount"))];
+  const [row = null, column = null] = given.get("cell")?.split(",").map(index) ?? [];
+  const hasShown = shown.length > 0 || given.get("show") === "";
+  return {
+    ...AT_REST,
+    ...Object.fromEntries(choices.map(([key]) => [key, given.get(key)])),
+    hidden: hasShown ? models.map(({ id }) => id).filter((id) => !shown.includes(id)) : [...new Set(idsOf("hide"))],
+    model: idsOf("model")[0] ?? null,
+    minus: idsOf("minus")[0] ?? null,
+    pair: pair.length === 2 && pair[0] !== pair[1] ? pair : null,
+    classId: idsOf("class", classes)[0] ?? null,
+    tab: given.get("tab"),
+    section: given.get("section"),
+    level: index(given.get("level")) ?? 0,
+    ancestor: index(given.get("ancestor")),
+    cell: row === null || column === null ? null : [row, column],
+    isOpened: given.get("isOpened") === "true",
+    amount: Number.isFinite(amount) ? amount : null,
+  };
+}

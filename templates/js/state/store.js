@@ -1,0 +1,77 @@
+// The one state that everything on the page follows.
+
+/** @type {State} */
+export const AT_REST = {
+  hidden: [],
+  model: null,
+  pair: null,
+  classId: null,
+  tab: null,
+  section: null,
+  minus: null,
+  level: 0,
+  mode: "counts",
+  scope: "confused",
+  ancestor: null,
+  cell: null,
+  isOpened: false,
+  curve: "pr",
+  extent: "bend",
+  goal: "reported",
+  amount: null,
+};
+
+/**
+ * The choices that no longer hold once another has changed.
+ * @type {Partial<Record<keyof State, (keyof State)[]>>}
+ */
+const OUTDATES = {
+  hidden: ["cell", "isOpened"],
+  model: ["cell", "isOpened", "pair"],
+  minus: ["cell", "isOpened"],
+  classId: ["cell", "isOpened"],
+  ancestor: ["cell", "isOpened"],
+  scope: ["cell", "isOpened"],
+  level: ["cell", "isOpened", "ancestor"],
+  goal: ["amount"],
+};
+
+/** @param {State} before @param {Partial<State>} after */
+export function changedKeys(before, after) {
+  const keys = /** @type {(keyof State)[]} */ (Object.keys(after));
+  return keys.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]));
+}
+
+/** A state with no choice of a hidden model. @param {State} state */
+function withoutHidden(state) {
+  const kept = (/** @type {number} */ model) => (state.hidden.includes(model) ? null : model);
+  const pair = state.pair?.some((model) => state.hidden.includes(model)) ? null : state.pair;
+  return { ...state, model: kept(state.model), minus: kept(state.minus), pair };
+}
+
+/** A listener is called at once, and again whenever one of its keys changes. @param {State} initial @returns {Store} */
+export function createStore(initial) {
+  let state = withoutHidden(initial);
+  /** @type {Parameters<Store["subscribe"]>[]} */
+  const listeners = [];
+  return {
+    get state() {
+      return state;
+    },
+    set(change) {
+      const before = state;
+      const outdated = changedKeys(before, change).flatMap((key) => OUTDATES[key] ?? []);
+      state = withoutHidden({
+        ...before,
+        ...Object.fromEntries(outdated.map((key) => [key, AT_REST[key]])),
+        ...change,
+      });
+      const changed = changedKeys(before, state);
+      for (const [keys, listener] of [...listeners]) if (keys.some((key) => changed.includes(key))) listener(state);
+    },
+    subscribe(keys, listener) {
+      listeners.push([keys, listener]);
+      listener(state);
+    },
+  };
+}

@@ -1,0 +1,55 @@
+// A table's contents as CSV or LaTeX. A table is its headings, and rows of `Content`.
+
+/** An interval becomes two columns of numbers, and a remark a column of its own. @param {string[]} headings @param {Content[][]} rows */
+export function asCsv(headings, rows) {
+  const columns = headings.flatMap((heading, at) => {
+    const cells = rows.map((row) => row[at]);
+    const values = cells.map(({ numbers, text }) => numbers[0] ?? (text === "–" ? "" : text));
+    const hasValues = values.some((value) => value !== "");
+    const extras = [
+      [`${heading} low`, ...cells.map(({ numbers }) => numbers[1] ?? "")],
+      [`${heading} high`, ...cells.map(({ numbers }) => numbers[2] ?? "")],
+      [
+        hasValues ? `${heading} note` : heading,
+        ...cells.map(({ remark, interval, numbers }) => remark || (numbers.length > 1 ? "" : interval)),
+      ],
+    ].filter((column) => column.slice(1).some((value) => value !== ""));
+    return hasValues || !extras.length ? [[heading, ...values], ...extras] : extras;
+  });
+  return columns[0].map((_, at) => `${columns.map((column) => csvField(column[at])).join(",")}\n`).join("");
+}
+
+/** Text that a spreadsheet would run as a formula gets a leading apostrophe. @param {string | number} value */
+function csvField(value) {
+  if (typeof value === "number" || /^(-?\d+(\.\d+)?)?$/.test(value)) return String(value);
+  return `"${value.replace(/^\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
+}
+
+/** As `escape` in render/latex.py, whose table this takes. @param {string} text @param {Record<string, string>} escapes */
+export function escapeLatex(text, escapes) {
+  const letters = [...text];
+  const wouldJoin = (/** @type {number} */ at) => "-'".includes(letters[at]) && letters[at + 1] === letters[at];
+  return letters.map((letter, at) => (escapes[letter] ?? letter) + (wouldJoin(at) ? "{}" : "")).join("");
+}
+
+/** @param {string[]} headings @param {Content[][]} rows @param {Record<string, string>} escapes */
+export function asLatex(headings, rows, escapes) {
+  const line = (/** @type {string[]} */ cells) => `${cells.join(" & ")} \\\\`;
+  const field = (/** @type {Content} */ { text, interval, remark }) => {
+    const [main, ...small] = [text, interval, remark].filter(Boolean).map((part) => escapeLatex(part, escapes));
+    return small.length ? `${main} {\\scriptsize ${small.join(" ")}}` : (main ?? "");
+  };
+  const alignment = headings.map((_, at) => (rows.some((row) => row[at].numbers.length) ? "r" : "l")).join("");
+  const head = line(headings.map((heading) => escapeLatex(heading, escapes)));
+  const body = rows.map((row) => line(row.map(field)));
+  return [
+    `\\begin{tabular}{${alignment}}`,
+    "\\toprule",
+    head,
+    "\\midrule",
+    ...body,
+    "\\bottomrule",
+    "\\end{tabular}",
+    "",
+  ].join("\n");
+}

@@ -1,0 +1,31 @@
+// The tables that the explorers fill themselves.
+import { make } from "../dom.js";
+import { exportMenu } from "./export.js";
+
+/** A number with the value that is copied. @param {string} text @param {number} value */
+export function numberCell(text, value) {
+  return make("td", Number.isNaN(value) ? {} : { "data-number": Number(value.toPrecision(15)) }, text);
+}
+
+/** @param {string} name The table's class. @param {Scorecard} report */
+export function grid(name, report) {
+  const [caption, note] = [make("p", { class: "caption" }), make("p", { class: "note" })];
+  const scroller = make("div", { class: "scroll", tabindex: 0, role: "group" });
+  const element = make("div", { class: `table ${name}` });
+  const tools = exportMenu(element, report);
+  element.append(caption, tools, scroller, note);
+
+  /** A heading that is text becomes a cell. @param {string} title @param {(string | HTMLElement)[]} headings @param {HTMLElement[]} rows */
+  function show(title, headings, rows, remark = "") {
+    const heads = headings.map((head, at) => {
+      if (typeof head !== "string") return head;
+      return head ? make("th", { scope: "col", class: at ? "" : "name" }, head) : make("td");
+    });
+    scroller.replaceChildren(
+      make("table", {}, make("thead", {}, make("tr", {}, ...heads)), make("tbody", {}, ...rows)),
+    );
+    [caption.textContent, scroller.ariaLabel, note.textContent] = [title, title, remark];
+    scroller.hidden = tools.hidden = !rows.length;
+  }
+  return { element, show };
+}

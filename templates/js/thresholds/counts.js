@@ -1,0 +1,73 @@
+// What the chosen operating points come to, in a table and in words.
+import { make, written } from "../dom.js";
+import { numberCell } from "../tables/grid.js";
+import { count, counted, exact, percent, spoken } from "../wording.js";
+import { costOf } from "./goals.js";
+
+/** @import { Curve } from "./picture.js" */
+
+/** @type {[title: string, key: keyof Point, text: (value: number) => string][]} */
+const MEASURES = [
+  ["Threshold", "threshold", exact],
+  ["Caught", "hits", count],
+  ["Missed", "misses", count],
+  ["False alarms", "alarms", count],
+  ["Rightly passed", "passed", count],
+  ["Precision, %", "precision", percent],
+  ["Recall, %", "recall", percent],
+  ["F1, %", "f1", percent],
+];
+
+/** A column for each model. @param {ReturnType<typeof import("../tables/grid.js").grid>} table @param {Curve[]} curves @param {number} price @param {string} remark @param {Page} page */
+export function showCounts(table, curves, price, remark, { report, store: { state } }) {
+  const marked = (/** @type {HTMLElement} */ cell, /** @type {number} */ model) => {
+    cell.classList.toggle("highlighted", model === state.model && curves.length > 1);
+    return cell;
+  };
+  /** @type {(title: string, cell: (point: Point) => HTMLElement, isGoal: boolean) => HTMLElement} */
+  const row = (title, cell, isGoal) => {
+    const cells = curves.map(({ model, chosen }) => marked(chosen ? cell(chosen) : make("td", {}, "–"), model));
+    return make("tr", { class: isGoal ? "goal" : "" }, make("th", { scope: "row" }, title), ...cells);
+  };
+  const rows = MEASURES.map(([title, key, text]) =>
+    row(
+      title,
+      (point) => numberCell(text(point[key]), point[key] * (text === percent ? 100 : 1)),
+      key === state.goal && key !== "threshold",
+    ),
+  );
+  if (state.goal === "cost")
+    rows.push(
+      row("Cost, in false alarms", (point) => numberCell(count(costOf(point, price)), costOf(point, price)), true),
+    );
+  const heads = curves.map(({ model }) => {
+    const { mark, label, whole } = report.models.find(({ id }) => id === model);
+    return marked(make("th", { scope: "col", "data-model": model, title: whole }, written(mark), ` ${label}`), model);
+  });
+  table.show("Exact counts at the marked points", ["Measure", ...heads], rows, remark);
+}
+
+/** @param {string} model @param {Point | undefined} point @param {Name} positive @param {Goal} goal @param {number} amount */
+export function leadOf(model, point, positive, goal, amount) {
+  if (!point) return `No threshold gives ${model} a ${goal} of ${amount}% on ${spoken(positive)}.`;
+  const caught = `${count(point.hits)} of the ${counted(point.hits + point.misses, "item")} of ${spoken(positive)}`;
+  const sentence = `At a threshold of ${exact(point.threshold)}, ${model} catches ${caught} and raises ${counted(point.alarms, "false alarm")}.`;
+  if (goal !== "cost") return sentence;
+  const [none, every] = [amount * (point.hits + point.misses), point.alarms + point.passed].map(count);
+  return `${sentence} That costs ${count(costOf(point, amount))}, where flagging nothing costs ${none} and everything ${every}.`;
+}
+
+/** Where the points come from, and how far from the best they may be. @param {Curve[]} curves @param {Goal} goal @param {string} origin */
+export function remarkOf(curves, goal, origin) {
+  if (goal === "reported") return origin;
+  if (goal === "threshold") {
+    const follow = curves.length > 1 && curves.some(({ areProbabilities }) => !areProbabilities);
+    return `Each model takes the nearest threshold whose counts the page holds.${follow ? " On another scale, it flags as many items." : ""}`;
+  }
+  const slack = goal === "recall" || goal === "precision" ? Math.max(...curves.map((curve) => curve.slack)) : 0;
+  const miss = `The page holds part of each curve: the best point may ${goal === "recall" ? "raise" : "catch"} up to ${count(100 * slack)}% ${goal === "recall" ? "fewer false alarms" : "more"}.`;
+  const unreached = curves.some(({ chosen }) => !chosen) ? "A dash: no threshold reaches that." : "";
+  return [unreached, "Thresholds that are picked on these items flatter their score.", slack ? miss : ""]
+    .filter(Boolean)
+    .join(" ");
+}

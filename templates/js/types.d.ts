@@ -1,0 +1,232 @@
+// What render/payload.py and the explorers' sections send, and the state that the page keeps.
+
+interface Name {
+  id: number;
+  whole: string;
+  short: string;
+  label: string;
+}
+
+interface Model extends Name {
+  colour: string;
+  shape: string;
+  dash: string;
+  /** SVG that holds no user's text: the model's mark, and the same on its line. */
+  mark: string;
+  key: string;
+}
+
+interface Scorecard {
+  /** Best first. */
+  models: Model[];
+  classes: Name[];
+  referenceKey: string;
+  latexEscapes: Record<string, string>;
+  /** What an element's `data-kept` refers to. */
+  kept: unknown[];
+}
+
+type Place = [row: number, column: number];
+type Mode = "counts" | "true" | "predicted";
+type Goal = "reported" | "threshold" | "f1" | "cost" | "recall" | "precision";
+
+/** Models and classes go by their ids. Null leaves a choice to each view. */
+interface State {
+  hidden: number[];
+  model: number | null;
+  pair: number[] | null;
+  classId: number | null;
+  tab: string | null;
+  section: string | null;
+
+  minus: number | null;
+  level: number;
+  mode: Mode;
+  scope: "confused" | "whole";
+  /** Like `classId`, at a level of the hierarchy. */
+  ancestor: number | null;
+  cell: Place | null;
+  /** Whether the tile of the whole matrix that holds the cell is open. */
+  isOpened: boolean;
+
+  curve: "pr" | "threshold" | "roc";
+  extent: "bend" | "whole";
+  goal: Goal;
+  amount: number | null;
+}
+
+interface Store {
+  readonly state: State;
+  set(change: Partial<State>): void;
+  subscribe(keys: (keyof State)[], listener: (state: State) => void): void;
+}
+
+/** What every part of the page is given. */
+interface Page {
+  report: Scorecard;
+  store: Store;
+}
+
+interface View {
+  title: string;
+  models: number[];
+  classId: number | null;
+  /** Null for one that Python wrote into the page. */
+  html: string | null;
+}
+
+interface Views {
+  follows: "model" | "pair" | "leaders" | "class" | "tab";
+  label: string;
+  otherwise: string;
+  views: View[];
+}
+
+interface Axis {
+  title: string;
+  unit?: string;
+  names?: string[] | null;
+  /** Without one, the axis spans what is drawn, within its limits. */
+  range?: number[] | null;
+  limits?: (number | null)[];
+  isWhole?: boolean;
+}
+
+interface Series {
+  x: number[];
+  y: number[];
+  model: number | null;
+  style: "line" | "dots" | "joined" | "point";
+  spans?: number[][];
+  names?: string[];
+  label?: string;
+}
+
+interface Chart {
+  x: Axis;
+  y: Axis;
+  series: Series[];
+  leaders: number;
+  height: number;
+}
+
+/** One chart, or several above one another. */
+interface Charts {
+  title: string;
+  isTitled?: boolean;
+  charts: Chart[];
+  /** It can be zoomed, and a zoom lasts until this changes. */
+  zoom?: string;
+}
+
+type Tile = [row: number, column: number, shade: number, text: string, hover: string];
+
+interface Heatmap {
+  title: string;
+  isTitled?: boolean;
+  across: string;
+  down: string;
+  columns: string[];
+  rows: string[];
+  tiles: Tile[];
+  key: [shade: number, text: string][];
+  models: number[];
+  /** The first and last row, and column, to draw a frame around. */
+  outline?: number[] | null;
+}
+
+type Picture = Charts | Heatmap;
+
+/** What a picture is drawn for. */
+interface Canvas {
+  width: number;
+  ink: string;
+  soft: string;
+  paper: string;
+  font: string;
+}
+
+interface Spec {
+  data: Record<string, unknown>[];
+  layout: Record<string, unknown> & { width: number; height: number };
+}
+
+interface MatrixData {
+  model: number;
+  runs: number;
+  cells: [rows: number[], columns: number[], counts: number[]];
+  order: number[];
+  examples: [sizes: number[], items: number[], thousandths: number[]] | null;
+}
+
+interface Level {
+  name: string;
+  /** Null for the report's own. */
+  classes: Name[] | null;
+  /** Each item's name, and a 1, 0 or - for whether each model, best first, got it right. */
+  items: Record<number, [name: string, marks: string]>;
+  matrices: MatrixData[];
+}
+
+interface ConfusionData {
+  levels: Level[];
+  otherwise: string;
+}
+
+/** A cell of a matrix, or of one minus another, in the units shown. */
+interface Entry {
+  row: number;
+  column: number;
+  value: number;
+}
+
+/** Each list has an entry for each class that is offered. */
+interface ModelCurves {
+  model: number;
+  areProbabilities: boolean;
+  curves: [thresholds: number[], hits: number[], alarms: number[]][];
+  starts: number[];
+  slacks: number[];
+  /** The least precision and recall, and the highest false positive rate, that show the bend. */
+  bends: [floor: number, reach: number][];
+}
+
+interface ThresholdsData {
+  classes: number[];
+  sizes: [positives: number, negatives: number][];
+  models: ModelCurves[];
+  origin: string;
+  otherwise: string;
+}
+
+interface Point {
+  threshold: number;
+  hits: number;
+  misses: number;
+  alarms: number;
+  passed: number;
+  precision: number;
+  recall: number;
+  fallout: number;
+  f1: number;
+}
+
+/** A cell of a table, as it is copied. */
+interface Content {
+  text: string;
+  /** The value, and the ends of its interval if it has one. */
+  numbers: number[];
+  interval: string;
+  remark: string;
+}
+
+interface PlotlyClick {
+  x: number;
+  y: number;
+  pointIndex: number;
+  data: { meta: { model: number | null; style: string } };
+}
+
+interface Window {
+  Plotly: { react(area: HTMLElement, data: unknown, layout: unknown, config: unknown): Promise<unknown> };
+}

@@ -1,0 +1,45 @@
+// Numbers and phrases. `percent` and `exact` agree with rounding.py, on the cases in tests/scripts/.
+
+const NUMBER = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
+
+/** @param {number} value */
+export function count(value) {
+  return NUMBER.format(value + 0).replace("-", "−");
+}
+
+/** @param {number} value @param {string} noun */
+export function counted(value, noun, plural = `${noun}s`) {
+  return `${count(value)} ${value === 1 ? noun : plural}`;
+}
+
+/** 0 and 100 are printed only when they are true. @param {number} share */
+export function percent(share) {
+  if (Number.isNaN(share)) return "–";
+  const value = Number((100 * share).toFixed(10));
+  const even = Math.abs(value % 1) === 0.25 ? value * (1 - 1e-12) : value; // Python rounds a half to even.
+  const digits = [1, 2, 3, 4].find((each) => even % 100 === 0 || Number(even.toFixed(each)) % 100 !== 0) ?? 5;
+  return even.toFixed(digits).replace("-", "−");
+}
+
+/** A percentage for a tile, which has room for one decimal. @param {number} share */
+export function briefPercent(share) {
+  const text = percent(share);
+  if (/\.\d$/.test(text)) return text;
+  return Math.abs(share) < 0.5 ? "≈0" : `≈${share < 0 ? "−" : ""}100`;
+}
+
+/** With every digit, as for a threshold that is to be typed back in. @param {number} value */
+export function exact(value) {
+  return String(value);
+}
+
+/** `a, b and c`, or `a, b and 7 more`. @param {string[]} names */
+export function listed(names, most = 3) {
+  const shown = names.length > most ? [...names.slice(0, most), `${count(names.length - most)} more`] : names;
+  return [shown.slice(0, -1).join(", "), shown.at(-1)].filter(Boolean).join(" and ");
+}
+
+/** A class inside a sentence, where a bare number would pass for a count. @param {Name} name */
+export function spoken({ short }) {
+  return /^-?\d+$/.test(short) ? `class ${short}` : short;
+}
