@@ -17,7 +17,7 @@ from reportgen.core.evaluation import Evaluation
 from reportgen.core.scores import Workers
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.render import latex, markdown, page, paper, scripts
+from reportgen.render import figures, latex, markdown, page, paper, scripts, typesetting
 from reportgen.wording import listed
 
 
@@ -57,10 +57,10 @@ class Scorecard:
         title, keeps_given_order = options.title or options.test_set, options.order == "given"
         return compose(Context(self._result, title, options.facts, command, keeps_given_order), options.sections)
 
-    def _contents(self, paths: Sequence[Path], figures: Path | None, workers: Workers) -> dict[Path, str | bytes]:
+    def _contents(self, paths: Sequence[Path], folder: Path | None, workers: Workers) -> dict[Path, str | bytes]:
         contents = {path: FORMATS[path.suffix.lower()](self) for path in workers.track("Writing", paths, len(paths))}
-        if figures:
-            contents |= {figures / name: content for name, content in paper.figures(self._report)}
+        if folder:
+            contents |= {folder / name: content for name, content in figures.render(self._report).items()}
         return contents
 
 
@@ -96,7 +96,7 @@ def check_outputs(options: Options, inputs: Sequence[Path]) -> None:
         if not home.is_dir() or not os.access(home, os.W_OK) or (os.path.exists(real) and not os.access(real, os.W_OK)):
             raise InputError(f"{path} cannot be written: there is no folder with permission to write there.")
     if folder or any(path.suffix.lower() == ".pdf" for path in options.output):
-        paper.load_weasyprint()
+        typesetting.load_weasyprint()
     if any(path.suffix.lower() == ".html" for path in options.output):
         scripts.pack_plotly()
 

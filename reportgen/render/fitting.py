@@ -30,8 +30,14 @@ class Piece(NamedTuple):
     strip: Size
     is_inline: bool  # Intervals stand after their values, not under them.
 
+    @property
+    def height(self) -> float:
+        """Roughly, with its caption and headings."""
+        is_stacked = not self.is_inline and any(cell.interval for cell in self.table.rows[0].cells)
+        return 40 + len(self.table.rows) * (27 if is_stacked else 18)
 
-def paper_rows(table: Table) -> Sequence[Row]:
+
+def _paper_rows(table: Table) -> Sequence[Row]:
     """Every model has its row. Of any other long table, the first rows do."""
     return table.rows if len(table.rows) <= WHOLE_ROWS or table.rows[0].model else table.rows[: table.shown]
 
@@ -40,7 +46,7 @@ def fit(table: Table, width: float) -> list[Piece]:
     """The rows that go on paper, in as many pieces as it takes for the columns to fit."""
     rows = [
         row._replace(cells=[c._replace(text=shortened(c.text, CELL_LETTERS)) for c in row.cells])
-        for row in paper_rows(table)
+        for row in _paper_rows(table)
     ]
     if len(rows) < len(table.rows):
         table = replace(

@@ -11,7 +11,7 @@ COLUMN_MODELS = 4  # So few models are columns, which leaves room for what each 
 
 def section(context: Context) -> Section:
     result, models = context.result, context.in_order(context.result.models)
-    groups = _equal_metrics(context)
+    groups = equal_metrics(context)
     metrics = [first for first, *_ in groups]
     caption, note = f"Every metric, with {context.confidence} intervals.", missing_note(context, metrics)
     if len(models) <= COLUMN_MODELS:
@@ -38,10 +38,13 @@ def section(context: Context) -> Section:
     return Section("All metrics", blocks, counted(len(metrics), "metric"))
 
 
-def _equal_metrics(context: Context) -> list[list[Metric]]:
+def equal_metrics(context: Context) -> list[list[Metric]]:
     """The metrics that have a value, in groups that are equal by definition. One of the leaderboard's comes first."""
     result = context.result
     same = equal_by_definition(result.task, result.class_sizes)
+    of_tree = [metric.key for metric in result.metrics if metric.needs_hierarchy]
+    if all(len({round(model.metrics[key].value or 0, 12) for key in of_tree}) == 1 for model in result.models):
+        same |= dict.fromkeys(of_tree, "hierarchical_f1")  # As when every class is equally deep.
     groups: dict[str, list[Metric]] = {}
     for metric in result.metrics:
         has_value = any(model.metrics[metric.key].value is not None for model in result.models)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from reportgen.content.blocks import Beside, Block, Cell, Chart, Column, Figure, Section, Series, Table, View, Views
 from reportgen.content.charts import share_axis
 from reportgen.content.context import Context
+from reportgen.content.sections.thresholds import hardest_first
 from reportgen.content.tables import model_table, share_cell
 from reportgen.core.metrics import METRICS
 from reportgen.core.outcomes.calibration import Reliability
@@ -24,7 +25,9 @@ def section(context: Context) -> Section | None:
     if overall := {model.name: model.reliability for model in result.models if model.reliability}:
         views.append(View(_view(context, overall, result.positive, _scores(context, overall)), "The top answer"))
     by_class = [model for model in result.models if model.class_reliabilities]
-    for name in context.classes if by_class else []:
+    # With no answer to judge, the section opens on the class that the thresholds do.
+    opening = hardest_first(by_class[0])[:1] if by_class and not overall else []
+    for name in sorted(context.classes, key=lambda name: name.id not in opening) if by_class else []:
         curves = {model.name: model.class_reliabilities[name.id] for model in by_class}
         blocks = _view(context, curves, name.id, _means(context, curves, name.id))
         views.append(View(blocks, name.short, class_id=name.id))

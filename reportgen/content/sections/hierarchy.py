@@ -2,6 +2,7 @@
 
 from reportgen.content.blocks import Cell, Column, Section
 from reportgen.content.context import Context
+from reportgen.content.sections.all_metrics import equal_metrics
 from reportgen.content.tables import estimate_cell, model_table, share_cell
 from reportgen.core.metrics import METRICS
 from reportgen.core.summaries.standing import Standing
@@ -34,7 +35,7 @@ def section(context: Context) -> Section | None:
     columns.append(
         Column("Near misses", hint="The share of mistakes that stay under the true class's parent.", unit="%")
     )
-    metrics = [metric for metric in context.result.metrics if metric.needs_hierarchy]
+    metrics = [first for first, *_ in equal_metrics(context) if first.needs_hierarchy]
     caption = "Accuracy at each level from the top, and credit for shared ancestors."
     return Section(
         "Hierarchy", [context.lead(models, lead), model_table(context, caption, models, columns, cells, metrics)]

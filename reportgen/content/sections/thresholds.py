@@ -35,11 +35,9 @@ COUNTS = ("Caught", "Missed", "False alarms", "Rightly passed")
 def section(context: Context) -> Section | None:
     result = context.result
     scored = [model for model in result.models if model.curves]
-    offered = [k for k, curve in enumerate(scored[0].curves) if curve.positives and curve.negatives] if scored else []
+    offered = hardest_first(scored[0])[:PAGE_CURVES] if scored else []
     if not offered:
         return None
-    if len(offered) > 1:
-        offered = sorted(offered, key=lambda k: scored[0].per_class["average_precision"].value[k])[:PAGE_CURVES]
     models, k = scored[: PAGE_CURVES // len(offered)], offered[0]
     why = "Curves take a score for every class."
     why = why if len(models) == len(scored) else f"The page holds curves for the {len(models)} leading models."
@@ -54,6 +52,12 @@ def section(context: Context) -> Section | None:
     explorer = Explorer("thresholds", [lead, _figure(context, models[:LEADERS], k), _table(context, models, k)], data)
     remarks = [*context.left_out(models, why), *context.about_runs(models, "the curves are its first run's")]
     return Section("Thresholds", [explorer, *remarks])
+
+
+def hardest_first(model: Standing) -> list[int]:
+    """A model's columns of scores that have both positives and negatives, by rising average precision."""
+    columns = [k for k, curve in enumerate(model.curves) if curve.positives and curve.negatives]
+    return sorted(columns, key=lambda k: model.per_class["average_precision"].value[k]) if len(columns) > 1 else columns
 
 
 def _class_of(context: Context, column: int) -> int:

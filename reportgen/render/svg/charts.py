@@ -119,9 +119,8 @@ def _lines(chart: Chart) -> float:
     """The height of the data's area, in lines of text."""
     if not chart.y.is_named:
         return chart.height
-    return max(
-        len(chart.y.ticks) * max(1.5, 0.5 * len(models_of(chart)) + 0.5), chart.height * (len(chart.y.ticks) < 5) * 0.8
-    )
+    rows = len(chart.y.ticks)
+    return min(max(rows * max(1.5, 0.5 * len(models_of(chart)) + 0.5), 7), max(1.5 * rows, 22))
 
 
 def _with_ticks(axis: Axis, width: float, size: float) -> Axis:

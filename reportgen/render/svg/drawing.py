@@ -1,5 +1,6 @@
 """What the still pictures share: their template, and labels that fit."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,11 @@ class Drawing(NamedTuple):
     svg: Markup
     width: float
     height: float
+
+    def scaled(self, scale: float) -> Markup:
+        """Its first width and height are those of the whole, whose viewBox stays."""
+        size = f'width="{scale * self.width:.1f}" height="{scale * self.height:.1f}"'
+        return Markup(re.sub(r'width="[\d.]+" height="[\d.]+"', size, self.svg, count=1))
 
 
 def drawing(template: str, width: float, height: float, size: float, **values: object) -> Drawing:

@@ -9,6 +9,7 @@ from reportgen.render.style import BAD, DEEPEST, GOOD, QUIET
 from reportgen.render.svg.drawing import Drawing, drawing, fitted, widest
 
 SMALLEST_DIGITS = 5.5
+TALLEST = 21  # In lines of text, unless the rows need more.
 Fill = tuple[str, str]  # A colour and its opacity.
 
 
@@ -23,7 +24,7 @@ def draw_heatmap(heatmap: Heatmap, width: float, size: float, title: str) -> Dra
     overhang = max(lean * widest([name], size) - step * (at + 0.5) for at, name in enumerate(columns[::-1]))
     overhang = max(0, overhang) if angle else 0
     step = min(step, (width - left - 2 - overhang) / len(columns))
-    tall = min(step, size * ((3.4 if is_small else 2.1) if heatmap.down else 1.3 if len(rows) > 15 else 1.8))
+    tall = min(step, size * min(3.4 if is_small and heatmap.down else 2.1, max(1.3, TALLEST / len(rows))))
     top = size * (3.7 if title else 1.9) + max(rise * widest(columns, size), size)
     digits = size * min(1, (step - 2) / text) if text else size
     key = [] if digits >= SMALLEST_DIGITS else [(_fill(shade), meaning) for shade, meaning in heatmap.key]

@@ -44,7 +44,7 @@ export function heatmapSpec({ across, down, rows, columns, tiles, outline }, { w
   );
   const tall = Math.min(step, down ? Math.max(40, 220 / rows.length) : rows.length > 15 ? 15 : 28);
   const top = 30 + (names > step ? names + 4 : 14);
-  const digits = Math.min(rows.length < 6 ? 16 : 13, tall - 3, (step - 3) / text);
+  const digits = Math.min(rows.length < 6 ? 16 : 13, tall - 3, (step - 5) / text);
   const hasDigits = text > 0 && digits >= SMALLEST_DIGITS;
 
   const layer = (/** @type {number} */ part, /** @type {string | number} */ empty) => {

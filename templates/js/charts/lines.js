@@ -44,7 +44,7 @@ export function linesSpec({ charts, zoom }, { report, store: { state } }, { widt
   });
   const { x } = charts.at(-1);
   const lines = charts.map(({ y, height }) =>
-    y.names ? Math.max(y.names.length * Math.max(1.7, 0.5 * drawn.length + 0.7), 11) : height,
+    y.names ? Math.max(y.names.length * Math.max(1.7, 0.5 * drawn.length + 0.7), 7) : height,
   );
   return {
     data,
