@@ -14,6 +14,7 @@ example: .venv/xlsx.installed pango
 
 test: lint pango
 	$(call need,command -v chromium,chromium)
+	node --test tests/scripts/*.test.mjs
 	$(BIN)/pytest
 
 lint: .venv/test.installed .venv/node.installed
@@ -21,7 +22,8 @@ lint: .venv/test.installed .venv/node.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	.venv/node_modules/.bin/biome lint --error-on-warnings templates/js
+	.venv/node_modules/.bin/biome ci --error-on-warnings
+	.venv/node_modules/.bin/tsc --project templates/js
 
 benchmark: .venv/benchmark.installed pango
 	$(call need,command -v chromium,chromium)
@@ -34,9 +36,9 @@ pango: | $(BIN)/python
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/node.installed: | $(BIN)/python
+.venv/node.installed: Makefile | $(BIN)/python
 	$(call need,command -v npm,nodejs npm)
-	npm install --prefix .venv --no-audit --no-fund --silent @biomejs/biome@2.2 axe-core@4
+	npm install --prefix .venv --no-audit --no-fund --silent @biomejs/biome@2.2 axe-core@4 typescript@5
 	touch $@
 
 .venv/%.installed: pyproject.toml | $(BIN)/python

@@ -37,6 +37,13 @@ def test_by_default_it_writes_a_page_and_prints_the_leaderboard(command, results
     assert done.stderr == "Wrote scorecard.html\n"
 
 
+def test_a_repeated_top_k_adds_up(command, examples):
+    done = command(examples / "digits/forest.csv", "--top-k", 2, "--top-k", "3,4", "-o", "out.json")
+    assert [key for key in done.json["models"][0]["metrics"] if key.startswith("top_")] == [
+        f"top_{k}_accuracy" for k in (2, 3, 4)
+    ]
+
+
 def test_a_failed_gate_exits_3_with_every_output_written(command, results):
     done = command(results, "--require", "accuracy>=0.999", "-o", "out.json", "-o", "out.md", "--quiet")
     assert (done.returncode, done.stdout, files()) == (3, "", ["forest.csv", "out.json", "out.md"])

@@ -202,7 +202,7 @@ class Views:
 
     - `model`: the highlighted model's, or else that of the best one shown.
     - `pair`: that of the two models that are compared.
-    - `leaders`: the first while no model is hidden, and else that of the best two shown, or of the best one.
+    - `leaders`: the first while none of their models is hidden, and else that of the best two shown, or the best one.
     - `class`: the chosen class's, or else the first.
     - `tab`: the one whose title was chosen.
     """

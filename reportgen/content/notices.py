@@ -1,13 +1,15 @@
 """What the gate ruled, and what to beware of."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
 
-from reportgen.content.blocks import Notice
+from reportgen.content.blocks import Block, Fold, Notice, View, Views
 from reportgen.content.context import Context
 from reportgen.core.findings import Finding
 from reportgen.core.protocol.gate import Ruling
 from reportgen.rounding import fixed
-from reportgen.wording import listed
+from reportgen.wording import counted, listed
 
 EVIDENCE = {
     "met": "The test set shows that the rule holds",
@@ -62,14 +64,40 @@ def _explained(ruling: Ruling, context: Context) -> str:
 
 
 def finding_notices(context: Context) -> list[Notice]:
-    by_code: dict[str, list[Finding]] = {}
-    for finding in context.result.findings:
-        by_code.setdefault(finding.code, []).append(finding)
-    notices = [_notice(context, findings) for findings in by_code.values()]
+    notices = [_notice(context, findings) for findings in _by_code(context)]
     if context.result.is_matched_by_position:
         text = "Not all items have ids, so the order of rows is trusted."
         notices.append(Notice("note", "Matched by position", text))
     return notices
+
+
+def finding_blocks(context: Context) -> list[Block]:
+    """The warnings, and then the notes in a fold."""
+    notices = finding_notices(context)
+    blocks = [_following(context, notice, found) for notice, found in zip_longest(notices, _by_code(context))]
+    notes = {notice.title: block for notice, block in zip(notices, blocks, strict=True) if notice.level == "note"}
+    titles = listed((title[0].lower() + title[1:] for title in notes), 4)
+    warnings = [block for notice, block in zip(notices, blocks, strict=True) if notice.level == "warning"]
+    return [*warnings, Fold(f"{counted(len(notes), 'note')}: {titles}", list(notes.values()))] if notes else warnings
+
+
+def _by_code(context: Context) -> list[list[Finding]]:
+    groups: dict[str, list[Finding]] = {}
+    for finding in context.result.findings:
+        groups.setdefault(finding.code, []).append(finding)
+    return list(groups.values())
+
+
+def _following(context: Context, notice: Notice, findings: Sequence[Finding]) -> Block:
+    """Once some models are hidden, a notice about several speaks of the best of them that is shown."""
+    if len(notice.models) < 2:
+        return notice
+    views = [View([notice])]
+    for name in (name for name in context.names.values() if name in notice.models):
+        own = _notice(context, [finding for finding in findings if finding.model == name.whole])
+        text = f"{own.text} The like holds for {len(notice.models)} of all the models."
+        views.append(View([replace(own, text=text)], models=[name]))
+    return Views("leaders", views)
 
 
 def _notice(context: Context, findings: Sequence[Finding]) -> Notice:

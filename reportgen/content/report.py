@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 
 from reportgen.content.advice import advice
-from reportgen.content.blocks import Block, Fold, Report, Section
+from reportgen.content.blocks import Report, Section
 from reportgen.content.context import Context
-from reportgen.content.notices import finding_notices, gate_notices
+from reportgen.content.notices import finding_blocks, finding_notices, gate_notices
 from reportgen.content.sections import (
     all_metrics,
     answers,
@@ -65,10 +65,6 @@ def compose(context: Context, chosen: Sequence[str] = ()) -> Report:
     """With the `chosen` sections, or else all. The gate, the verdict and the findings are always there."""
     result = context.result
     gate, findings = gate_notices(context), finding_notices(context)
-    opening: list[Block] = [*gate, verdicts(context), *(notice for notice in findings if notice.level == "warning")]
-    if notes := [notice for notice in findings if notice.level == "note"]:
-        titles = listed((note.title[0].lower() + note.title[1:] for note in notes), 4)
-        opening.append(Fold(f"{counted(len(notes), 'note')}: {titles}", notes))
     summary = [
         counted(len(result.models), "model"),
         counted(result.items, f"{shortened(result.split, 40)} item"),
@@ -88,7 +84,7 @@ def compose(context: Context, chosen: Sequence[str] = ()) -> Report:
         gate=gate,
         findings=findings,
         leaderboard=leaderboard.table(context),
-        opening=opening,
+        opening=[*gate, verdicts(context), *finding_blocks(context)],
         sections=[section for section in sections.values() if section],
         advice=f"These results have nothing to show under {listed(empty, 9, 'or')}." if empty else advice(result),
         generator=f"reportgen {__version__}",

@@ -16,7 +16,8 @@ from reportgen.render.tables import table_html
 from reportgen.render.typesetting import lay_out, warning_of_lost_characters
 
 # In CSS pixels, as paper.css has them. The width is within the margins of the narrower paper.
-WIDTH, GUTTER, TOP, BOTTOM, ABOVE_HEADING = 656, 16, 76, 68, 22
+WIDTH, GUTTER, TOP, BOTTOM = 656, 16, 76, 68
+MARGINS = 40  # Above and below a section that is one figure.
 TEXT_SIZE = 9.5
 BETWEEN = 0.016  # The share of the width that each of two columns gives up to the gap.
 BESIDE_HEIGHT = 360
@@ -27,26 +28,28 @@ def render(report: Report, paper: str) -> bytes:
     """A figure that leaves much of a page blank, by only just not fitting there, is drawn smaller."""
     scales: dict[int, float] = {}
     with warning_of_lost_characters():
-        for _ in range(SQUEEZES + 1):
-            html, heights = _html(report, paper, scales)
-            document = lay_out(html)
-            if not (squeeze := _squeeze(document.pages, heights, scales)):
+        html, heights = _html(report, paper, scales)
+        document = lay_out(html)
+        while len(scales) < SQUEEZES and (squeeze := _squeeze(document.pages, heights)):
+            page, number, scale = squeeze
+            smaller = lay_out(_html(report, paper, scales | {number: scale})[0])
+            if f"figure-{number}" not in smaller.pages[page].anchors:
                 break
-            scales |= squeeze
+            document, scales[number] = smaller, scale
         pdf: bytes = document.write_pdf()
     return pdf
 
 
-def _squeeze(pages: Sequence[Any], heights: Mapping[int, float], scales: Mapping[int, float]) -> dict[int, float]:
-    """The first such figure, and its scale. The template leaves an anchor at the end of each table and figure."""
-    for page, following in pairwise(pages):
+def _squeeze(pages: Sequence[Any], heights: Mapping[int, float]) -> tuple[int, int, float] | None:
+    """The first such page, the figure's number, and its scale. Each table and figure ends in an anchor."""
+    for at, (page, following) in enumerate(pairwise(pages)):
         blank = page.height - BOTTOM - max((place[1] for place in page.anchors.values()), default=page.height)
         number = next((number for number in heights if f"figure-{number}" in following.anchors), None)
-        if blank > MOST_BLANK * (page.height - TOP - BOTTOM) and number and number not in scales:
-            needed = following.anchors[f"figure-{number}"][1] - TOP + ABOVE_HEADING
+        if blank > MOST_BLANK * (page.height - TOP - BOTTOM) and number:
+            needed = following.anchors[f"figure-{number}"][1] - TOP + MARGINS
             if LEAST_SCALE <= (scale := 1 - (needed - blank) / heights[number]) < 1:
-                return {number: scale}
-    return {}
+                return at, number, scale
+    return None
 
 
 def _html(report: Report, paper: str, scales: Mapping[int, float]) -> tuple[str, dict[int, float]]:

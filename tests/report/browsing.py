@@ -1,29 +1,47 @@
 """Reading and driving a page."""
 
 
+def settled(page):
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))")
+
+
 def drawn(page, section):
-    """Scrolls to a section, and waits for Plotly to draw its first chart."""
+    """Scrolls through a section, and waits for Plotly to draw its pictures."""
     place = page.locator(f"#{section}")
-    place.locator(".explorer, .chart").first.scroll_into_view_if_needed()
-    place.locator(".plot .cartesianlayer").first.wait_for(state="attached")
-    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    for picture in place.locator(".picture:visible").all():
+        picture.scroll_into_view_if_needed()
+        picture.locator(".cartesianlayer").wait_for(state="attached")
+        settled(page)
     return place
 
 
+def sections(page):
+    """Their ids, with every fold opened."""
+    page.evaluate("document.querySelectorAll('.appendix > details, .fold').forEach((fold) => { fold.open = true })")
+    return page.locator("section").evaluate_all("(sections) => sections.map(({ id }) => id)")
+
+
 def draw_all(page):
-    for section in page.locator("section:has(.chart)").all():
-        for chart in drawn(page, section.get_attribute("id")).locator(".chart:visible").all():
-            chart.scroll_into_view_if_needed()
-            chart.locator(".cartesianlayer").wait_for(state="attached")
+    for section in sections(page):
+        drawn(page, section)
 
 
 def traces(place, chart=0):
-    return place.locator(".plot").nth(chart).evaluate("(plot) => plot.data")
+    settled(place.page)
+    return place.locator(".plot:visible").nth(chart).evaluate("(plot) => plot.data")
+
+
+def copied(table, form="CSV"):
+    """What a table's menu puts on the clipboard."""
+    table.locator(".menu summary").click()
+    table.get_by_role("button", name=f"Copy as {form}").click()
+    return table.page.evaluate("navigator.clipboard.readText()")
 
 
 def rows(table):
     """The visible rows' texts."""
-    read = "(rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent.trim()))"
+    read = """(rows) => rows.map((row) =>
+        [...row.cells].filter((cell) => !cell.hidden).map((cell) => cell.textContent.trim()))"""
     return table.locator("tbody tr:visible").evaluate_all(read)
 
 

@@ -2,6 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
+from cases import frame
 from playwright.sync_api import sync_playwright
 
 import reportgen
@@ -51,6 +52,52 @@ def crowd():
 
 
 @pytest.fixture(scope="session")
+def everything(tmp_path_factory):
+    """Six models of falling skill, with the input of every section that one class per item allows."""
+    folder, rng = tmp_path_factory.mktemp("everything"), np.random.default_rng(0)
+    names, classes = ["alfa", "bravo", "charlie", "delta", "echo", "foxtrot"], [f"kind{k}" for k in range(8)]
+    truth = np.arange(1600) % 8
+    (folder / "tree.csv").write_text("child,parent\n" + "".join(f"kind{k},group{k // 2}\n" for k in range(8)))
+    (folder / "log.csv").write_text("epoch,loss,val_loss\n1,0.9,0.8\n2,0.5,0.6\n3,0.3,0.7\n")
+    results = {
+        f"{name}@{split}": rng.normal(size=(1600, 8)) + (3 - at / 3) * np.eye(8)[truth]
+        for split in ("test", "shifted")
+        for at, name in reversed(list(enumerate(names)))
+    }
+    table = frame(label=truth, site=rng.choice(["north", "south"], 1600), age=rng.uniform(18, 90, 1600))
+    options = {
+        "classes": classes,
+        "hierarchy": folder / "tree.csv",
+        "history": dict.fromkeys(names, folder / "log.csv"),
+    }
+    return reportgen.evaluate(results, truth={"test": table, "shifted": table}, slice=["site", "age"], **options)
+
+
+@pytest.fixture(scope="session")
+def multilabel(examples):
+    results = [examples / f"multilabel/{name}.csv" for name in ("forest", "logistic")]
+    return reportgen.evaluate(results, truth=examples / "multilabel/truth.csv")
+
+
+@pytest.fixture(scope="session")
+def exact_match(examples):
+    return reportgen.evaluate(sorted((examples / "exact-match").glob("*.csv")), task="exact-match")
+
+
+@pytest.fixture(scope="session")
+def ten_classes():
+    """Two models' scores for 10,000 items of ten classes: the truth, the logits by name, and their scorecard."""
+    rng = np.random.default_rng(0)
+    truth = np.arange(10_000) % 10
+    logits = {
+        name: 2 * (rng.normal(size=(10_000, 10)) + skill * np.eye(10)[truth])
+        for name, skill in (("big", 3.4), ("small", 3))
+    }
+    classes = ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"]
+    return truth, logits, reportgen.evaluate(logits, truth=truth, classes=classes)
+
+
+@pytest.fixture(scope="session")
 def awkward():
     """Names that HTML, Plotly, Markdown, LaTeX or a spreadsheet would like to interpret."""
     rng = np.random.default_rng(0)
@@ -74,7 +121,7 @@ def visit(browser, tmp_path):
     """Opens a scorecard. Any console error, dialog or request fails the test."""
     faults, contexts = [], []
 
-    def open_page(scorecard, width=1280, **how):
+    def open_page(scorecard, width=1440, fragment="", **how):
         scorecard.write(path := tmp_path / "page.html")
         contexts.append(browser.new_context(viewport={"width": width, "height": 900}, **how))
         page = contexts[-1].new_page()
@@ -84,7 +131,7 @@ def visit(browser, tmp_path):
         page.on(
             "request", lambda request: request.url.startswith((path.as_uri(), "data:")) or faults.append(request.url)
         )
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + fragment)
         if how.get("java_script_enabled", True):
             page.wait_for_selector("html.ready")
         return page

@@ -1,44 +1,48 @@
 import csv
+import json
 import shutil
 import subprocess
+from pathlib import Path
 
-import plotly.graph_objects as go
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from reportgen.content.abbreviation import abbreviations
-from reportgen.content.blocks import Figure, walk
-from reportgen.content.numbers import percent
-from reportgen.render.plotly import specify
+from reportgen.abbreviation import abbreviations
+from reportgen.core.outcomes.thresholds import parse_threshold
+from reportgen.render.latex import escape
+from reportgen.rounding import exact, percent
+
+SHARED = json.loads((Path(__file__).parents[1] / "scripts/shared.json").read_text())
 
 
-@pytest.mark.parametrize(
-    ("share", "items", "text"),
-    [
-        (0.97114, 2000, "97.11"),
-        (0.97114, 1999, "97.1"),
-        (0.99999, 5000, "99.999"),
-        (1, 10, "100.0"),
-        (0.0002, 10, "0.02"),
-    ],
-)
-def test_rounding_shows_0_or_100_only_when_true(share, items, text):
-    assert percent(share, items) == text
+@pytest.mark.parametrize(("key", "function"), [("percent", percent), ("exact", exact), ("latex", escape)])
+def test_python_meets_the_cases_that_the_scripts_do(key, function):
+    assert [[given, function(given)] for given, _ in SHARED[key]] == SHARED[key]
+
+
+@pytest.mark.parametrize("case", SHARED["goals"]["cases"], ids=lambda case: case["rule"])
+def test_a_threshold_rule_is_solved_as_the_page_solves_it(case):
+    scores, positive = np.array(SHARED["goals"]["scores"]), np.array(SHARED["goals"]["positive"], bool)
+    flagged = scores > parse_threshold(case["rule"]).solve(scores, positive, probabilities=True)[0]
+    assert ((flagged & positive).sum(), (flagged & ~positive).sum()) == (case["hits"], case["alarms"])
+
+
+def test_a_share_of_two_thousand_items_has_two_decimals():
+    assert (percent(0.97114, 1999), percent(0.97114, 2000)) == ("97.1", "97.11")
 
 
 def test_abbreviations_keep_what_tells_names_apart():
-    names = [f"{'x' * 30}_lr{rate}_{'y' * 30}" for rate in ("0.1", "0.3")]
-    first, second = abbreviations([*names, "short"]).values()
-    assert "lr0.1" in first and "lr0.3" in second and len(first) <= 32
+    names = [f"{'x' * 30}_lr{rate}_wd0_bs{size}_{'y' * 30}" for rate in ("0.1", "0.3") for size in (32, 64)]
+    assert list(abbreviations(names, 22).values())[1] == "xxxxxxxx…lr0.1…bs64…"
 
 
-@pytest.mark.parametrize("name", ["digits", "protocol"])
-def test_chart_specifications_fit_the_schema_of_plotly(request, name):
-    report = request.getfixturevalue(name)._report
-    blocks = walk([block for section in report.sections for block in section.blocks])
-    charts = [chart for block in blocks if isinstance(block, Figure) for chart in block.charts]
-    assert len(charts) > 8
-    assert all(go.Figure(specify(chart, report.models, 400, 12)).data for chart in charts)
+@given(st.sets(st.text("ab_", max_size=6).map(lambda middle: f"{'a' * 20}{middle}{'b_' * 10}")), st.integers(10, 40))
+def test_names_that_differ_still_do_when_shortened(names, letters):
+    short = abbreviations(sorted(names), letters).values()
+    assert len(set(short)) == len(names) and all(len(name) <= letters for name in short)
 
 
 def test_markdown_keeps_names_as_text(awkward, folder):
@@ -64,11 +68,12 @@ def test_latex_marks_the_best_and_the_ties(awkward, folder):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
-@pytest.mark.parametrize("name", ["awkward", "crowd", "protocol"])
-def test_latex_compiles(request, folder, name):
+@pytest.mark.parametrize("name", ["awkward", "crowd", "protocol", "digits", "multilabel"])
+@pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
+def test_latex_compiles_within_the_margins(request, folder, name, columns):
     request.getfixturevalue(name).write("table.tex")
     (folder / "a.tex").write_text(
-        r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}x\input{table}\end{document}"
+        rf"\documentclass[{columns}]" + r"{article}\usepackage{booktabs}\begin{document}x\input{table}\end{document}"
     )
     done = subprocess.run(
         ["pdflatex", "-interaction=nonstopmode", "a.tex"], capture_output=True, text=True, check=False

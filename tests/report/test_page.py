@@ -1,14 +1,22 @@
 import csv
 import io
+import json
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
-from browsing import draw_all, drawn, rows, traces
+from browsing import copied, draw_all, drawn, rows, settled, traces
+from cases import frame
 from playwright.sync_api import expect
 
+import reportgen
+from reportgen.render import markup
+
+# What Plotly's schema rejects, apart from the settings that it merely has no use for in some chart.
+INVALID = """(plots) => plots.flatMap((plot) => Plotly.validate(plot.data, plot.layout) ?? [])
+    .filter(({ code }) => code === "schema" || code === "value").map(({ msg }) => msg)"""
 JENKINS = "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self';"
 AXE = Path(__file__).parents[2] / ".venv/node_modules/axe-core/axe.min.js"
 
@@ -17,6 +25,7 @@ AXE = Path(__file__).parents[2] / ".venv/node_modules/axe-core/axe.min.js"
 def test_every_chart_draws_and_axe_finds_nothing_serious(visit, request, name, scheme):
     page = visit(request.getfixturevalue(name), color_scheme=scheme)
     draw_all(page)
+    assert page.locator(".plot").evaluate_all(INVALID) == []
     page.evaluate(AXE.read_text())
     violations = page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
     assert [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")] == []
@@ -32,7 +41,7 @@ def test_a_phone_never_scrolls_sideways(visit, request, name):
 def test_the_first_screen_holds_the_verdict_the_leaderboard_and_the_warnings(visit, protocol):
     page = visit(protocol)
     for part in (
-        page.locator(".verdict"),
+        page.locator(".verdict:visible"),
         page.get_by_text("Majority baseline").first,
         page.locator(".notice.warning").last,
     ):
@@ -56,7 +65,7 @@ def test_tables_and_still_charts_read_without_scripts(visit, digits):
     page = visit(digits, java_script_enabled=False)
     expect(page.locator("#leaderboard table")).to_contain_text(digits.to_dict()["models"][0]["name"])
     for section in ("top-k", "confusion", "thresholds", "calibration"):
-        expect(page.locator(f"#{section} .chart > svg").first).to_be_visible()
+        expect(page.locator(f"#{section} .picture > svg").first).to_be_visible()
     assert page.locator("button, select, input").count() == 0
 
 
@@ -74,7 +83,7 @@ def test_the_page_reads_under_the_policy_of_jenkins(browser, digits, tmp_path):
             assert page.locator("html.ready").count() == 0
             assert page.locator("body").evaluate("(body) => getComputedStyle(body).display") == "block"
             expect(page.locator("#leaderboard table")).to_be_visible()
-            assert page.locator("#confusion .chart > svg").first.bounding_box()["width"] > 300
+            assert page.locator("#confusion .picture > svg").first.bounding_box()["width"] > 300
             assert page.locator("#thresholds svg path[stroke='#0072b2']").count() > 3
         server.shutdown()
 
@@ -83,7 +92,7 @@ def test_printing_shows_still_charts_and_no_controls(visit, digits):
     page = visit(digits)
     place = drawn(page, "confusion")
     page.emulate_media(media="print")
-    expect(place.locator(".chart > svg").first).to_be_visible()
+    expect(place.locator(".picture > svg").first).to_be_visible()
     assert page.locator("nav:visible, select:visible, input:visible, .plot:visible").count() == 0
 
 
@@ -96,66 +105,127 @@ def test_names_stay_text(visit, awkward):
     assert page.locator("u").count() == 0
 
 
-def test_a_table_sorts_by_keyboard_filters_and_shows_more(visit, crowd):
-    table = visit(crowd).locator("#classes .table").first
-    per_class = crowd.to_dict()["models"][0]["per_class"]
-    table.get_by_role("button", name="Precision").press("Enter")
-    best = sorted((100 * entry["precision"]["value"] for entry in per_class), reverse=True)[:12]
-    assert [float(row[2].split()[0]) for row in rows(table)] == pytest.approx(best, abs=0.051)
-    table.get_by_role("button", name="Show more").click()
+def test_the_three_main_views_come_first(visit, ten_classes):
+    page = visit(ten_classes[2])
+    for section in ("top-k", "confusion", "thresholds", "classes", "calibration"):
+        drawn(page, section)
+    tops = page.evaluate(
+        "Object.fromEntries([...document.querySelectorAll('section')].map((s) => [s.id, s.offsetTop]))"
+    )
+    assert (
+        tops["confusion"] <= 1200 and tops["thresholds"] <= 2200 and page.evaluate("document.body.scrollHeight") <= 4500
+    )
+    assert page.locator("#thresholds .plot .main-svg").first.bounding_box()["width"] >= 500
+
+
+def test_charts_shrink_with_the_window(visit, digits):
+    page = visit(digits)
+    draw_all(page)
+    page.set_viewport_size({"width": 600, "height": 900})
+    draw_all(page)
+    assert max(page.locator(".plot:visible").evaluate_all("(plots) => plots.map((plot) => plot.layout.width)")) < 600
+    assert page.evaluate("document.documentElement.scrollWidth") == 600
+
+
+def test_a_wide_table_keeps_its_names_in_view(visit, protocol):
+    table = visit(protocol, width=390).locator("#leaderboard .scroll")
+    table.evaluate("(scroller) => scroller.scrollTo(2000, 0)")
+    assert table.evaluate("(scroller) => scroller.scrollLeft") > 200
+    assert table.locator("tbody th").first.bounding_box()["x"] == table.bounding_box()["x"]
+
+
+def test_folded_rows_can_be_reached_without_scripts_and_in_print(visit, crowd):
+    still, live = visit(crowd, java_script_enabled=False), visit(crowd)
+    assert len(rows(live.locator("#classes"))) == 12
+    live.emulate_media(media="print")
+    for page in (still, live):
+        assert len(rows(page.locator("#classes"))) == 300 and len(rows(page.locator("#leaderboard"))) == 13
+    assert len(rows(live.locator("#all-metrics"))) == 12
+
+
+def test_a_checkout_with_windows_line_ends_gives_a_working_page(visit, cancer, monkeypatch):
+    loader = markup.environment().loader
+    read = loader.get_source
+    monkeypatch.setattr(loader, "get_source", lambda *name: (read(*name)[0].replace("\n", "\r\n"), *read(*name)[1:]))
+    assert traces(drawn(visit(cancer), "thresholds"))
+
+
+def test_a_table_sorts_by_unrounded_values(visit):
+    truth = [0, 1] * 500
+    results = {f"m{k}": frame(score=[0.2 + k * 1e-5, 0.8] * 500) for k in (1, 0, 2)}
+    table = visit(reportgen.evaluate(results, truth=truth, metrics="accuracy,brier")).locator("#leaderboard")
+    table.get_by_role("button", name="Brier score").press("Enter")
+    assert [(row[1], row[5][:5]) for row in rows(table)[:3]] == [("m2", "0.040"), ("m1", "0.040"), ("m0", "0.040")]
+    expect(table.locator(".meaning")).to_contain_text("mean squared error")
+
+
+def test_a_table_shows_more_and_filters_by_name_alone(visit, crowd):
+    table = visit(crowd).locator("#classes .table:visible")
+    table.get_by_role("button", name="Show 100 more").click()
     assert len(rows(table)) == 112
     table.get_by_role("searchbox").fill("KIND 299")
     assert [row[0] for row in rows(table)] == ["kind 299"]
+    table.get_by_role("searchbox").fill("95")
+    assert sorted(row[0] for row in rows(table)) == ["kind 195", "kind 295", "kind 95"]
 
 
-def test_a_table_copies_as_csv_and_latex(visit, awkward):
-    page = visit(awkward, permissions=["clipboard-read"])
-    table, copied = page.locator("#leaderboard .table"), {}
-    for name in ("CSV", "LaTeX"):
-        table.get_by_role("button", name=f"Copy {name}").click()
-        copied[name] = page.evaluate("navigator.clipboard.readText()")
-    found = {row["Model"]: row for row in csv.DictReader(io.StringIO(copied["CSV"]))}
+def test_a_table_copies_numbers_and_keeps_names_as_text(visit, awkward):
+    table = visit(awkward, permissions=["clipboard-read"]).locator("#leaderboard .table")
+    row = next(row for row in csv.DictReader(io.StringIO(copied(table))) if row["Model"] == "'=SUM(A1)_α")
     accuracy = next(m for m in awkward.to_dict()["models"] if m["name"][0] == "=")["metrics"]["accuracy"]
-    assert found["'=SUM(A1)_α"]["Accuracy, %"] == f"{100 * accuracy['value']:.1f}"
-    assert found["'=SUM(A1)_α"]["Accuracy, % interval"] == f"{100 * accuracy['low']:.1f}–{100 * accuracy['high']:.1f}"
-    assert r"\toprule" in copied["LaTeX"] and r"(A1)\_" in copied["LaTeX"] and r"Accuracy, \%" in copied["LaTeX"]
+    found = [float(row[f"Accuracy, %{end}"]) for end in ("", " low", " high")]
+    assert found == pytest.approx([100 * accuracy[key] for key in ("value", "low", "high")])
 
 
-def test_a_menu_chooses_the_pair(visit, digits):
-    place = visit(digits).locator("#head-to-head")
-    a, b = (model["name"] for model in digits.to_dict()["models"][1:])
-    place.get_by_label("Pair").select_option(f"{a} against {b}")
-    pair = next(c for c in digits.to_dict()["comparisons"] if (c["a"], c["b"], c["metric"]) == (a, b, "accuracy"))
-    counts = {row[0]: row[1] for row in rows(place)}
-    assert (counts[f"Only {a}"], counts[f"Only {b}"]) == (str(pair["only_a_right"]), str(pair["only_b_right"]))
+def test_a_table_copies_as_latex_with_the_escapes_of_python(visit):
+    cases = json.loads((Path(__file__).parents[1] / "scripts/shared.json").read_text())["latex"]
+    scorecard = reportgen.evaluate({name: [0, 1, 1] for name, _ in cases}, truth=[0, 1, 2])
+    latex = copied(visit(scorecard, permissions=["clipboard-read"]).locator("#leaderboard .table"), "LaTeX")
+    assert r"\toprule" in latex and all(f"& {escaped} &" in latex for _, escaped in cases)
 
 
-def test_hiding_and_highlighting_reach_tables_and_charts(visit, digits):
+def test_long_names_are_copied_whole_and_no_rows_copy_nothing(visit, crowd):
+    page = visit(crowd, permissions=["clipboard-read"])
+    page.get_by_role("link", name="All metrics").click()
+    text = copied(page.locator("#all-metrics .table"))
+    assert [row["Model"] for row in csv.DictReader(io.StringIO(text))] == [m["name"] for m in crowd.to_dict()["models"]]
+    assert len(set(page.locator(".picker .highlight").all_inner_texts())) == 12
+    table = page.locator("#classes .table:visible")
+    table.get_by_role("searchbox").fill("no such class")
+    assert copied(table) == text
+    expect(table.locator(".menu summary")).to_have_text("No rows to copy")
+
+
+def test_a_tab_chooses_the_rate_that_the_classes_are_drawn_by(visit, digits):
     page = visit(digits)
-    first, second, third = (model["name"] for model in digits.to_dict()["models"])
-    place = drawn(page, "top-k")
-    page.get_by_label(f"Show {first}").uncheck()
-    page.get_by_label(f"Highlight {third}").click()
-    assert [row[1] for row in rows(page.locator("#leaderboard"))][:2] == [second, third]
-    assert {trace["meta"]["model"]: trace["opacity"] for trace in traces(place)} == {1: 0.25, 2: 1}
-    expect(page.locator("#leaderboard tr.highlighted")).to_contain_text(third)
+    page.locator("#classes .segments").get_by_role("button", name="Recall").click()
+    best = next(t for t in traces(drawn(page, "classes")) if t["meta"]["model"] == digits._report.models[0].id)
+    recalls = {entry["name"]: 100 * entry["recall"]["value"] for entry in digits.to_dict()["models"][0]["per_class"]}
+    assert dict(zip(best["text"], best["x"], strict=True)) == pytest.approx(recalls)
 
 
-def test_a_model_beyond_the_leaders_can_be_brought_into_every_chart(visit, crowd):
-    page = visit(crowd)
-    place = drawn(page, "classes")
-    assert {trace["meta"]["model"] for trace in traces(place)} == {0, 1, 2}
-    page.locator(".picker button").nth(8).click()
-    assert {trace["meta"]["model"] for trace in traces(place)} == {0, 1, 2, 8}
-    assert place.get_by_label("Model", exact=True).evaluate("(menu) => menu.selectedIndex") == 8
-
-
-def test_the_theme_button_and_the_links_work(visit, digits):
+def test_the_theme_is_remembered(visit, digits):
     page = visit(digits)
     page.get_by_role("button", name="Dark theme").click()
-    assert page.locator("body").evaluate("(body) => getComputedStyle(body).backgroundColor") == "rgb(20, 22, 27)"
-    page.get_by_role("link", name="Calibration").click()
-    expect(page.locator("nav [aria-current]")).to_have_text("Calibration")
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 22, 27)")
+
+
+def test_the_first_stop_of_the_keyboard_skips_the_side_bar(visit, digits):
+    page = visit(digits)
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Skip to the report")).to_be_in_viewport()
+    page.keyboard.press("Enter")
+    expect(page.locator("main")).to_be_focused()
+
+
+@pytest.mark.parametrize("section", ["Calibration", "Checks"])
+def test_a_link_goes_to_its_section_and_opens_it(visit, digits, section):
+    page = visit(digits)
+    page.get_by_role("link", name=section).click()
+    settled(page)
+    expect(page.locator("nav [aria-current]")).to_have_text(section)
+    expect(page.locator(f"#{section.lower()} table:visible")).to_be_in_viewport()
 
 
 def test_the_notebook_view_draws_inside_its_frame(browser, cancer):

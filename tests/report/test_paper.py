@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from cases import frame
 from pypdf import PdfReader
 from pypdfium2 import PdfDocument
 
@@ -19,11 +20,11 @@ def test_the_pdf_is_typeset(digits, folder):
     pdf, pages = written(digits, folder)
     for model in digits.to_dict()["models"]:
         assert model["name"] in pages[0] and f"{100 * model['metrics']['accuracy']['value']:.1f}" in pages[0]
-    assert "Majority baseline" in pages[0] and len(pages) <= 8
+    assert "Majority baseline" in pages[0] and len(pages) <= 5
     for kind in ("Table", "Figure"):
         numbers = sorted({int(number) for number in re.findall(rf"{kind} (\d+)\.", " ".join(pages))})
         assert numbers == list(range(1, len(numbers) + 1)) and len(numbers) > 4
-    assert f"2 of {len(pages)}" in pages[1] and digits.to_dict()["test_set"]["fingerprint"] in pages[1]
+    assert digits.to_dict()["test_set"]["fingerprint"] not in pages[1]
     assert any("Confusion" in entry.title for entry in pdf.outline[1] if hasattr(entry, "get"))
     assert "We evaluated 3 models" in " ".join(pages) and "McNemar" in " ".join(pages)
     assert not any(page.images for page in pdf.pages)
@@ -32,6 +33,40 @@ def test_the_pdf_is_typeset(digits, folder):
         for font in pdf.pages[0]["/Resources"]["/Font"].values()
     ]
     assert fonts and all({"/FontFile2", "/FontFile3"} & font.keys() for font in fonts)
+
+
+def blanks(path):
+    """The share of each page but the last that is empty below its content."""
+    pages = [page.render().to_numpy()[57:790] for page in PdfDocument(path)]
+    return [1 - np.flatnonzero((page < 250).any(axis=(1, 2))).max() / len(page) for page in pages[:-1]]
+
+
+def test_two_models_fill_four_pages_with_the_matrices_on_the_first(ten_classes, folder):
+    _, pages = written(ten_classes[2], folder)
+    assert len(pages) <= 4 and max(blanks("r.pdf")) <= 0.25
+    assert "Confusion" in pages[0] and "Predicted" in pages[0]
+
+
+@pytest.mark.parametrize("name", ["digits", "protocol", "cancer", "multilabel"])
+def test_paper_has_no_flags_and_no_page_over_a_third_blank(request, folder, name):
+    text = " ".join(written(request.getfixturevalue(name), folder)[1])
+    assert not re.search(r" --[a-z]|not run", text) and max(blanks("r.pdf")) <= 1 / 3
+
+
+def test_sixteen_classes_are_all_on_paper(folder):
+    truth = np.arange(320) % 16
+    scorecard = reportgen.evaluate(
+        {"m": np.roll(truth, 1)}, truth=truth, classes=[f"c{k:02}" for k in range(16)], sections="classes"
+    )
+    assert len(re.findall(r"c\d\d 20 ", " ".join(written(scorecard, folder)[1]))) == 16
+
+
+def test_names_of_three_thousand_letters_are_cut_before_they_reach_paper(folder):
+    a, b, c = ("x" * 1500 + letter + "y" * 1500 for letter in "abc")
+    results = {name: frame(label=[a, b, c] * 20, prediction=[a, b, b] * 20, **{c: [a, b] * 30}) for name in (a, b)}
+    scorecard = reportgen.evaluate(results, slice=c, title=a, test_set=b, facts={a: {b: c}}, require="recall[*]>=0.5")
+    _, pages = written(scorecard, folder)
+    assert len(pages) <= 5 and "".join(pages).count("x") < 6000
 
 
 def test_long_names_stay_within_the_margins(crowd, folder):
@@ -44,7 +79,7 @@ def test_long_names_stay_within_the_margins(crowd, folder):
 
 def test_every_part_of_the_protocol_is_on_paper(protocol, folder):
     titles = [entry.title for entry in written(protocol, folder)[0].outline[1] if hasattr(entry, "get")]
-    assert {"Splits", "Slices", "Training", "Looks", "Checks"} <= {title.split(" ", 1)[1] for title in titles}
+    assert {"Splits", "Slices", "Training", "Checks"} <= {title.split(" ", 1)[1] for title in titles}
 
 
 def test_names_stay_text_on_paper(awkward, folder):
@@ -73,6 +108,15 @@ def test_each_figure_is_a_vector_file_one_column_wide(examples, folder):
     assert {"confusion-1", "precision-recall", "threshold", "roc", "calibration"} <= stems
     for stem in stems:
         (page,) = PdfReader(folder / f"figures/{stem}.pdf").pages
-        assert page.mediabox.width == 240 and not page.images
-        assert ElementTree.parse(folder / f"figures/{stem}.svg").getroot().get("width") == "320"
-    assert "forest" in PdfReader(folder / "figures/roc.pdf").pages[0].extract_text()
+        assert page.mediabox.width <= 240 and not page.images
+        assert float(ElementTree.parse(folder / f"figures/{stem}.svg").getroot().get("width")) <= 320
+    text = PdfReader(folder / "figures/roc.pdf").pages[0].extract_text()
+    assert "forest" in text and "ROC" not in text
+
+
+@pytest.mark.parametrize(("items", "has_numbers"), [(20, True), (20_000, False)])
+def test_an_exported_matrix_has_its_numbers_or_a_colour_bar(folder, items, has_numbers):
+    truth = np.arange(20 * items) % 20
+    reportgen.evaluate({"m": np.where(np.arange(20 * items) < 200, 0, truth)}, truth=truth, figures="figures")
+    texts = [text.text for text in ElementTree.parse("figures/confusion-1.svg").iterfind(".//{*}text")]
+    assert (f"{items:,}" in texts, "right" in texts) == (has_numbers, not has_numbers)

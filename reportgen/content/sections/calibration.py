@@ -97,14 +97,14 @@ def _means(context: Context, curves: Curves, k: int) -> Table:
 
 def _figure(context: Context, curves: Curves, k: int | None) -> Figure:
     bins, series = context.result.settings.ece_bins, []
-    least = DRAWN_FROM if context.result.items >= 20 * DRAWN_FROM else 1
+    least = DRAWN_FROM if any((own.items >= DRAWN_FROM).sum() > 2 for own in curves.values()) else 1
     for name, own in curves.items():
         kept = own.items >= least
         names = [counted(count, "item") for count in own.items[kept].tolist()]
         x, y = ((100 * shares[kept]).tolist() for shares in (own.stated, own.observed))
         series.append(Series(x, y, context.names[name], "joined" if len(names) > bins / 3 else "dots", names=names))
     titles = ("Confidence", "Share right") if k is None else ("Stated probability", "Share positive")
-    values = [value for own in series for value in (*own.x, *own.y)]
+    values = [value for own in series for value in (*own.x, *own.y)] + [100 if k is None else 0]
     stated, observed = (replace(share_axis(title, values), is_fixed=True) for title in titles)
     diagonal = Series([stated.low, stated.high], [stated.low, stated.high])
     caption = f"Items in {bins} bins by probability{f', without those of under {least} items' * (least > 1)}."

@@ -18,7 +18,7 @@ def draw_heatmap(heatmap: Heatmap, width: float, size: float, title: str) -> Dra
     rows, columns = fitted(heatmap.rows, 0.3 * width, size), fitted(heatmap.columns, 0.2 * width, size)
     left, is_small = widest(rows, size) + 1.8 * size * bool(heatmap.down) + 8, len(rows) < 6
     text = widest([tile.text for tile in heatmap.tiles], size)
-    step = min((width - left - 2) / len(columns), max((5 if is_small else 3.2) * size, text + 8))
+    step = min((width - left - 2) / len(columns), max((5 if is_small else 4.2) * size, text + 8))
     angle = 0 if widest(columns, size) <= step - 2 else 52 if step > 1.8 * size else 90  # Of the columns' names.
     lean, rise = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     overhang = max(lean * widest([name], size) - step * (at + 0.5) for at, name in enumerate(columns[::-1]))

@@ -28,19 +28,16 @@ export function pairOf(models, state) {
 export function viewOf({ follows, views }, models, state) {
   const about = (/** @type {number[]} */ wanted) =>
     views.find((view) => view.models.length === wanted.length && wanted.every((model) => view.models.includes(model)));
-  const shown = shownOf(models, state);
+  const viewed = new Set(views.flatMap((view) => view.models));
+  const shown = shownOf(models, state).filter((model) => viewed.has(model));
   switch (follows) {
     case "model":
-      return about([
-        subjectOf(
-          views.flatMap((view) => view.models),
-          state,
-        ),
-      ]);
+      return about([state.model ?? shown[0]]);
     case "pair":
       return about(pairOf(models, state));
     case "leaders":
-      return state.hidden.length ? (about(shown.slice(0, 2)) ?? about(shown.slice(0, 1))) : views[0];
+      if (shown.length === viewed.size) return views[0];
+      return shown.length ? (about(shown.slice(0, 2)) ?? about([shown[0]])) : undefined;
     case "class":
       return views.find((view) => view.classId === state.classId) ?? views[0];
     case "tab":

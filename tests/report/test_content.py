@@ -1,0 +1,149 @@
+"""What the report says and leaves out, read from its blocks."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cases import frame, right_on
+from scipy.special import expit
+
+import reportgen
+from reportgen import InputError
+from reportgen.content.blocks import Figure, Table, Text, walk
+
+
+def blocks(scorecard, title, kind):
+    (section,) = (section for section in scorecard._report.sections if section.title == title)
+    return [block for block in walk(section.blocks) if isinstance(block, kind)]
+
+
+def lead(scorecard, title):
+    return blocks(scorecard, title, Text)[0].text
+
+
+def column(table, title):
+    at = [each.title for each in table.columns].index(title)
+    return [row.cells[at] for row in table.rows]
+
+
+def titles(scorecard):
+    return [section.title for section in scorecard._report.sections]
+
+
+def test_sections_with_nothing_to_show_are_absent_and_one_line_says_what_to_save():
+    scorecard = reportgen.evaluate({"m": [0, 1, 1, 2]}, truth=[0, 1, 2, 2])
+    assert titles(scorecard) == ["Leaderboard", "Confusion", "Classes", "All metrics", "Checks", "Methods"]
+    assert "top-k accuracy, threshold curves and calibration" in scorecard._report.advice
+
+
+def test_sections_are_chosen_by_their_headings_in_the_order_given(examples):
+    scorecard = reportgen.evaluate(examples / "cancer/*.csv", sections=["Head to head,confusion", "top_k"])
+    assert titles(scorecard) == ["Head to head", "Confusion"] and "top-k" in scorecard._report.advice
+    with pytest.raises(InputError, match="Did you mean 'confusion'"):
+        reportgen.evaluate("unread.csv", sections="confusoin")
+
+
+def test_the_given_order_reaches_tables_but_not_the_json():
+    scorecard = reportgen.evaluate({"worse": right_on(60, 100), "better": right_on(90, 100)}, order="given")
+    assert [cell.text for cell in column(scorecard._report.leaderboard, "#")[:2]] == ["2", "1"]
+    assert [each.title for each in blocks(scorecard, "All metrics", Table)[0].columns[1:3]] == ["worse", "better"]
+    assert [model["name"] for model in scorecard.to_dict()["models"]] == ["better", "worse"]
+
+
+def test_paths_are_shown_from_the_folder_that_the_inputs_share(command, folder):
+    (folder / "private/runs").mkdir(parents=True)
+    right_on(8, 10).drop("label").write_csv("private/runs/a.csv")
+    right_on(8, 10).drop("prediction").write_csv("private/truth.csv")
+    command(f"A={folder}/private/runs/*.csv", f"--truth={folder}/private/truth.csv", "-o", folder / "site/r.html")
+    page = Path("site/r.html").read_text()
+    assert "reportgen &#39;A=runs/*.csv&#39; --output r.html --truth truth.csv" in page and ">runs/a.csv<" in page
+    assert str(folder) not in page
+
+
+def test_metrics_that_cannot_differ_are_given_once(ten_classes):
+    scorecard = ten_classes[2]
+    (table,), (note,) = blocks(scorecard, "All metrics", Table), blocks(scorecard, "All metrics", Text)
+    values = [round(cell.value, 9) for cell in column(table, "big")]
+    assert len(set(values)) == len(values) and "micro F1 and weighted recall equal accuracy" in note.text
+    metrics = scorecard.to_dict()["models"][0]["metrics"]
+    shown = {round(value / scale, 9) for value in values for scale in (1, 100)}
+    assert [key for key, own in metrics.items() if round(own["value"], 9) not in shown] == ["error_rate"]
+
+
+def test_ties_are_not_shown_as_an_order():
+    truth, said = [0, 1, 2, 3] * 10, [1, 0, 3, 3] * 10
+    results = {"a": said, "b": said, "a@new": said, "b@new": said}
+    scorecard = reportgen.evaluate(results, truth={"test": truth, "new": truth})
+    assert "0.0% on 3 classes" in lead(scorecard, "Classes")
+    assert column(scorecard._report.leaderboard, "Lowest recall")[0].aside == "3 classes"
+    assert [cell.text for cell in column(blocks(scorecard, "Splits", Table)[0], "Rank on new")] == ["1=", "1="]
+
+
+def test_every_model_has_its_class_table_and_its_place_in_the_chart():
+    truth = np.arange(2000) % 1000
+    few = reportgen.evaluate({f"m{k}": np.where(truth % 9 == k, 0, truth) for k in range(4)}, truth=truth)
+    assert [len(table.rows) for table in blocks(few, "Classes", Table)] == [1000] * 4
+    many = reportgen.evaluate({f"m{k}": [0, 1, k % 3] for k in range(35)}, truth=[0, 1, 2])
+    assert len(blocks(many, "Classes", Figure)[0].pictures[0].series) == 35
+
+
+def test_wrong_answers_keep_their_spelling_and_missing_ones_are_counted_once():
+    results = frame(
+        label=["Oslo"] * 6, prediction=["New York", "New York", "new york", "", "", "Oslo"], correct=[0, 0, 0, 0, 1, 1]
+    )
+    scorecard = reportgen.evaluate({"m": results}, task="exact-match")
+    counts, wrong = blocks(scorecard, "Answers", Table)
+    assert [cell.text for cell in wrong.rows[0].cells[:2]] == ["New York", "3"]
+    assert column(counts, "No answer")[0].text == "2"
+    assert any("no answer for 2 items" in notice.text for notice in scorecard._report.findings)
+
+
+def test_the_weakest_slice_is_a_sound_one_and_the_sentence_says_what_it_leaves_out():
+    sites = {"good": [(1, 1)] * 20 + [(0, 0)] * 20, "weak": [(1, 1), (1, 0)] * 10 + [(0, 0)] * 20}
+    sites |= {"empty": [(0, 1)] * 40, "lone": [(1, 0)] + [(0, 0)] * 39, "tiny": [(1, 0)] * 3}
+    site, label, said = zip(*((name, *pair) for name, pairs in sites.items() for pair in pairs), strict=True)
+    scorecard = reportgen.evaluate({"m": frame(site=site, label=label, prediction=said)}, slice="site", rank_by="f1")
+    assert "site is weak, with F1 66.7% on 40 items. That leaves out 2 worse slices" in lead(scorecard, "Slices")
+    remarks = {cell.text: cell.aside for cell in column(blocks(scorecard, "Slices", Table)[0], "site")}
+    assert (remarks["lone"], remarks["tiny"], remarks["weak"]) == ("only 1 is class 1", "few items", "")
+
+
+def test_bins_keep_their_order_get_a_line_and_mark_the_best():
+    ages = np.arange(200.0)
+    scorecard = reportgen.evaluate(
+        {"a": right_on(150, 200, age=ages), "b": right_on(100, 200, 100, age=ages)}, slice="age"
+    )
+    (table,), (figure,) = blocks(scorecard, "Slices", Table), blocks(scorecard, "Slices", Figure)
+    assert [cell.text.split()[-1] for cell in column(table, "age")] == ["39", "79", "119", "159", "159"]
+    assert [cell.strong for cell in column(table, "a")] == [True, True, True, False, False]
+    assert figure.pictures[0].series[0].style == "joined"
+
+
+@pytest.mark.parametrize(
+    ("stretch", "shift", "said"),
+    [
+        (1, 0, "within noise"),
+        (1, 1, "overstates"),
+        (1, -1, "understates"),
+        (3, 0, "overconfident"),
+        (0.3, 0, "underconfident"),
+    ],
+)
+def test_calibration_says_in_which_direction_it_errs(stretch, shift, said):
+    rng = np.random.default_rng(0)
+    odds = 2 * rng.normal(size=20_000)
+    truth = (rng.random(20_000) < expit(odds)).astype(int)
+    assert said in lead(reportgen.evaluate({"m": expit(stretch * odds + shift)}, truth=truth), "Calibration")
+
+
+def test_a_threshold_near_one_keeps_its_digits():
+    scores = [0.1, 0.9999991, 0.9999998, 0.9999999]
+    scorecard = reportgen.evaluate({"m": frame(label=[0, 0, 1, 1], score=scores)}, threshold="max-f1")
+    assert lead(scorecard, "Thresholds").startswith("At a threshold of 0.999999")
+    assert "catches 2 of the 2 items of class 1 and raises 0" in lead(scorecard, "Thresholds")
+
+
+def test_a_log_with_no_validation_is_not_asked_for_again(folder):
+    Path("log.csv").write_text("epoch,loss\n1,0.9\n2,0.5\n")
+    scorecard = reportgen.evaluate({"m": right_on(8, 10)}, history={"m": "log.csv"})
+    assert "Overfitting: a log with both" in lead(scorecard, "Checks")
