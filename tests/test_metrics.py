@@ -11,6 +11,7 @@ from sklearn import metrics as sk
 
 import reportgen
 from reportgen.core.metrics import METRICS
+from reportgen.core.outcomes.calibration import reliability
 from reportgen.core.scores import BLOCK_CELLS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -226,6 +227,13 @@ def test_each_point_of_a_binary_curve_counts_the_scores_that_exceed_its_threshol
     truth, margin = binary_case(0, 3000)
     (curve,) = reportgen.evaluate({"m": frame(score=saved(margin))}, truth=truth)._result.models[0].curves
     assert_exact(curve, truth == 1, saved(margin))
+
+
+def test_sparse_bins_of_calibration_are_merged_and_lose_no_item():
+    chances = np.array([0.01] * 50 + [0.3] * 4 + [0.5] * 7 + [0.9] * 12 + [0.99] * 2)
+    items, stated, observed = reliability(chances, chances > 0.4, 15).merged(10)
+    assert items.tolist() == [50, 11, 14] and observed == pytest.approx([0, 7 / 11, 1])
+    assert stated == pytest.approx([0.01, (1.2 + 3.5) / 11, (10.8 + 1.98) / 14])
 
 
 def log_odds(scores):

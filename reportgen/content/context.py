@@ -77,6 +77,12 @@ class Context:
         long = (name for name in (*self.names.values(), *self.classes) if name.short != name.whole)
         return sorted(long, key=lambda name: -len(name.whole))
 
+    @cached_property
+    def smallest_class(self) -> int:
+        """Its items, which set the digits of every class's rates so that a column has one number of them."""
+        sizes = self.result.class_sizes
+        return int(sizes.min(where=sizes > 0, initial=self.result.items))
+
     @property
     def class_noun(self) -> str:
         return "label" if self.result.task == "multilabel" else "class"

@@ -16,8 +16,9 @@ from reportgen.wording import listed
 NO_VALUE = Cell("–")
 
 
-def count_cell(count: int) -> Cell:
-    return Cell(f"{count:,}", count)
+def count_cell(count: float) -> Cell:
+    """A mean over runs may have a decimal."""
+    return Cell(f"{count:,.1f}".removesuffix(".0"), count)
 
 
 def share_cell(share: float | None, items: int = 0) -> Cell:

@@ -1,11 +1,12 @@
 """The leaderboard as a table that needs only booktabs."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from reportgen.content.blocks import Cell, Column, Report, Row
-from reportgen.render.fitting import column_groups
-from reportgen.render.plain import text_columns
+from reportgen.content.blocks import Cell, Column, Report, Row, Table
+from reportgen.render.fitting import DENSE_ROWS, column_groups
+from reportgen.render.plain import ranking_column, text_columns
 from reportgen.render.style import text_width
 from reportgen.wording import printable
 
@@ -25,8 +26,13 @@ ESCAPES = str.maketrans(
     | {character: f"\\{character}" for character in "&%$#_{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", '"': r"\texttt{\char34}", "–": "--"}
 )
-NAME_WIDTH, LINE_WIDTH, COLUMN_GAP = 110, 340, 6  # In points. A line of a one-column article has 345.
-SMALL, SCRIPT = 8.6, 7.2  # The sizes at which `text_width` covers Computer Modern's \small and \scriptsize.
+NAME_WIDTH, LINE_WIDTH, COLUMN_GAP = (
+    150,
+    348,
+    6,
+)  # In points. A line of a one-column article has 345, and one gap fewer.
+PAGE_LINES, HEAD_LINES = 45, 4  # Of small text on its page, and of those what a tabular's heading takes.
+SMALL, SCRIPT = 8.2, 6.9  # The sizes at which `text_width` covers Computer Modern's \small and \scriptsize.
 
 
 def escape(text: str) -> str:
@@ -34,31 +40,55 @@ def escape(text: str) -> str:
 
 
 def render(report: Report) -> str:
-    """Columns that would overflow a line go on in a second tabular below."""
+    """Columns that would overflow a line go on in a second tabular, and rows that would overflow a page in a float."""
     table = report.leaderboard
-    columns = [(column, cells) for column, cells in text_columns(table) if column.kind != "text"][1:]
-    widths = [_width(column, cells) for column, cells in columns]
-    widths[0] = min(widths[0], NAME_WIDTH + COLUMN_GAP)
+    columns = _columns(table)
+    widths = [min(_width(*columns[0]), NAME_WIDTH + COLUMN_GAP), *(_width(*column) for column in columns[1:])]
     groups = column_groups([column for column, _ in columns], widths, LINE_WIDTH)
-    tabulars = ["\n".join(_tabular([columns[at] for at in group], table.rows)) for group in groups]
+    lines = max(math.ceil(text_width(cell.text, SMALL) / (0.8 * NAME_WIDTH)) for cell in columns[0][1])
+    lines += any(cell.interval for _, cells in columns for cell in cells)
+    each = max(1, (PAGE_LINES // len(groups) - HEAD_LINES) // lines)
     caption = escape(table.caption) + " The best value is in bold." * (len(report.models) > 1)
     caption += r" $\dagger$: cannot be separated from the leader." * any(row.is_tied for row in table.rows)
-    head = [r"% Needs \usepackage{booktabs}.", r"\begin{table*}[t]", r"\centering\small\setlength{\tabcolsep}{3pt}"]
-    head += [rf"\caption{{{caption}}}", r"\label{tab:scorecard}"]
-    return "\n".join([*head, "\n\\par\\medskip\n".join(tabulars), r"\end{table*}", ""])
+    output = [r"% Needs \usepackage{booktabs}."]
+    for start in range(0, len(table.rows), each):
+        rows = dict(list(enumerate(table.rows))[start : start + each])
+        tabulars = ("\n".join(_tabular([columns[at] for at in group], rows)) for group in groups)
+        output += [r"\begin{table*}[tp]", r"\centering\small\setlength{\tabcolsep}{3pt}"]
+        output += (
+            [r"\caption{Table~\ref{tab:scorecard}, continued.}"]
+            if start
+            else [rf"\caption{{{caption}}}", r"\label{tab:scorecard}"]
+        )
+        output += ["\n\\par\\medskip\n".join(tabulars), r"\end{table*}"]
+    return "\n".join([*output, ""])
 
 
-def _tabular(columns: Sequence[tuple[Column, Sequence[Cell]]], rows: Sequence[Row]) -> Iterator[str]:
+def _columns(table: Table) -> list[tuple[Column, list[Cell]]]:
+    """The names and the numbers. Of many models, only the ranking metric keeps its interval, on the same line."""
+    columns = [(column, cells) for column, cells in text_columns(table) if column.kind != "text"][1:]
+    if len(table.rows) <= DENSE_ROWS:
+        return columns
+    ranking = ranking_column(table)
+    dense = []
+    for column, cells in columns:
+        bare = [cell._replace(interval="") for cell in cells]
+        dense += [(column, bare), *[(Column("Interval"), [Cell(c.interval) for c in cells])] * (column is ranking)]
+    return dense
+
+
+def _tabular(columns: Sequence[tuple[Column, Sequence[Cell]]], rows: Mapping[int, Row]) -> Iterator[str]:
+    """`rows` go by their places in the columns."""
     wraps = _width(*columns[0]) > NAME_WIDTH + COLUMN_GAP
     alignment = (f"p{{{NAME_WIDTH}pt}}" if wraps else "l") + "r" * (len(columns) - 1)
     yield from (rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"\toprule")
     yield from (_row([_heading(column) for column, _ in columns]), r"\midrule")
-    for at, row in enumerate(rows):
+    for at, row in rows.items():
         name, *cells = (own[at] for _, own in columns)
         label = rf"\raggedright {_breakable(name.text)}" if wraps else escape(name.text)
-        if row.is_reference:
-            yield r"\midrule"
-        yield _row([label + r"$^\dagger$" * row.is_tied, *map(_value, cells)])
+        if row.is_reference and not any(cell.text for cell in cells):
+            continue
+        yield r"\midrule " * row.is_reference + _row([label + r"$^\dagger$" * row.is_tied, *map(_value, cells)])
         if any(cell.interval for cell in cells):
             texts = (name.aside, *(cell.interval for cell in cells))
             yield _row([rf"{{\scriptsize {escape(text)}}}" if text else "" for text in texts])
@@ -75,7 +105,10 @@ def _heading_lines(column: Column) -> list[str]:
 
 
 def _width(column: Column, cells: Sequence[Cell]) -> float:
-    large = (text_width(text, SMALL) for text in (*_heading_lines(column), *(f"{cell.text}†" for cell in cells)))
+    large = (
+        text_width(text, SMALL)
+        for text in (*_heading_lines(column), *(cell.text + "†" * bool(cell.model) for cell in cells))
+    )
     return max([*large, *(text_width(cell.interval, SCRIPT) for cell in cells)]) + COLUMN_GAP
 
 

@@ -1,5 +1,7 @@
 """The leaderboard without its drawings, for the formats that are text."""
 
+from itertools import pairwise
+
 from reportgen.content.blocks import Cell, Column, Table
 
 
@@ -9,6 +11,11 @@ def text_columns(table: Table) -> list[tuple[Column, list[Cell]]]:
         for at, column in enumerate(table.columns)
         if not column.is_drawing
     ]
+
+
+def ranking_column(table: Table) -> Column:
+    """The one whose intervals are drawn beside it."""
+    return next(before for before, column in pairwise(table.columns) if column.axis)
 
 
 def whole(cell: Cell) -> str:

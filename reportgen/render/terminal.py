@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from reportgen.console import say
 from reportgen.content.blocks import Report
-from reportgen.render.plain import remarks, text_columns
+from reportgen.render.plain import ranking_column, remarks, text_columns
 from reportgen.wording import listed, shortened
 
 
@@ -37,7 +37,7 @@ def show(report: Report, written: Sequence[Path], quiet: bool) -> None:
 def _table(report: Report) -> list[str]:
     """Only the ranking metric keeps its interval, so that the lines stay short."""
     table, padded = report.leaderboard, []
-    ranking = next(before for before, column in zip(table.columns, table.columns[1:], strict=False) if column.axis)
+    ranking = ranking_column(table)
     for column, cells in text_columns(table):
         extras = [
             f"({c.interval})" if column is ranking and c.interval else remarks(c) if column.kind == "text" else ""

@@ -170,7 +170,6 @@ interface Level {
 
 interface ConfusionData {
   levels: Level[];
-  otherwise: string;
 }
 
 /** A cell of a matrix, or of one minus another, in the units shown. */
@@ -196,7 +195,6 @@ interface ThresholdsData {
   sizes: [positives: number, negatives: number][];
   models: ModelCurves[];
   origin: string;
-  otherwise: string;
 }
 
 interface Point {

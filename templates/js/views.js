@@ -73,7 +73,10 @@ function controlsOf(group, { report, store }) {
       for (const [side, chooser] of sides.entries()) chooser.show(choices, pairOf(models, state)[side]);
       row.hidden = choices.length < 3;
     });
-    row.append(...sides.map(({ element }) => element));
+    row.append(
+      ...sides.map(({ element }) => element),
+      make("span", { class: "note" }, "The better ranked comes first below."),
+    );
   }
   return row;
 }

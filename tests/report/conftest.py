@@ -2,7 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
-from cases import frame
+from cases import frame, right_on
 from playwright.sync_api import sync_playwright
 
 import reportgen
@@ -71,6 +71,11 @@ def everything(tmp_path_factory):
         "history": dict.fromkeys(names, folder / "log.csv"),
     }
     return reportgen.evaluate(results, truth={"test": table, "shifted": table}, slice=["site", "age"], **options)
+
+
+@pytest.fixture(scope="session")
+def fifty():
+    return reportgen.evaluate({f"m{k}": right_on(95 - k, 100, start=k % 5) for k in range(50)})
 
 
 @pytest.fixture(scope="session")

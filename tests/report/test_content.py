@@ -75,7 +75,7 @@ def test_ties_are_not_shown_as_an_order():
     results = {"a": said, "b": said, "a@new": said, "b@new": said}
     scorecard = reportgen.evaluate(results, truth={"test": truth, "new": truth})
     assert "0.0% on 3 classes" in lead(scorecard, "Classes")
-    assert column(scorecard._report.leaderboard, "Lowest recall")[0].aside == "3 classes"
+    assert column(scorecard._report.leaderboard, "Lowest recall")[0].aside == "on 3 classes"
     assert [cell.text for cell in column(blocks(scorecard, "Splits", Table)[0], "Rank on new")] == ["1=", "1="]
 
 
@@ -106,6 +106,7 @@ def test_the_weakest_slice_is_a_sound_one_and_the_sentence_says_what_it_leaves_o
     assert "site is weak, with F1 66.7% on 40 items. That leaves out 2 worse slices" in lead(scorecard, "Slices")
     remarks = {cell.text: cell.aside for cell in column(blocks(scorecard, "Slices", Table)[0], "site")}
     assert (remarks["lone"], remarks["tiny"], remarks["weak"]) == ("only 1 is class 1", "few items", "")
+    assert remarks["empty"] == "none is class 1"
 
 
 def test_bins_keep_their_order_get_a_line_and_mark_the_best():

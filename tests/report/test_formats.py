@@ -68,7 +68,7 @@ def test_latex_marks_the_best_and_the_ties(awkward, folder):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
-@pytest.mark.parametrize("name", ["awkward", "crowd", "protocol", "digits", "multilabel"])
+@pytest.mark.parametrize("name", ["awkward", "crowd", "protocol", "digits", "multilabel", "fifty"])
 @pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
 def test_latex_compiles_within_the_margins(request, folder, name, columns):
     request.getfixturevalue(name).write("table.tex")
@@ -78,7 +78,7 @@ def test_latex_compiles_within_the_margins(request, folder, name, columns):
     done = subprocess.run(
         ["pdflatex", "-interaction=nonstopmode", "a.tex"], capture_output=True, text=True, check=False
     )
-    assert done.returncode == 0 and "Overfull" not in done.stdout, done.stdout
+    assert done.returncode == 0 and "Overfull" not in done.stdout and "too large" not in done.stdout, done.stdout
 
 
 def test_csv_is_tidy_and_holds_no_formula(awkward, folder):

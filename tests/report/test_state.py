@@ -73,6 +73,33 @@ def test_only_this_leaves_one_model_everywhere(visit, everything):
     expect(page.locator("#head-to-head")).to_contain_text("Show a second model")
 
 
+def test_what_has_no_shown_model_goes_and_comes_back(visit):
+    truth = [0, 1, 2] * 20
+    results = {"labels": [0, 1, 1] * 20, "scores": [[0.6, 0.3, 0.1], [0.2, 0.7, 0.1], [0.1, 0.2, 0.7]] * 20}
+    page = visit(reportgen.evaluate(results, truth=truth), fragment="#hide=scores")
+    parts = page.locator("#top-k, #thresholds, #calibration").locator("table:visible, figure:visible")
+    expect(parts).to_have_count(0)
+    page.get_by_label("Show scores").check()
+    expect(parts).to_have_count(6)
+    assert traces(drawn(page, "calibration"))
+
+
+def test_the_leaderboards_axis_spans_the_models_that_show(visit, fifty):
+    place = visit(fifty, fragment="#show=m0&show=m1").locator("#leaderboard")
+    ticks = [float(tick) for tick in place.locator("thead svg text").all_text_contents()]
+    place_of = "(mark) => mark.transform.baseVal[0].matrix.e"
+    x = place.locator("tbody tr:visible .drawing path:last-child").first.evaluate(place_of)
+    assert ticks[0] >= 80 and ticks[0] + (x - 9) / 132 * (ticks[-1] - ticks[0]) == pytest.approx(95, abs=0.01)
+
+
+def test_back_returns_from_a_section(visit, everything):
+    page = visit(everything)
+    page.get_by_role("link", name="Calibration").click()
+    page.wait_for_url("**#calibration")
+    page.go_back()
+    expect(page.locator("h1")).to_be_in_viewport()
+
+
 def test_all_and_none_act_on_what_the_search_finds(visit, everything):
     page = visit(everything)
     page.get_by_role("button", name="None").click()
@@ -107,12 +134,11 @@ def test_a_class_that_is_chosen_in_one_section_is_followed_by_the_rest(visit, ev
     assert all("kind5" in row[0] for row in rows(page.locator("#confusion .ranked")))
 
 
-def test_any_two_of_fifty_models_can_be_compared(visit):
-    scorecard = reportgen.evaluate({f"m{k}": right_on(95 - k, 100, start=k % 5) for k in range(50)})
-    place = visit(scorecard).locator("#head-to-head")
+def test_any_two_of_fifty_models_can_be_compared(visit, fifty):
+    place = visit(fifty).locator("#head-to-head")
     place.get_by_label("Compare").select_option("m47")
     place.get_by_label("with", exact=True).select_option("m21")
-    pair = next(c for c in scorecard.to_dict()["comparisons"] if (c["a"], c["b"]) == ("m21", "m47"))
+    pair = next(c for c in fifty.to_dict()["comparisons"] if (c["a"], c["b"]) == ("m21", "m47"))
     said = f"Only m21 is right on {pair['only_a_right']} items, only m47 on {pair['only_b_right']},"
     expect(place.locator(".lead:visible")).to_contain_text(said)
     assert rows(place)[0][1].startswith("+26.0")

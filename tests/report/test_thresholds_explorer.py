@@ -80,6 +80,13 @@ def test_goals_find_what_a_search_of_every_score_would(visit, ten_classes):
     place.get_by_label("At least").fill("99.5")
     for name, own in checked_counts(place, scores_of).items():
         assert own["caught"] >= 995 and own["alarms"] == cuts[name][0][cuts[name][1] >= 995].min()
+    found = checked_counts(place, scores_of)["big"]
+    place.get_by_label("Find").select_option("by hand")
+    assert checked_counts(place, scores_of)["big"] == found
+    place.get_by_label("Type a threshold").fill("0.003")
+    assert checked_counts(place, scores_of)["big"]["threshold"] == 0.003
+    place.get_by_label("Type a threshold").fill("0.0031234567")
+    expect(place.locator(".lead:visible")).to_contain_text("no counts at 0.0031234567")
     place.get_by_label("Find").select_option("a precision")
     for name, own in checked_counts(place, scores_of).items():
         alarms, hits = cuts[name]

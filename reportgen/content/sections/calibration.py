@@ -16,7 +16,7 @@ from reportgen.wording import counted
 
 WHY = "It takes probabilities, or a confidence."
 NOISE = "Noise is the ECE that a perfectly calibrated model would show on these items."
-DRAWN_FROM = 5  # A bin with fewer items says little, and would zigzag across the chart.
+POINT_ITEMS = 10  # A point of fewer items says little, and would zigzag across the chart.
 Curves = Mapping[str, Reliability]  # By model.
 
 
@@ -45,7 +45,7 @@ def section(context: Context) -> Section | None:
 def _view(context: Context, curves: Curves, k: int | None, table: Table) -> list[Block]:
     """`k` is the class whose probability is judged, or None for that of each answer."""
     models = [context.standings[name] for name in curves]
-    lead = context.lead(models, lambda m: _lead(context, m, curves[m.name], k), f"This model has no calibration. {WHY}")
+    lead = context.lead(models, lambda m: _lead(context, m, curves[m.name], k), "This model has no calibration.")
     remarks = [
         *context.left_out(models, WHY),
         *context.about_runs(models, "the curve and the sentence are its first run's"),
@@ -69,9 +69,9 @@ def _lead(context: Context, model: Standing, own: Reliability, k: int | None) ->
     if k is None:
         state = "overconfident" if shift > 0 else "underconfident"
         return f"{name} is {state}: it is {stated}% sure on average, and right on {observed}% of the items."
-    if abs(shift) >= abs(stretch):
+    if abs(shift) > own.ece / 2:
         verb = "overstates" if shift > 0 else "understates"
-        return f"{name} {verb} the chance of {context.spoken(k)}: it gives {stated}% on average, and {observed}% are."
+        return f"{name} {verb} the chance of {context.spoken(k)}: {stated}% on average, against a true {observed}%."
     if stretch > 0:
         return f"{name} is overconfident{about}: its probabilities lie too near 0 and 100%."
     return f"{name} is underconfident{about}: its probabilities lie too near 50%."
@@ -96,17 +96,17 @@ def _means(context: Context, curves: Curves, k: int) -> Table:
 
 
 def _figure(context: Context, curves: Curves, k: int | None) -> Figure:
-    bins, series = context.result.settings.ece_bins, []
-    least = DRAWN_FROM if any((own.items >= DRAWN_FROM).sum() > 2 for own in curves.values()) else 1
+    series = []
     for name, own in curves.items():
-        kept = own.items >= least
-        names = [counted(count, "item") for count in own.items[kept].tolist()]
-        x, y = ((100 * shares[kept]).tolist() for shares in (own.stated, own.observed))
-        series.append(Series(x, y, context.names[name], "joined" if len(names) > bins / 3 else "dots", names=names))
+        items, stated, observed = own.merged(min(POINT_ITEMS, max(1, context.result.items // 20)))
+        names = [counted(count, "item") for count in items.tolist()]
+        series.append(
+            Series((100 * stated).tolist(), (100 * observed).tolist(), context.names[name], "joined", names=names)
+        )
     titles = ("Confidence", "Share right") if k is None else ("Stated probability", "Share positive")
     values = [value for own in series for value in (*own.x, *own.y)] + [100 if k is None else 0]
-    stated, observed = (replace(share_axis(title, values), is_fixed=True) for title in titles)
-    diagonal = Series([stated.low, stated.high], [stated.low, stated.high])
-    caption = f"Items in {bins} bins by probability{f', without those of under {least} items' * (least > 1)}."
+    across, up = (replace(share_axis(title, values), is_fixed=True) for title in titles)
+    diagonal = Series([across.low, across.high], [across.low, across.high])
+    caption = f"Items in {context.result.settings.ece_bins} bins by probability, with sparse ones merged."
     caption += " Below the diagonal, a model states more than comes true."
-    return Figure(caption, [Chart("calibration", "Reliability", stated, observed, [diagonal, *series], height=17)])
+    return Figure(caption, [Chart("calibration", "Reliability", across, up, [diagonal, *series], height=17)])

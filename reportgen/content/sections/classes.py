@@ -30,7 +30,7 @@ def section(context: Context) -> Section | None:
         return None
     tabled = models[: PAGE_ROWS // min(len(result.classes), TABLE_ROWS)]
     cut = f"The page holds this table for the {len(tabled)} leading models, and the JSON and CSV for all."
-    why = cut if len(tabled) < len(models) else UNDECIDED
+    why = cut if len(tabled) < len(models) else "This model has no table here."
     tables = context.by_model(tabled, lambda model: [_table(context, model)], why, "Model")
     body: Block = Beside([[tables], [_charts(context, models)]], [0.62, 0.38]) if len(result.classes) > 2 else tables
     lead = context.lead(models, lambda model: _lead(context, model))
@@ -48,7 +48,7 @@ def extremes(model: Standing) -> tuple[list[int], list[int]]:
 
 def _lead(context: Context, model: Standing) -> str:
     def amount(k: int) -> str:
-        return context.amount(METRICS["recall"], model.per_class["recall"].value[k], context.result.class_sizes[k])
+        return context.amount(METRICS["recall"], model.per_class["recall"].value[k], context.smallest_class)
 
     def which(ks: list[int]) -> str:
         return listed(map(context.spoken, ks)) if len(ks) < 3 else context.count_classes(len(ks))
@@ -88,9 +88,11 @@ def _table(context: Context, model: Standing) -> Table:
     columns += [Column(m.title if m.is_share else "AP", hint=MEANINGS[m.key], unit=m.unit) for m in metrics]
     rows = []
     for k in np.argsort(model.per_class["f1"].value, kind="stable")[:TABLE_ROWS].tolist():
-        counts = model.counts[:, k].tolist()
-        counts = [sizes[k], *counts, result.items * model.runs - sum(counts)] if has_counts else [sizes[k]]
-        rates = [estimate_cell(context, metric, model.per_class[metric.key][k], sizes[k]) for metric in metrics]
+        counts = (model.counts[:, k] / model.runs).tolist()
+        counts = [sizes[k], *counts, result.items - sum(counts)] if has_counts else [sizes[k]]
+        rates = [
+            estimate_cell(context, metric, model.per_class[metric.key][k], context.smallest_class) for metric in metrics
+        ]
         rows.append(Row([name_cell(context.classes[k]), *map(count_cell, counts), *rates], class_id=k))
     remarks = []
     if "average_precision" in model.per_class:
@@ -100,5 +102,5 @@ def _table(context: Context, model: Standing) -> Table:
     if any(np.isnan(model.per_class[metric.key].value).any() for metric in metrics):
         remarks.append(f"A dash: the {noun} has no true items, or was never predicted.")
     if model.runs > 1:
-        remarks.append(f"Rates are means over {model.runs} runs{', and TP to TN are their sums' * has_counts}.")
+        remarks.append(f"These are means over {model.runs} runs.")
     return Table(f"{context.name(model)} by {noun}, lowest F1 first.", columns, rows, " ".join(remarks))

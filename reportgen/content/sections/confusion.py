@@ -42,12 +42,14 @@ def section(context: Context) -> Section | None:
     is_cut = len(shown) < sum(model.counts is not None for model in result.models)
     why = f"The page holds the matrices of the {len(shown)} leading models." if is_cut else UNDECIDED
     if result.levels:
-        data = {"levels": [_level(context, level) for level in result.levels], "otherwise": why}
+        data = {"levels": [_level(context, level) for level in result.levels]}
         runs = context.about_runs(shown, "counts are summed over them")
         body: Block = Explorer("confusion", [*_still(context, matrices), *runs], data)
     else:
         swaps = {matrix.model: matrix for matrix in matrices}
-        body = context.by_model(shown, lambda model: _swaps(context, swaps[model.name]), why, "Model")
+        body = context.by_model(
+            shown, lambda model: _swaps(context, swaps[model.name]), "This model has no matrix here.", "Model"
+        )
     return Section("Confusion", [body, *context.left_out(shown, why)])
 
 
@@ -89,9 +91,10 @@ def _swaps(context: Context, matrix: Confusion) -> list[Block]:
     if not len(matrix.mistakes):
         return [Text(f"{name} never adds a wrong label to an item on which it misses another.")]
     missed, added, count = matrix.mistakes[0].tolist()
+    is_tied = len(matrix.mistakes) > 1 and matrix.mistakes[1, 2] == count
     lead = (
-        f"No swap of labels by {name} is commoner than to miss {context.spoken(missed)} and add "
-        f"{context.spoken(added)}: {counted(count, 'time')}{over}."
+        f"{'One of the commonest swaps' if is_tied else 'The commonest swap'} of {name} is to miss "
+        f"{context.spoken(missed)} and add {context.spoken(added)}, on {counted(count, 'item')}{over}."
     )
     caption = f"Items on which the row's label is missed and the column's is wrongly added{_window(context, matrix)}."
     figure = Figure(caption, [_heatmap(context, matrix, [matrix], "Missed", "Added")])

@@ -70,7 +70,10 @@ def _pair(context: Context, pair: Pair, comparisons: Sequence[Comparison], duel:
             f"both on {duel.both:,} and neither on {duel.neither:,}."
         )
         tables += [_gains(context, duel)] if duel.gains else []
-    runs = context.about_runs([context.standings[name] for name in pair if duel], "the items are its first run's")
+    runs = context.about_runs(
+        [context.standings[name] for name in pair if duel],
+        "the sentence's items are its first run's, and the gains are means",
+    )
     if len(tables) < 2:
         return [Text(lead), *tables, *runs]
     return [Beside([[Text(lead), tables[0], *runs], tables[1:]], [0.68, 0.32])]
@@ -114,7 +117,7 @@ def _gains(context: Context, duel: Duel) -> Table:
         for k, change in duel.gains
     ]
     columns = [Column(context.class_noun.capitalize(), "name"), Column("Items"), Column("", "bar")]
-    return Table(f"Where {context.names[duel.a].label} gains and loses.", columns, rows)
+    return Table(f"Where {context.names[duel.a].label} gains and loses most.", columns, rows)
 
 
 def _grid(context: Context, comparisons: Mapping[Pair, Comparison]) -> Figure:

@@ -114,7 +114,7 @@ def _weakest(context: Context, model: Standing) -> Cell:
         return NO_VALUE
     k = weakest[0]
     which = context.count_classes(len(weakest)) if len(weakest) > 1 else context.classes[k].label
-    return share_cell(model.per_class["recall"].value[k], context.result.class_sizes[k])._replace(aside=which)
+    return share_cell(model.per_class["recall"].value[k], context.smallest_class)._replace(aside=f"on {which}")
 
 
 def _fact(value: str | float | None) -> Cell:

@@ -37,6 +37,8 @@ def _caveat(context: Context, part: Slice) -> str:
     if result.rank_by.is_item_mean or part.rarest is None:
         return ""
     k, count = part.rarest
+    if not count:
+        return f"none is {context.spoken(k)}"
     is_few = count < (SMALL_CLASS if result.positive is None else FEW_POSITIVES)
     return f"only {count} {'is' if count == 1 else 'are'} {context.spoken(k)}" if is_few else ""
 
@@ -56,15 +58,19 @@ def _lead(context: Context, model: Standing) -> str:
     sound = [(merit, part) for merit, part in merits if not _caveat(context, part)]
     lowest, worst = min(sound or merits, key=lambda pair: pair[0])
     level = [part for merit, part in sound or merits if merit == lowest]
-    where = listed((f"{shortened(p.column, 40)} is {shortened(p.value, 40) or 'empty'}" for p in level), 2, "and")
-    amount = f"{metric.phrase} {context.amount(metric, metric.sign * lowest, worst.items)}"
-    sentence = f"{name} is weakest where {where}, with {amount} on {counted(worst.items, 'item')}."
-    if len(level) > 1:
-        sentence = f"{name} is equally weakest, with {amount}, where {where}."
+    amount = context.amount(metric, metric.sign * lowest, _fewest(context, worst.column))
+    where = f"where {shortened(worst.column, 40)} is {shortened(worst.value, 40) or 'empty'}"
+    sentence = f"{name} is weakest {where}, with {metric.phrase} {amount} on {counted(worst.items, 'item')}"
+    sentence += f", and as weak on {counted(len(level) - 1, 'other slice')}." if len(level) > 1 else "."
     if not sound:
-        return f"{sentence} Every slice is too small to say much."
+        return f"{sentence} No slice has items enough to say much."
     lower = sum(merit < lowest for merit, _ in merits)
-    return sentence + f" That leaves out {counted(lower, 'worse slice')} too small to say much." * (lower > 0)
+    return sentence + f" That leaves out {counted(lower, 'worse slice')} with too little to go on." * (lower > 0)
+
+
+def _fewest(context: Context, column: str) -> int:
+    """The items of a column's smallest slice, which set the digits of all its values."""
+    return min(part.items for part in context.result.slices if part.column == column)
 
 
 def _column(context: Context, parts: list[Slice]) -> list[Block]:
@@ -75,7 +81,8 @@ def _column(context: Context, parts: list[Slice]) -> list[Block]:
         order = f", worst first{' on average' * (len(models) > 1)}"
     names, listed_models = named([part.value or "(empty)" for part in parts]), context.in_order(models[:TABLE_MODELS])
     columns = [Column(column, "name"), Column("Items"), *(model_column(context.name(model)) for model in listed_models)]
-    rows = [_row(context, part, name, listed_models) for part, name in zip(parts, names, strict=True)]
+    fewest = _fewest(context, parts[0].column)
+    rows = [_row(context, part, name, listed_models, fewest) for part, name in zip(parts, names, strict=True)]
     note = f"A dash: {reasons}." if (reasons := _reasons(context, parts)) else ""
     table = Table(f"{metric_column(metric).heading}, by {column}{order}.", columns, rows, note)
 
@@ -88,9 +95,9 @@ def _column(context: Context, parts: list[Slice]) -> list[Block]:
     return [Beside([[table], [figure]], [0.55, 0.45])] if len(models) <= BESIDE_MODELS else [figure, table]
 
 
-def _row(context: Context, part: Slice, name: Name, models: Sequence[Standing]) -> Row:
+def _row(context: Context, part: Slice, name: Name, models: Sequence[Standing], fewest: int) -> Row:
     metric = context.result.rank_by
-    cells = [estimate_cell(context, metric, part.metrics[model.name][metric.key], part.items) for model in models]
+    cells = [estimate_cell(context, metric, part.metrics[model.name][metric.key], fewest) for model in models]
     marked: list[Cell] = [
         cell._replace(badge="beats the leader", tone="bad") if model.name in part.beaten_by else cell
         for cell, model in zip(with_best(cells, metric.sign), models, strict=True)

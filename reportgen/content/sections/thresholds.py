@@ -46,7 +46,6 @@ def section(context: Context) -> Section | None:
         "sizes": [[models[0].curves[column].positives, models[0].curves[column].negatives] for column in offered],
         "models": [_curves(context, model, offered) for model in models],
         "origin": _origin(context, models),
-        "otherwise": why,
     }
     lead = Text(_lead(context, models[0], k, is_hardest=len(offered) > 1))
     explorer = Explorer("thresholds", [lead, _figure(context, models[:LEADERS], k), _table(context, models, k)], data)

@@ -38,7 +38,7 @@ def section(context: Context) -> Section | None:
     y = share_axis("Accuracy", (value for own in series[:LEADERS] for value in own.y))
     figure = Figure("Accuracy as k grows.", [Chart("top-k", "Accuracy as k grows", x, y, series, height=9)])
     left = [
-        context.lead(models, lead, f"This model has no top-k accuracy. {WHY}"),
+        context.lead(models, lead, "This model has no top-k accuracy."),
         table,
         *context.left_out(models, WHY),
     ]

@@ -32,6 +32,18 @@ class Reliability:
     def mean_observed(self) -> float:
         return float(np.average(self.observed, weights=self.items))
 
+    def merged(self, least: int) -> tuple[Array, Array, Array]:
+        """Items, stated and observed again, with neighbouring bins joined until each holds `least` items."""
+        starts, held = [0], 0
+        for at, count in enumerate(self.items.tolist()):
+            if held >= least and self.items[at:].sum() >= least:
+                starts, held = [*starts, at], 0
+            held += count
+        items, stated, observed = (
+            np.add.reduceat(self.items * each, starts) for each in (1, self.stated, self.observed)
+        )
+        return items, stated / items, observed / items
+
     def excess(self, where: Array) -> float:
         """The part of the ECE that some bins bring, counted positive where they state more than came true."""
         return float(((self.stated - self.observed) * self.items)[where].sum() / self.items.sum())

@@ -115,6 +115,9 @@ def rank_columns(scores: Scores, truth: Array, workers: Workers, points: int, ch
     del found
     divisions = next(count for count in (100, 50, 20, 10, 4, 2) if count <= max(2, points // 4))
     grid = np.zeros(0) if scores.kind == "raw" else np.arange(divisions + 1) / divisions
+    if len(grid) > 100:  # Sure models have most of their scores within a hundredth of 0 or 1.
+        tails = (np.arange(1, 10) / 10.0 ** np.arange(3, 6)[:, None]).ravel()
+        grid = np.concatenate([grid, tails, (1 - tails).round(5)])
     asked = np.tile(grid, (scores.width, 1))
     asked = asked if chosen is None else np.column_stack([asked, chosen])
     plans = []

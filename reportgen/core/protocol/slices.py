@@ -26,7 +26,7 @@ class Slice:
     column: str
     value: str
     items: int
-    rarest: tuple[int, int] | None  # Of the classes that it has, the one with the fewest items, and how many.
+    rarest: tuple[int, int] | None  # The class with the fewest items, and how many. Of over two, one that it has.
     is_ordered: bool  # The column's values are numbers or bins of them, and come in that order.
     metrics: Mapping[str, Mapping[str, Estimate]]  # By model, then by metric.
     beaten_by: Sequence[str] = ()  # The models that really beat the leader here.
@@ -73,7 +73,7 @@ def slice_models(
 
 def _rarest(model: Model, index: Array) -> tuple[int, int] | None:
     sizes = class_sizes(model.items.take(index), model.runs[0].setup.classes)
-    present = np.flatnonzero(sizes)
+    present = np.flatnonzero(sizes) if model.runs[0].setup.positive is None else np.arange(2)
     return (k := int(present[sizes[present].argmin()]), int(sizes[k])) if len(present) else None
 
 

@@ -56,14 +56,16 @@ def duels(models: Sequence[Model], baseline: str | None) -> list[Duel]:
             both = int(np.count_nonzero(first.right & second.right))
             only_a, only_b = (int(np.count_nonzero(right)) - both for right in (first.right, second.right))
             neither = len(a.items) - both - only_a - only_b
-            found.append(Duel(a.name, b.name, both, only_a, only_b, neither, _gains(first, second)))
+            found.append(Duel(a.name, b.name, both, only_a, only_b, neither, _gains(a, b)))
     return found
 
 
-def _gains(a: Outcome, b: Outcome) -> list[tuple[int, int]]:
-    if a.tally is None or b.tally is None:
+def _gains(a: Model, b: Model) -> list[tuple[int, int]]:
+    """Over several runs, the mean to the nearest item."""
+    ours, theirs = ([run.tally.counts[HIT] for run in model.runs if run.tally] for model in (a, b))
+    if not ours or not theirs:
         return []
-    change = (a.tally.counts[HIT] - b.tally.counts[HIT]).astype(int)
+    change = np.rint(np.mean(ours, axis=0) - np.mean(theirs, axis=0))
     order = np.argsort(-change, kind="stable")
     ends = [k for k in order[:4] if change[k] > 0] + [k for k in order[-4:] if change[k] < 0]
     return [(int(k), int(change[k])) for k in ends]

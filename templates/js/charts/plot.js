@@ -53,12 +53,13 @@ export class Plot {
 
   /** A picture that is far away only takes its room, so that a control answers at once however many there are. @param {Picture} picture */
   show(picture) {
+    const isFirst = !this.box.previousElementSibling;
+    if (isFirst) this.box.closest("figure").hidden = isEmpty(picture, this.page.store.state);
     [this.#picture, this.#width, this.#isStale] = [picture, this.box.clientWidth, true];
     if (!this.#width) return;
     const [body, soft] = [getComputedStyle(document.body), getComputedStyle(document.querySelector("footer")).color];
     const canvas = { width: this.#width, ink: body.color, soft, paper: body.backgroundColor, font: body.fontFamily };
     const spec = this.#specify(canvas);
-    this.box.closest("figure").hidden = !spec.data.length;
     this.box.style.minHeight = `${spec.layout.height + (picture.isTitled ? 20 : 0)}px`;
     if (this.#isNear) loadPlotly().then(() => this.#picture === picture && this.#draw(spec, canvas));
   }
@@ -108,6 +109,14 @@ export class Plot {
     const models = "models" in this.#picture ? shownOf(this.#picture.models, this.page.store.state) : [];
     if (models.length && x !== y) this.page.store.set({ pair: [models[y], models[x]] });
   }
+}
+
+/** Whether it is of models, and too few of them are shown. @param {Picture} picture @param {State} state */
+function isEmpty(picture, state) {
+  if (!("charts" in picture)) return picture.models.length > 0 && shownOf(picture.models, state).length < 3;
+  const [{ series }] = picture.charts;
+  const isOfModels = series.some(({ model }) => model !== null);
+  return isOfModels && !series.some(({ model, x }) => model !== null && x.length && !state.hidden.includes(model));
 }
 
 /** One model needs no legend, unless its lines have labels of their own. @param {Chart} chart @param {Page} page */

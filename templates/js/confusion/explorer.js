@@ -15,7 +15,7 @@ const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowR
 const FOLLOWED = ["hidden", "model", "minus", "level", "mode", "scope", "classId", "ancestor", "cell", "isOpened"];
 
 /** @param {HTMLElement} live @param {ConfusionData} data @param {Page} page */
-export function exploreConfusion(live, { levels, otherwise }, page) {
+export function exploreConfusion(live, { levels }, page) {
   const { report, store } = page;
   const nameOf = (/** @type {Matrix} */ { model }) => report.models.find(({ id }) => id === model).short;
   const levelOf = (/** @type {State} */ state) => levels[state.level] ?? levels[0];
@@ -97,7 +97,7 @@ export function exploreConfusion(live, { levels, otherwise }, page) {
     finder.show(classes, sought);
     [scopes.element.hidden, finder.element.hidden] = [classes.length <= 20, classes.length < 3];
     body.hidden = !own;
-    if (!own) return lead.replaceChildren(`This model has no matrix here. ${otherwise}`);
+    if (!own) return lead.replaceChildren("This model has no matrix here.");
 
     scene = sceneOf(own, rival, classes, sought, state);
     scopes.show(sought === null && !scene.isInTile ? state.scope : null);

@@ -73,7 +73,7 @@ export function showItems(table, scene, level, page) {
     `${arrow(scene, cell, "short")}: ${counted(total, "item")}${over}`,
     headings,
     rows,
-    rows.length < total ? cut : "",
+    `${rows.length < total ? cut : ""} ${hasRivals && rows.length && shown.length <= MARKED ? "A model's mark is filled if it is right." : ""}`.trim(),
   );
 }
 

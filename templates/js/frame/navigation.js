@@ -3,6 +3,7 @@ import { all } from "../dom.js";
 import { fromFragment, toFragment } from "../state/fragment.js";
 import { AT_REST } from "../state/store.js";
 
+const HAS_ADDRESS = location.protocol !== "about:"; // A notebook's frame has none of its own.
 const ALL_KEYS = /** @type {(keyof State)[]} */ (Object.keys(AT_REST));
 
 /** @param {string | null} id */
@@ -20,6 +21,7 @@ export function followSections(nav, { store }) {
   for (const link of [...links, ...all(".skip")]) {
     link.addEventListener("click", (event) => {
       event.preventDefault();
+      if (HAS_ADDRESS) history.pushState(null, "", location.href); // So that Back returns to this place.
       goTo(idOf(link));
     });
   }
@@ -47,7 +49,7 @@ export function stateInAddress(report) {
 
 /** @param {Page} page */
 export function keepInAddress({ report, store }) {
-  if (location.protocol === "about:") return; // A notebook's frame has no address of its own.
+  if (!HAS_ADDRESS) return;
   let timer = 0;
   store.subscribe(ALL_KEYS, (state) => {
     clearTimeout(timer); // Safari allows only a few changes of address a second.

@@ -2,6 +2,7 @@
 import { all, make } from "../dom.js";
 import { count } from "../wording.js";
 import { contentOf, exportMenu } from "./export.js";
+import { spanStrips } from "./strips.js";
 
 const MORE_ROWS = 100;
 const SPARE_ROWS = 5; // So few are not worth folding.
@@ -76,6 +77,8 @@ export function enhanceTable(box, { report, store }) {
     tally.textContent = folded.size ? `${count(found.length - folded.size)} of ${count(found.length)} rows.` : "";
     if (query && !found.length) tally.textContent = "No row matches.";
     tally.hidden = !tally.textContent;
+    box.hidden = rows.every(isHidden);
+    spanStrips(found.filter((row) => !folded.has(row)));
     fit();
   }
 
@@ -110,5 +113,7 @@ export function enhanceTable(box, { report, store }) {
   box.querySelector(".caption").after(...(rows.length > limit + SPARE_ROWS ? [filter] : []), exportMenu(box, report));
   table.parentElement.after(tally, more);
   box.append(meaning);
+  addEventListener("beforeprint", () => spanStrips(rows)); // Folded rows are printed too.
+  addEventListener("afterprint", show);
   store.subscribe(box.querySelector("[data-class]") ? ["classId"] : ["hidden", "model"], show);
 }

@@ -55,7 +55,7 @@ export function exploreThresholds(live, data, page) {
   const kinds = segments("Chart", CURVES, (curve) => store.set({ curve }));
   const extents = segments("Axes", { bend: "The bend", whole: "Whole curve" }, (extent) => store.set({ extent }));
   const goals = menu("Find", (/** @type {Goal} */ goal) =>
-    goal === "threshold" ? moveTo(slider.valueAsNumber) : store.set({ goal }),
+    goal === "threshold" ? moveTo(own.chosen?.threshold ?? slider.valueAsNumber) : store.set({ goal }),
   );
   const slider = make("input", { type: "range", "aria-label": "Threshold" });
   slider.addEventListener("input", () => moveTo(slider.valueAsNumber));
@@ -97,7 +97,8 @@ export function exploreThresholds(live, data, page) {
   /** An input that is being typed in is left alone. @param {Goal} goal @param {number} value */
   function showControls(goal, value) {
     const [first, last] = own.areProbabilities ? [0, 1] : [own.points[0], own.points.at(-1)].map(thresholdOf);
-    Object.assign(slider, { min: first, max: last, step: own.areProbabilities ? 0.01 : "any" });
+    for (const input of [slider, typed])
+      Object.assign(input, { min: first, max: last, step: own.areProbabilities ? 0.01 : "any" });
     slider.value = String(goal === "threshold" ? value : own.chosen?.threshold);
     if (document.activeElement !== typed) typed.value = String(own.chosen?.threshold ?? "");
     goals.show(goalChoices, goal);
@@ -113,7 +114,7 @@ export function exploreThresholds(live, data, page) {
   store.subscribe(["hidden", "model", "classId", "curve", "extent", "goal", "amount"], (state) => {
     const [subject, at] = [subjectOf(offered, state), Math.max(0, data.classes.indexOf(state.classId))];
     body.hidden = !offered.includes(subject);
-    if (body.hidden) return lead.replaceChildren(`This model has no curves here. ${data.otherwise}`);
+    if (body.hidden) return lead.replaceChildren("This model has no curves here.");
     const [positive, [positives, negatives]] = [report.classes[data.classes[at]], data.sizes[at]];
     const [drawn, shown] = [drawnOf(offered, LEADERS, state), shownOf(offered, state)];
     const value = state.amount ?? GOALS[state.goal].amount ?? 0.5;
@@ -133,9 +134,15 @@ export function exploreThresholds(live, data, page) {
     extents.element.hidden = curves.some(({ floor }) => floor === 0);
     showControls(state.goal, value);
     const isMissing = state.classId !== null && state.classId !== positive.id && data.classes.length > 1;
-    const excuse = isMissing ? `The page has no curve for ${spoken(report.classes[state.classId])}. ` : "";
-    lead.textContent =
-      excuse + leadOf(report.models.find(({ id }) => id === subject).short, own.chosen, positive, state.goal, value);
+    const isNearby =
+      state.goal === "threshold" &&
+      own.chosen.threshold !== value &&
+      (own.areProbabilities || document.activeElement === typed);
+    lead.textContent = [
+      isMissing ? `The page has no curve for ${spoken(report.classes[state.classId])}. ` : "",
+      isNearby ? `The page holds no counts at ${value}, so here is the nearest. ` : "",
+      leadOf(report.models.find(({ id }) => id === subject).short, own.chosen, positive, state.goal, value),
+    ].join("");
     const cut =
       drawn.length < shown.length
         ? ` ${drawn.length} of ${count(shown.length)} models; highlight another to add it.`
