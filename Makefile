@@ -31,7 +31,8 @@ benchmark: .venv/benchmark.installed pango
 	$(BIN)/python -m benchmarks.page
 
 pango: | $(BIN)/python
-	$(call need,$(BIN)/python -c 'import weasyprint',libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-liberation fonts-dejavu-core)
+	$(call need,$(BIN)/python -c 'import weasyprint',libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fontconfig fonts-dejavu-core)
+	$(call need,fc-match Helvetica | grep -qv DejaVu,fonts-liberation)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

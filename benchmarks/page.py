@@ -10,10 +10,11 @@ from pypdf import PdfReader
 from benchmarks.speed import ours, workload
 
 # From the event until the browser has painted its result.
-TIMED = """async ([selector, text, value]) => {
-    const control = [...document.querySelectorAll(selector)].find((each) => each.textContent.includes(text));
+TIMED = """async ([selector, value]) => {
+    const isButton = selector.endsWith("button");
+    const control = [...document.querySelectorAll(selector)].find((c) => !isButton || c.textContent.includes(value));
     const start = performance.now();
-    if (value === null) control.click();
+    if (isButton) control.click();
     else {
         control[control.tagName === "SELECT" ? "selectedIndex" : "value"] = value;
         control.dispatchEvent(new Event(control.tagName === "SELECT" ? "change" : "input"));
@@ -21,22 +22,23 @@ TIMED = """async ([selector, text, value]) => {
     await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
     return performance.now() - start;
 }"""
-CONTROLS = {
+# Each control, and three values that each change the view: a menu's index, an input's text or a button's name.
+CONTROLS: dict[str, dict[str, tuple[str, list[str | float]]]] = {
     "confusion": {
-        "Choose a model": ("select[aria-label=Model]", "", [1, 2, 0]),
-        "Find a class": ("input[type=search]", "", ["17", "404", "999"]),
-        "Whole matrix": ("button", "Whole matrix", [None] * 3),
-        "Share of true, whole matrix": ("button", "% of true", [None] * 3),
-        "Minus another model, whole matrix": ("select[aria-label=Minus]", "", [2, 3, 0]),
+        "Choose a model": ("select[aria-label=Model]", [1, 2, 0]),
+        "Find a class": ("input[type=search]", ["17", "404", "999"]),
+        "Whole matrix": ("button", ["Whole matrix", "Most confused", "Whole matrix"]),
+        "Shares, whole matrix": ("button", ["% of true", "% of predicted", "% of true"]),
+        "Minus another model, whole matrix": ("select[aria-label=Minus]", [1, 2, 1]),
     },
     "classes": {
-        "Sort 1,000 classes": ("thead button", "Recall", [None] * 3),
-        "Filter them": ("input[type=search]", "", ["1", "12", ""]),
+        "Sort 1,000 classes": ("thead button", ["Recall"] * 3),
+        "Filter them": ("input[type=search]", ["1", "12", ""]),
     },
     "thresholds": {
-        "Choose the positive class": ("select[aria-label='Positive class']", "", [5, 500, 900]),
-        "Move the threshold": ("input[type=range]", "", [5, 15, 25]),
-        "Find the least cost": ("select[aria-label=Find]", "", [2, 1, 2]),
+        "Choose the positive class": ("select[aria-label='Positive class']", [5, 500, 900]),
+        "Move the threshold": ("input[type=range]", [0.05, 0.15, 0.25]),
+        "Find the least cost": ("select[aria-label=Find]", [3, 2, 3]),
     },
 }
 
@@ -50,8 +52,8 @@ def time_controls(page: Page, path: Path) -> None:
         page.locator(f"#{section}").scroll_into_view_if_needed()
         page.locator(f"#{section} .cartesianlayer").first.wait_for(state="attached")
         page.wait_for_timeout(1000)
-        for name, (selector, text, values) in controls.items():
-            times = [page.evaluate(TIMED, [f"#{section} {selector}", text, value]) for value in values]
+        for name, (selector, values) in controls.items():
+            times = [page.evaluate(TIMED, [f"#{section} {selector}", value]) for value in values]
             print(f"| {name} | {statistics.median(times):.0f} ms |", flush=True)
 
 

@@ -26,13 +26,11 @@ ESCAPES = str.maketrans(
     | {character: f"\\{character}" for character in "&%$#_{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", '"': r"\texttt{\char34}", "–": "--"}
 )
-NAME_WIDTH, LINE_WIDTH, COLUMN_GAP = (
-    150,
-    348,
-    6,
-)  # In points. A line of a one-column article has 345, and one gap fewer.
+NAME_WIDTH, COLUMN_GAP = 150, 6  # In points.
+LINE_WIDTH = 345 + COLUMN_GAP  # Of a one-column article. The last column has no gap after it.
 PAGE_LINES, HEAD_LINES = 45, 4  # Of small text on its page, and of those what a tabular's heading takes.
-SMALL, SCRIPT = 8.2, 6.9  # The sizes at which `text_width` covers Computer Modern's \small and \scriptsize.
+FONTS = {"small": 8.2, "footnotesize": 7.55}  # The sizes at which `text_width` covers Computer Modern's,
+SCRIPT = 6.9  # and its \scriptsize.
 
 
 def escape(text: str) -> str:
@@ -40,12 +38,13 @@ def escape(text: str) -> str:
 
 
 def render(report: Report) -> str:
-    """Columns that would overflow a line go on in a second tabular, and rows that would overflow a page in a float."""
+    """A wide table is set smaller, or else goes on in a second tabular. A long one goes on in a second float."""
     table = report.leaderboard
     columns = _columns(table)
-    widths = [min(_width(*columns[0]), NAME_WIDTH + COLUMN_GAP), *(_width(*column) for column in columns[1:])]
-    groups = column_groups([column for column, _ in columns], widths, LINE_WIDTH)
-    lines = max(math.ceil(text_width(cell.text, SMALL) / (0.8 * NAME_WIDTH)) for cell in columns[0][1])
+    font = min(FONTS, key=lambda font: len(_groups(columns, font)))
+    groups, wraps = _groups(columns, font), _width(*columns[0], font) > NAME_WIDTH + COLUMN_GAP
+    lines = max(math.ceil(text_width(cell.text, FONTS[font]) / (0.8 * NAME_WIDTH)) for cell in columns[0][1])
+    lines = lines if wraps else 1
     lines += any(cell.interval for _, cells in columns for cell in cells)
     each = max(1, (PAGE_LINES // len(groups) - HEAD_LINES) // lines)
     caption = escape(table.caption) + " The best value is in bold." * (len(report.models) > 1)
@@ -53,14 +52,14 @@ def render(report: Report) -> str:
     output = [r"% Needs \usepackage{booktabs}."]
     for start in range(0, len(table.rows), each):
         rows = dict(list(enumerate(table.rows))[start : start + each])
-        tabulars = ("\n".join(_tabular([columns[at] for at in group], rows)) for group in groups)
-        output += [r"\begin{table*}[tp]", r"\centering\small\setlength{\tabcolsep}{3pt}"]
+        tabulars = ("\n".join(_tabular([columns[at] for at in group], rows, wraps=wraps)) for group in groups)
+        output += [r"\begin{table*}[tp]", rf"\centering\{font}\setlength{{\tabcolsep}}{{3pt}}"]
         output += (
             [r"\caption{Table~\ref{tab:scorecard}, continued.}"]
             if start
             else [rf"\caption{{{caption}}}", r"\label{tab:scorecard}"]
         )
-        output += ["\n\\par\\medskip\n".join(tabulars), r"\end{table*}"]
+        output += [r"\smallskip", "\n\\par\\medskip\n".join(tabulars), r"\end{table*}"]
     return "\n".join([*output, ""])
 
 
@@ -77,9 +76,16 @@ def _columns(table: Table) -> list[tuple[Column, list[Cell]]]:
     return dense
 
 
-def _tabular(columns: Sequence[tuple[Column, Sequence[Cell]]], rows: Mapping[int, Row]) -> Iterator[str]:
-    """`rows` go by their places in the columns."""
-    wraps = _width(*columns[0]) > NAME_WIDTH + COLUMN_GAP
+def _groups(columns: Sequence[tuple[Column, Sequence[Cell]]], font: str) -> list[list[int]]:
+    """The columns of each tabular, in this font."""
+    name, *rest = (_width(column, cells, font) for column, cells in columns)
+    return column_groups([column for column, _ in columns], [min(name, NAME_WIDTH + COLUMN_GAP), *rest], LINE_WIDTH)
+
+
+def _tabular(
+    columns: Sequence[tuple[Column, Sequence[Cell]]], rows: Mapping[int, Row], *, wraps: bool
+) -> Iterator[str]:
+    """`rows` go by their places in the columns. `wraps` says that names take several lines."""
     alignment = (f"p{{{NAME_WIDTH}pt}}" if wraps else "l") + "r" * (len(columns) - 1)
     yield from (rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}", r"\toprule")
     yield from (_row([_heading(column) for column, _ in columns]), r"\midrule")
@@ -104,9 +110,9 @@ def _heading_lines(column: Column) -> list[str]:
     return column.heading.split(" ", 1) if column.kind == "number" and len(column.heading) > 12 else [column.heading]
 
 
-def _width(column: Column, cells: Sequence[Cell]) -> float:
+def _width(column: Column, cells: Sequence[Cell], font: str) -> float:
     large = (
-        text_width(text, SMALL)
+        text_width(text, FONTS[font])
         for text in (*_heading_lines(column), *(cell.text + "†" * bool(cell.model) for cell in cells))
     )
     return max([*large, *(text_width(cell.interval, SCRIPT) for cell in cells)]) + COLUMN_GAP

@@ -36,8 +36,13 @@ def _heading(column: Column, strip: Size) -> str:
     html = text_html(column.title) + f",\u00a0{column.unit}" * bool(column.unit)
     attributes = f' title="{text_html(column.hint)}"' if column.hint else ""
     if column.model:
-        html, attributes = f"{swatch(column.model)} {html}", f' data-model="{column.model.id}"{attributes}'
+        html, attributes = f"{swatch(column.model)} {_breakable(html)}", f' data-model="{column.model.id}"{attributes}'
     return f'<th scope="col" class="{column.kind}"{attributes}>{html}</th>'
+
+
+def _breakable(name: str) -> str:
+    """A model's name that wraps after an underscore rather than within a word."""
+    return name.replace("_", "_<wbr>")
 
 
 def _row(row: Row, table: Table, rooms: Sequence[str], strip: Size) -> str:
@@ -54,7 +59,7 @@ def _cell(cell: Cell, column: Column, room: str, strip: Size) -> str:
         return f'<td class="drawing">{drawing}</td>'
     html = f"<b>{text_html(cell.text)}</b>" if cell.strong else text_html(cell.text)
     if cell.model:
-        html = f'<span class="named">{swatch(cell.model)}<span>{html}</span></span>'
+        html = f'<span class="named">{swatch(cell.model)}<span>{_breakable(html)}</span></span>'
     if cell.interval or room:
         html += f" <small{room}>{cell.interval}</small>"
     if cell.aside:

@@ -57,7 +57,7 @@ export function heatmapSpec({ across, down, rows, columns, tiles, outline }, { w
     title: { text: plain(title), font: { size: 12 }, standoff: 6 },
     tickvals: [...labels.keys()],
     ticktext: labels.map(plain),
-    tickfont: { size, color: ink },
+    tickfont: { size: Math.min(size, tall - 1), color: ink },
     ticks: "",
     ticklabelstandoff: 3,
     type: "linear",
