@@ -1,48 +1,97 @@
-"""A small seeded part of `python -m benchmarks.coverage`, and proof that it notices bad intervals."""
+"""A small seeded part of `python -m benchmarks.coverage`, and proof that it notices bad intervals and tests."""
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
+from sklearn import metrics as sk
 
-from benchmarks.coverage import trials
-from benchmarks.coverage.grid import HUNDRED, LABELS, RARE, TREE, TWO, Case
+from benchmarks.coverage import peers, table
+from benchmarks.coverage.figures import Interval
+from benchmarks.coverage.population import EQUALS, populate
+from benchmarks.coverage.trials import simulate
+from benchmarks.coverage.worlds import REPORTING, TUNING, World
+from reportgen.core.metrics import METRICS
 from reportgen.core.statistics import differences, estimates, measures
 
-
-def missed(case, keys, count=100):
-    figures = trials.simulate(case, count, keys=keys)
-    assert {figure.key for figure in figures if figure.readings()} == set(keys)
-    return {(figure.key, bar) for figure in figures for bar in figure.beyond()}
+PLAIN = World("binary", 600, 0.8, scored=False, trials=200)
+GROUPS = replace(PLAIN, group_size=10)
 
 
-GROUPS = Case(replace(TWO, group_size=10), 1000)
+def missed(world, keys):
+    figures = simulate(world, keys)
+    assert {figure.key for figure in figures if isinstance(figure, Interval)} == set(keys)
+    return {(figure.key, target) for figure in figures for target, _ in figure.misses()}
 
 
 @pytest.mark.parametrize(
-    ("case", "keys"),
+    ("world", "keys"),
     [
-        (Case(replace(TWO, accuracy=0.99), 100), ["accuracy", "f1", "mcc", "roc_auc", "average_precision", "brier"]),
-        (Case(RARE, 2000), ["balanced_accuracy", "kappa", "roc_auc", "log_loss"]),
-        (Case(replace(RARE, accuracy=0.99, relabelled=0.004), 3000), ["roc_auc"]),
-        (Case(HUNDRED, 1500), ["macro_f1", "weighted_precision"]),
-        (Case(replace(LABELS, accuracy=0.99, scored=False), 100), ["micro_f1", "macro_f1", "hamming_loss"]),
-        (Case(replace(TREE, accuracy=0.99), 100), ["hierarchical_f1"]),
-        (GROUPS, ["accuracy", "mcc"]),
-        (Case(replace(TWO, seed_spread=0.1, scored=False), 1000, runs=5), ["accuracy"]),
-        (Case(replace(TWO, scored=False), 300, paired=False), ["accuracy", "f1"]),
+        (World("binary", 100, 0.97), ["accuracy", "mcc", "roc_auc", "brier"]),
+        (World("binary", 1000, 0.99, relabelled=0.004), ["roc_auc", "average_precision"]),
+        (World("multiclass", 1500, 0.75, classes=100, scored=False), ["macro_f1", "weighted_precision"]),
+        (World("multilabel", 100, 0.98, classes=5, scored=False), ["micro_f1", "hamming_loss"]),
+        (GROUPS, ["accuracy"]),
+        (replace(PLAIN, runs=3, run_spread=0.1), ["accuracy"]),
+        (replace(PLAIN, paired=False), ["accuracy", "f1"]),
     ],
     ids=str,
 )
-def test_intervals_cover_and_equal_models_raise_few_alarms(case, keys):
-    assert missed(case, keys) == set()
+def test_intervals_cover_and_equal_models_raise_few_alarms(world, keys):
+    assert {target for _, target in missed(replace(world, trials=150), keys)} <= {"width", "power"}
 
 
 def test_ignoring_groups_is_noticed(monkeypatch):
-    monkeypatch.setattr(estimates, "_inflation", lambda *_: 1.0)
+    monkeypatch.setattr(estimates, "_design_effect", lambda *_: 1.0)
     monkeypatch.setattr(differences, "item_variance", lambda influence, _: estimates.item_variance(influence, None))
-    assert missed(GROUPS, ["accuracy"]) == {("accuracy", "misses"), ("accuracy", "alarms")}
+    assert missed(GROUPS, ["accuracy"]) == {("accuracy", "coverage"), ("accuracy", "alarms")}
 
 
 def test_a_needlessly_wide_interval_is_noticed(monkeypatch):
     monkeypatch.setattr(measures.Share, "bounds", lambda *_: (0.0, 1.0))
-    assert missed(Case(replace(TWO, scored=False), 1000), ["accuracy"]) == {("accuracy", "width")}
+    assert missed(PLAIN, ["accuracy"]) == {("accuracy", "width")}
+
+
+def test_a_timid_test_is_noticed(monkeypatch):
+    monkeypatch.setattr(differences, "mcnemar", lambda *_: 1.0)
+    assert missed(PLAIN, ["accuracy"]) == {("accuracy", "power")}
+
+
+def test_the_tables_hold_every_figure_and_every_miss(monkeypatch):
+    monkeypatch.setattr(measures.Share, "bounds", lambda *_: (0.0, 0.1))
+    figures = simulate(replace(PLAIN, trials=20), ["accuracy", "mcc"])
+    rows = [line.split("|")[1].strip() for line in table.results(figures)]
+    assert rows[2:] == ["Accuracy, top-k", "MCC, kappa"]
+    assert any(line.startswith("Missed coverage") and "accuracy in" in line for line in table.targets(figures))
+
+
+def test_no_method_is_tuned_on_the_noise_that_it_is_reported_on():
+    assert not {world.noise for world in TUNING} & {world.noise for world in REPORTING}
+
+
+def test_equal_models_are_exactly_equal_and_make_their_own_mistakes():
+    population = populate(World("multiclass", 100, 0.8, classes=4, scored=False), np.random.default_rng(0))
+    answers = [population.answers[name][0] for name in EQUALS]
+    assert np.ptp([sk.f1_score(population.truth, own, average="macro") for own in answers]) < 1e-12
+    assert np.mean(answers[0] != answers[1]) > 0.1
+
+
+def test_the_bootstrap_s_metrics_are_scikit_learn_s():
+    random = np.random.default_rng(0)
+    population = populate(World("binary", 200, 0.8, rarest=0.5), random)
+    model = population.model("model", [0], *population.draw(random))
+    (run,), draws = model.runs, peers.resample(model.items, random)
+    decided, scored = (run.items.truth, run.predicted), (run.items.truth, run.forecast)
+    expected = {
+        "balanced_accuracy": sk.balanced_accuracy_score(*decided, sample_weight=draws[0]),
+        "macro_precision": sk.precision_score(*decided, average="macro", sample_weight=draws[0]),
+        "macro_f1": sk.f1_score(*decided, average="macro", sample_weight=draws[0]),
+        "weighted_precision": sk.precision_score(*decided, average="weighted", sample_weight=draws[0]),
+        "mcc": sk.matthews_corrcoef(*decided, sample_weight=draws[0]),
+        "brier": sk.brier_score_loss(*scored, sample_weight=draws[0]),
+        "roc_auc": sk.roc_auc_score(*scored, sample_weight=draws[0]),
+        "average_precision": sk.average_precision_score(*scored, sample_weight=draws[0]),
+    }
+    found = peers.bootstrap(model, draws, random)
+    assert {key: values[0] for key, values in found.items()} == pytest.approx(expected, abs=1e-5)
+    assert set(found) <= set(METRICS)

@@ -106,9 +106,6 @@ def test_the_expected_maximum_is_near_its_integral(draws):
     assert textbook.expected_maximum(draws) == pytest.approx(exact, abs=0.03)
 
 
-MEANS = [getattr(rate, mean) for rate in formulas.RATES.values() for mean in ("macro", "weighted")]
-
-
 def assert_effects_are_slopes(formula, tally):
     effects = tally.effect(formula(tally.counts)[1])
     for pattern, effect in enumerate(effects):
@@ -117,27 +114,45 @@ def assert_effects_are_slopes(formula, tally):
         assert effect == pytest.approx(slope, abs=1e-8)
 
 
-@pytest.mark.parametrize("formula", [*MEANS, formulas.mcc, formulas.kappa])
+@pytest.mark.parametrize("formula", [formulas.mcc, formulas.kappa])
 def test_gradients_match_finite_differences(formula, random):
     truth = random.choice(4, 200, p=[0.5, 0.3, 0.15, 0.05])
     predicted = np.where(random.random(200) < 0.05, 4, guesses(truth, random))  # Some answers are no class.
     assert_effects_are_slopes(formula, tally_classes(truth, predicted, 4))
 
 
-@pytest.mark.parametrize("formula", [*MEANS, lambda counts: formulas.F1.pooled(slice(None), counts)])
-def test_gradients_match_finite_differences_with_many_labels(formula, random):
-    assert_effects_are_slopes(formula, tally_flags(random.random((40, 4)) < 0.4, random.random((40, 5)) < 0.4))
+def test_gradients_match_finite_differences_with_many_labels(random):
+    tally = tally_flags(random.random((40, 4)) < 0.4, random.random((40, 5)) < 0.4)
+    assert_effects_are_slopes(lambda counts: formulas.F1.pooled(slice(None), counts), tally)
 
 
 @pytest.mark.parametrize("mean", ["macro", "weighted"])
-@pytest.mark.parametrize(("rate", "score"), [(formulas.F1, sk.f1_score), (formulas.PRECISION, sk.precision_score)])
-def test_the_bias_of_a_mean_is_the_jackknife_s(mean, rate, score, random):
+@pytest.mark.parametrize(("rate", "score"), [("f1", sk.f1_score), ("precision", sk.precision_score)])
+def test_a_mean_over_classes_has_the_jackknife_s_bias_and_variance(mean, rate, score, random):
     truth = random.integers(5, size=100)
     predicted = guesses(truth, random)
     left_out = [score(np.delete(truth, i), np.delete(predicted, i), average=mean) for i in range(100)]
-    expected = np.sum(np.subtract(left_out, score(truth, predicted, average=mean)))
-    found = rate.bias(tally_classes(truth, predicted, 5).counts, mean == "weighted")
-    assert found == pytest.approx(expected, rel=0.02)
+    (measure,) = model(truth, predicted).measures(METRICS[f"{mean}_{rate}"])
+    assert measure.bias == pytest.approx(np.sum(np.subtract(left_out, measure.value)), rel=0.02)
+    assert measure.variance == pytest.approx(100 * np.var(left_out), rel=0.03)
+
+
+def korn_graubard(share, variance):
+    trials = share * (1 - share) / variance
+    return proportion.proportion_confint(share * trials, trials, method="beta")
+
+
+def test_the_brier_score_has_korn_and_graubard_s_interval(random):
+    truth = random.integers(2, size=300)
+    losses = ((score := chances(truth, random)) - truth) ** 2
+    found = model(truth, score).estimate(METRICS["brier"], 0.95)
+    assert ends(found) == pytest.approx(korn_graubard(losses.mean(), losses.var() / 300))
+
+
+@pytest.mark.parametrize("events", [1, 4, 30])
+def test_fay_and_feuer_s_interval_of_equal_terms_is_the_exact_poisson_one(events):
+    expected = stats.chi2.ppf([0.025, 0.975], [2 * events, 2 * events + 2]) / 2
+    assert textbook.fay_feuer(3.0 * events, 9.0 * events, 3.0, 0.95) == pytest.approx(3 * expected)
 
 
 def test_a_large_sample_s_kappa_interval_matches_statsmodels(random):
@@ -157,13 +172,30 @@ def placements(truth, score):
 def test_auc_has_delong_s_interval_and_test(random):
     truth = (random.random(600) < 0.3).astype(int)
     a, b = chances(truth, random), chances(truth, random)
-    auc = sk.roc_auc_score(truth, a)
-    error = np.sqrt(sum(side.var(ddof=1) / len(side) for side in placements(truth, a))) / (auc * (1 - auc))
-    expected = stats.logistic.cdf(stats.norm.interval(0.95, stats.logistic.ppf(auc), error))
-    assert ends(model(truth, a).estimate(AUC, 0.95)) == pytest.approx(expected, abs=1e-3)  # The guard adds a little.
+    variance = sum(side.var(ddof=1) / len(side) for side in placements(truth, a))
+    assert ends(model(truth, a).estimate(AUC, 0.95)) == pytest.approx(
+        korn_graubard(sk.roc_auc_score(truth, a), variance)
+    )
+    sides = [ours - theirs for ours, theirs in zip(placements(truth, a), placements(truth, b), strict=True)]
+    gap, error = sides[0].mean(), np.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
+    found = model(truth, a).minus(model(truth, b), AUC, 0.95)
+    assert found.p_value == pytest.approx(2 * stats.norm.sf(abs(gap) / error), 1e-5)
+    largest = max(np.abs(side - gap).max() / np.sqrt(len(side) * (len(side) - 1)) for side in sides)
+    near, far = sorted([gap - found.low, found.high - gap])
+    assert (near, far) == pytest.approx((1.959964 * error, largest + 1.959964 * np.hypot(error, largest)), 1e-5)
+    assert (found.high - gap == far) == (gap > 0)
+
+
+def test_near_a_perfect_auc_a_lead_that_delong_s_test_finds_is_found(random):
+    truth = np.arange(500) % 2
+    noise = random.normal(size=500)
+    a, b = (stats.norm.cdf(skill * (truth - 0.5) + noise).round(6) for skill in (4.6, 3.4))
     sides = [ours - theirs for ours, theirs in zip(placements(truth, a), placements(truth, b), strict=True)]
     z = sides[0].mean() / np.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
-    assert model(truth, a).minus(model(truth, b), AUC, 0.95).p_value == pytest.approx(2 * stats.norm.sf(abs(z)), 1e-5)
+    found = model(truth, a).minus(model(truth, b), AUC, 0.95)
+    assert sk.roc_auc_score(truth, b) > 0.99
+    assert found.p_value == pytest.approx(2 * stats.norm.sf(z), 1e-4)
+    assert found.low > 0
 
 
 def test_an_item_s_influence_on_map_is_the_slope_in_its_weight(random):
@@ -259,9 +291,9 @@ def test_a_mean_of_precisions_has_no_interval_when_a_class_is_never_predicted():
 def test_a_perfect_area_leaves_room_for_items_too_rare_to_be_drawn():
     truth = np.arange(400) % 4 // 3
     found = model(truth, 0.1 + 0.8 * truth)
-    unseen = stats.binomtest(0, 100, alternative="less").proportion_ci().high  # Of the 100 positives.
-    assert ends(found.estimate(METRICS["average_precision"], 0.95)) == pytest.approx((1 - unseen, 1), abs=1e-3)
-    assert ends(found.estimate(AUC, 0.95)) == pytest.approx((1 - unseen / 2, 1), abs=1e-3)
+    missed = stats.binomtest(0, 100, alternative="less").proportion_ci().high  # Of the 100 positives.
+    assert ends(found.estimate(METRICS["average_precision"], 0.95)) == pytest.approx((1 - missed, 1), abs=1e-3)
+    assert ends(found.estimate(AUC, 0.95)) == pytest.approx((1 - missed / 2, 1), abs=1e-3)
 
 
 @pytest.mark.parametrize("size", [None, 10])
@@ -269,7 +301,7 @@ def test_all_classes_at_once_agree_with_one_at_a_time_over_runs_and_groups(size,
     truth = random.integers(3, size=3000)
     groups = size and np.arange(3000) // size
     found = model(truth, *(guesses(truth, random) for _ in range(10)), groups=groups)
-    rates = class_rates(formulas.F1, [run.tally for run in found.runs], found.items.groups, 0.95, "", paired=True)
+    rates = class_rates(formulas.F1, [run.tally for run in found.runs], found.items.groups, 0.95, "", is_paired=True)
     for k in range(3):
         assert ends(rates[k]) == pytest.approx(ends(found.estimate(of_class("f1", k), 0.95)), abs=1e-3)
 

@@ -1,1 +1,1 @@
-"""Do the intervals cover, are they tight, and do the tests keep quiet between equal models? See docs/statistics.md."""
+"""Do the intervals cover, are they tight, and do the tests find real leads and only those? See docs/statistics.md."""

@@ -1,65 +1,101 @@
-"""What the trials of one case say of one interval or test, and whether that clears the bars."""
+"""What the trials of one world say of one interval or test, and whether that meets the targets."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.coverage.grid import Case
+from benchmarks.coverage.worlds import World
+from reportgen.core.arrays import Array
 
 LEVEL = 0.95
-BARS = {"misses": 0.09, "width": 1.3, "alarms": 0.07}
-WIDTH_ITEMS, WIDTH_ERRORS = 1000, 50  # The width is judged from these up.
-TOLERANCE = 2.5  # Standard errors of the simulation.
+COVERAGE, ALARMS, POWER_LOSS = 0.94, 0.05, 0.05
+WIDTH, GAP_WIDTH, WIDTH_ERRORS = 1.15, 1.3, 20
+OURS = "reportgen"
 
 
-class Trial(NamedTuple):
-    value: float | None = None
-    low: float | None = None  # None where the report gives no interval, or warns.
-    high: float | None = None
-    p_value: float | None = None
+def simulation_error(share: float, trials: int) -> float:
+    return 1.96 * math.sqrt(share * (1 - share) / trials)
 
 
 @dataclass(frozen=True)
-class Figure:
-    case: Case
-    model: str  # "model" for its own interval, or the rival that it is compared with.
-    key: str  # The metric's.
-    label: int | None  # The class, for a rate of one.
+class Interval:
+    """Of one model's metric, or of its gap to a rival."""
+
+    world: World
+    key: str
+    rival: str  # Empty for the model's own.
     truth: float
     errors: float  # Those that a test set is expected to hold.
-    must_be_wide: bool  # No honest interval could clear the bar for width, so it is measured but not judged.
-    trials: list[Trial] = field(default_factory=list, compare=False)
+    trials: dict[str, list[tuple[float, float, float]]] = field(default_factory=dict)  # By method: value, low, high.
 
     def __str__(self) -> str:
-        of = "" if self.label is None else f"[{self.label}]"
-        return f"{self.key}{of}{'' if self.model == 'model' else f' minus {self.model}'}: {self.case}"
+        return f"{self.key}{f' minus {self.rival}' * bool(self.rival)} in {self.world}"
 
-    def readings(self) -> dict[str, tuple[float, float]]:
-        """Those of `BARS` that apply, each with the simulation's standard error at its bar."""
-        found = {}
-        shown = [(t.low, t.high) for t in self.trials if t.low is not None and t.high is not None]
-        if shown:
-            # An interval that only freak samples show misses on most of them, so those count against half the trials.
-            count = max(len(shown), len(self.trials) / 2)
-            found["misses"] = _share(sum(not a - 1e-9 <= self.truth <= b + 1e-9 for a, b in shown), count, "misses")
-        if self.case.items >= WIDTH_ITEMS and self.errors >= WIDTH_ERRORS and len(shown) > len(self.trials) / 2:
-            values = np.array([trial.value for trial in self.trials if trial.value is not None])
-            width = np.mean([high - low for low, high in shown]) / (2 * 1.96 * values.std(ddof=1))
-            kurtosis = np.mean((values - values.mean()) ** 4) / values.var() ** 2
-            found["width"] = float(width), BARS["width"] * math.sqrt((kurtosis - 1) / 4 / len(values))
-        p_values = [trial.p_value for trial in self.trials if trial.p_value is not None]
-        if p_values and abs(self.truth) < 1e-9:
-            count = max(len(p_values), len(self.trials) / 2)
-            found["alarms"] = _share(sum(p < 1 - LEVEL for p in p_values), count, "alarms")
-        return found
+    def coverage(self, method: str = OURS) -> float:
+        _, low, high = np.array(self.trials[method]).T
+        return float(np.mean((low - 1e-9 <= self.truth) & (self.truth <= high + 1e-9)))
 
-    def beyond(self, tolerance: float = TOLERANCE) -> dict[str, float]:
-        """The readings that fail their bar by over so many standard errors."""
-        judged = {bar: found for bar, found in self.readings().items() if bar != "width" or not self.must_be_wide}
-        return {bar: value for bar, (value, error) in judged.items() if value > BARS[bar] + tolerance * error}
+    def covers(self, method: str = OURS) -> bool:
+        return self.coverage(method) >= COVERAGE - simulation_error(COVERAGE, len(self.trials[method]))
+
+    def width(self, method: str = OURS) -> float | None:
+        """Its mean, over that of the narrowest value ± constant that covers 95%. None with too few errors."""
+        if self.errors < WIDTH_ERRORS:
+            return None
+        needed = 2 * np.quantile(np.abs(np.array(self.trials[OURS])[:, 0] - self.truth), LEVEL)
+        _, low, high = np.array(self.trials[method]).T
+        return float(np.mean(high - low) / needed)
+
+    def is_narrow(self) -> bool:
+        return (self.width() or 0) <= (GAP_WIDTH if self.rival else WIDTH)
+
+    def misses(self) -> Iterator[tuple[str, float | None]]:
+        if not self.covers():
+            yield "coverage", self.coverage()
+        if not self.is_narrow():
+            yield "width", self.width()
 
 
-def _share(events: int, trials: float, bar: str) -> tuple[float, float]:
-    return events / trials, math.sqrt(BARS[bar] * (1 - BARS[bar]) / trials)
+@dataclass(frozen=True)
+class Test:
+    """Of one metric. Each list has a p-value per trial."""
+
+    world: World
+    key: str
+    equals: list[float] = field(default_factory=list)  # The least of four equal models' six, after Holm.
+    weaker: list[float] = field(default_factory=list)
+    plain_twin: list[float] = field(default_factory=list)  # The plain paired test's.
+    plain_weaker: list[float] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return f"{self.key} in {self.world}"
+
+    @property
+    def alarms(self) -> float | None:
+        return _rejected(self.equals) if self.equals else None
+
+    @property
+    def power_loss(self) -> float | None:
+        """To the plain paired test. None where that test does not hold its level."""
+        if not self.plain_twin or not _holds_level(self.plain_twin):
+            return None
+        return _rejected(self.plain_weaker) - _rejected(self.weaker)
+
+    def misses(self) -> Iterator[tuple[str, float | None]]:
+        if self.equals and not _holds_level(self.equals):
+            yield "alarms", self.alarms
+        if (self.power_loss or 0) > POWER_LOSS:
+            yield "power", self.power_loss
+
+
+def _rejected(p_values: list[float] | Array) -> float:
+    return float(np.mean(np.less(p_values, 1 - LEVEL)))
+
+
+def _holds_level(p_values: list[float]) -> bool:
+    return _rejected(p_values) <= ALARMS + simulation_error(ALARMS, len(p_values))
+
+
+Figure = Interval | Test

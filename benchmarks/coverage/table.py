@@ -1,48 +1,89 @@
-"""The figures as Markdown."""
+"""The figures as Markdown. A cell gives the median of its figures, and the worst in brackets."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from benchmarks.coverage.figures import Figure
+from benchmarks.coverage.figures import OURS, Figure, Interval, Test
+from benchmarks.coverage.peers import WITHOUT
 
-COLUMNS = ("Coverage", "Coverage of a difference", "Widest", "False alarms")
-
-
-def table(title: str, rows: Mapping[str, Sequence[Figure]]) -> Iterator[str]:
-    """Shares are in percent: the mean of a row's figures, with the worst in brackets."""
-    yield _line(title, *COLUMNS)
-    yield "|---|" + "---:|" * len(COLUMNS)
-    for name, figures in rows.items():
-        own = [figure for figure in figures if figure.model == "model"]
-        gaps = [figure for figure in figures if figure.model != "model"]
-        coverages = (_shares([1 - misses for misses in _read(some, "misses")], min) for some in (own, gaps))
-        yield _line(name, *coverages, _widest(figures), _shares(_read(gaps, "alarms"), max))
-
-
-def family(figure: Figure) -> str:
-    """Precision, recall and F1 share a row where they share a method."""
-    if figure.label is not None or figure.key in ("precision", "recall", "specificity", "f1"):
-        return "Rates of one class"
-    prefix = figure.key.partition("_")[0]
-    if prefix in ("macro", "micro", "weighted", "hierarchical"):
-        return f"`{prefix}_*`"
-    classes = "" if figure.key not in ("roc_auc", "average_precision", "brier") else ", many classes"
-    return f"`{figure.key}`{'' if figure.case.world.task == 'binary' else classes}"
+FAMILIES = {
+    "Accuracy, top-k": ("accuracy", "top_"),
+    "A class's rates": ("precision", "recall", "specificity", "f1"),
+    "Means over classes": ("balanced_", "macro_", "weighted_"),
+    "Micro, Hamming, hierarchical": ("micro_", "hamming_", "hierarchical_"),
+    "MCC, kappa": ("mcc", "kappa"),
+    "ROC AUC": ("roc_auc",),
+    "Average precision": ("average_precision",),
+    "Brier score, log loss": ("brier", "log_loss"),
+}
+DESIGNS = ("Groups", "2 runs", "3 runs", "5 runs", "Unpaired")
 
 
-def _read(figures: Sequence[Figure], bar: str) -> list[float]:
-    return [readings[bar][0] for figure in figures if bar in (readings := figure.readings())]
+def _row_of(figure: Figure) -> str:
+    """The design of its world, or in a plain one the family of its metric."""
+    world = figure.world
+    if world.runs > 1:
+        return f"{world.runs} runs"
+    if world.group_size or not world.paired:
+        return "Groups" if world.group_size else "Unpaired"
+    return next((name for name, starts in FAMILIES.items() if figure.key.startswith(starts)), figure.key)
 
 
-def _shares(values: Sequence[float], worst: Callable[[Sequence[float]], float]) -> str:
-    return f"{100 * np.mean(values):.1f} ({100 * worst(values):.1f})" if values else ""
+def results(figures: Sequence[Figure]) -> Iterator[str]:
+    yield from _head(
+        "", "Coverage, %", "Width", "A gap's coverage, %", "A gap's width", "False alarms, %", "Power lost"
+    )
+    for name in dict.fromkeys([*FAMILIES, *DESIGNS, *map(_row_of, figures)]):
+        if not (row := [figure for figure in figures if _row_of(figure) == name]):
+            continue
+        cells = []
+        for is_gap in (False, True):
+            intervals = [f for f in row if isinstance(f, Interval) and bool(f.rival) == is_gap]
+            cells += [_percents([f.coverage() for f in intervals], min), _ratios([f.width() for f in intervals])]
+        tests = [figure for figure in row if isinstance(figure, Test)]
+        alarms, losses = [test.alarms for test in tests], [test.power_loss for test in tests]
+        yield _line(name, *cells, _percents(alarms, max), _percents(losses, max))
 
 
-def _widest(figures: Sequence[Figure]) -> str:
-    """Of those that the bar holds for, and then, with a dagger, of those that it cannot."""
-    held, excused = (_read([f for f in figures if f.must_be_wide == wide], "width") for wide in (False, True))
-    return ", ".join(f"{max(widths):.2f}{mark}" for widths, mark in ((held, ""), (excused, "†")) if widths)
+def corrections(figures: Sequence[Figure]) -> Iterator[str]:
+    """Coverage of the intervals that a correction changes and that the bootstrap gives too."""
+    yield from _head("Correction", "Intervals", "With it, %", "Without, %", "Bootstrap, %")
+    intervals = [figure for figure in figures if isinstance(figure, Interval) and "bootstrap" in figure.trials]
+    for name in WITHOUT:
+        changed = [f for f in intervals if name in f.trials and f.coverage(name) != f.coverage()]
+        cells = (_percents([f.coverage(method) for f in changed], min) for method in (OURS, name, "bootstrap"))
+        yield _line(f"`{name}`", str(len(changed)), *cells)
+
+
+def targets(figures: Sequence[Figure]) -> Iterator[str]:
+    """Every miss, and then how many figures meet each target."""
+    misses = [(target, value, figure) for figure in figures for target, value in figure.misses()]
+    yield from (f"Missed {target}: {value:.3f}, {figure}" for target, value, figure in misses)
+    intervals, tests = [f for f in figures if isinstance(f, Interval)], [f for f in figures if isinstance(f, Test)]
+    judged = {
+        "coverage": len(intervals),
+        "width": sum(interval.width() is not None for interval in intervals),
+        "alarms": sum(test.alarms is not None for test in tests),
+        "power": sum(test.power_loss is not None for test in tests),
+    }
+    for target, count in judged.items():
+        yield f"{target}: {count - sum(missed == target for missed, _, _ in misses)} of {count} meet the target"
+
+
+def _percents(values: Sequence[float | None], worst: Callable[[list[float]], float]) -> str:
+    found = [100 * value for value in values if value is not None]
+    return f"{np.median(found):z.1f} ({worst(found):z.1f})" if found else ""
+
+
+def _ratios(values: Sequence[float | None]) -> str:
+    found = [value for value in values if value is not None]
+    return f"{np.median(found):.2f} ({max(found):.2f})" if found else ""
+
+
+def _head(*titles: str) -> Iterator[str]:
+    yield _line(*titles)
+    yield "|---|" + "---:|" * (len(titles) - 1)
 
 
 def _line(*cells: str) -> str:

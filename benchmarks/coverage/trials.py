@@ -1,95 +1,85 @@
-"""Draw test sets, and note what the product says of each."""
+"""Draw a world's test sets, as many as it fixes beforehand, and note what each method says of them."""
 
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.coverage.figures import LEVEL, Figure, Trial
-from benchmarks.coverage.grid import Case
-from benchmarks.coverage.worlds import Population, World, populate
+from benchmarks.coverage import peers
+from benchmarks.coverage.figures import LEVEL, OURS, Figure, Interval, Test
+from benchmarks.coverage.population import EQUALS, Population, populate
+from benchmarks.coverage.worlds import World
 from reportgen.core.formulas import RATES
-from reportgen.core.metrics import Metric, find_metric, metrics_for, of_class
+from reportgen.core.metrics import METRICS, Metric, equal_by_definition, metrics_for, of_class
 from reportgen.core.model import Model
 from reportgen.core.outcomes.tally import HIT
 from reportgen.core.protocol.checks import smallness
-from reportgen.core.statistics.areas import FEW_ERRORS, Area
+from reportgen.core.protocol.splits import class_sizes
+from reportgen.core.statistics import corrections
 from reportgen.core.statistics.counted import Pooled
-from reportgen.core.statistics.measures import Share
-from reportgen.core.statistics.per_class import class_rates
-from reportgen.core.study import Items
+from reportgen.core.statistics.measures import PointOnly, Share
+from reportgen.core.statistics.textbook import holm
 
-MOST_ROUNDS = 8
-WIDTH_RUNS = 10
-SCORED = ("roc_auc", "average_precision", "log_loss", "brier", "top_5_accuracy")
-# ECE has no interval. The others repeat accuracy, balanced accuracy or, with labels, micro recall.
-SKIPPED = ("ece", "error_rate", "weighted_recall")
-SKIPPED_WITHOUT_LABELS = ("micro_precision", "micro_recall", "micro_f1", "macro_recall")
+RIVALS = ("twin", "weaker", "poor")
+BOOTSTRAP_SHARE = 0.25  # Of a world's trials, the first ones, since it is slow.
+LEAST_SHOWN = 0.05  # An interval that fewer test sets get says nothing that could be measured.
+
+Models = Mapping[str, Model]
 
 
-@dataclass(frozen=True)
-class Known:
-    """A population, and the true metrics of its models."""
+class Subject(NamedTuple):
+    """A metric, and what is noted of it."""
 
-    population: Population
-    models: dict[str, Model]
-
-
-@lru_cache(1)
-def _known(world: World, seed: int) -> Known:
-    population = populate(world, _random(world, seed))
-    return Known(population, {name: population.whole(name) for name in population.answers})
+    metric: Metric
+    intervals: Sequence[Interval]
+    test: Test
+    has_equals: bool
 
 
-def _random(subject: World | Case, seed: int) -> np.random.Generator:
-    """A stream of its own, so that a case gives the same figures whichever others are run."""
-    return np.random.default_rng([seed, zlib.crc32(repr(subject).encode())])
+def simulate(world: World, keys: Sequence[str] = ()) -> list[Figure]:
+    """Each world has random numbers of its own, so it gives the same figures whichever others are run."""
+    random, resampling = np.random.default_rng(zlib.crc32(str(world).encode())).spawn(2)
+    population = populate(world, random)
+    subjects = list(_subjects(population, keys))
+    for trial in range(world.trials):
+        models = _draw(population, random)
+        is_small = _is_small(models["model"])
+        for subject in subjects:
+            _note_test(subject, models)
+        if not is_small:
+            _note_intervals(world, subjects, models)
+            if world.paired and trial < BOOTSTRAP_SHARE * world.trials:
+                _note_bootstrap(subjects, models, resampling)
+    intervals = [interval for subject in subjects for interval in subject.intervals]
+    shown = [interval for interval in intervals if len(interval.trials.get(OURS, ())) > LEAST_SHOWN * world.trials]
+    return [*shown, *(subject.test for subject in subjects)]
 
 
-def simulate(case: Case, trials: int, seed: int = 0, keys: Sequence[str] = ()) -> list[Figure]:
-    """A figure on the wrong side of a bar gets further rounds of trials, to tell bad luck from a fault."""
-    known, random = _known(case.world, seed), _random(case, seed)
-    figures = unsettled = [figure for figure in _figures(case, known) if not keys or figure.key in keys]
-    for _ in range(MOST_ROUNDS):
-        for _ in range(round(trials * case.effort)):
-            _trial(case, known.population, unsettled, random)
-        if not (unsettled := [figure for figure in unsettled if figure.beyond(0) and not figure.beyond(6)]):
-            break
-    return figures
+def _metrics(population: Population) -> dict[str, Metric]:
+    """All that suit the task, less repeats, and the rates of its rarest class."""
+    world = population.world
+    repeats = {"error_rate", *equal_by_definition(world.task, np.arange(1, 3))}
+    metrics = {m.key: m for m in metrics_for(population.setup, world.classes) if m.key not in repeats}
+    if world.tree:
+        return {key: metric for key, metric in metrics.items() if metric.needs_hierarchy}
+    if world.task in ("multiclass", "multilabel"):
+        metrics |= {key: of_class(key, world.classes - 1) for key in RATES}
+    return metrics
 
 
-@cache
-def _metric(key: str, label: int | None) -> Metric:
-    return find_metric(key, "") if label is None else of_class(key, label)
-
-
-def _figures(case: Case, known: Known) -> Iterator[Figure]:
-    world, model = case.world, known.models["model"]
-    skipped = SKIPPED if world.task == "multilabel" else SKIPPED + SKIPPED_WITHOUT_LABELS
-    keys = [metric.key for metric in metrics_for(world.setup, world.classes) if metric.key not in skipped]
-    for key in [key for key in keys if key.startswith("hierarchical") or not world.tree]:
-        if (value := model.value(metric := _metric(key, None))) is not None:
-            errors = _error_share(model, metric) * case.items
-            measure = model.measures(metric)[0]
-            # With few runs, Student's t alone is over the bar. A nearly perfect area must allow for wrong labels.
-            near_perfect = isinstance(measure, Area) and _misplaced(measure) * case.items < FEW_ERRORS
-            wide = near_perfect or 1 < case.runs < WIDTH_RUNS
-            yield Figure(case, "model", key, None, value, errors, wide)
-            for rival in ("twin", "weaker"):
-                yield Figure(case, rival, key, None, value - (known.models[rival].value(metric) or 0), errors, wide)
-    if world.task in ("multiclass", "multilabel") and case.paired and not world.tree:
-        for key, label in [(key, label) for key in RATES for label in (0, world.classes - 1)]:
-            metric = _metric(key, label)
-            errors = _error_share(model, metric) * case.items
-            yield Figure(case, "model", key, label, model.value(metric) or 0, errors, 1 < case.runs < WIDTH_RUNS)
-
-
-def _misplaced(area: Area) -> float:
-    """What the area lacks of 1, as a share of the items that would have to be wholly misplaced to cause it."""
-    classes_harmed = 2 if not area.roc and area.ranking.truth.ndim == 1 else 1  # By one wrong label.
-    return (1 - area.value) * area.size / classes_harmed / len(area.ranking.scores)
+def _subjects(population: Population, keys: Sequence[str]) -> Iterator[Subject]:
+    world, whole = population.world, {name: population.whole(name) for name in ("model", *RIVALS)}
+    for key, metric in _metrics(population).items():
+        value = whole["model"].value(metric)
+        if (keys and key not in keys) or value is None or isinstance(whole["model"].measures(metric)[0], PointOnly):
+            continue
+        errors = _error_share(whole["model"], metric) * world.items
+        truths = {"": value} | {rival: value - (whole[rival].value(metric) or 0) for rival in RIVALS}
+        intervals = [Interval(world, key, rival, truth, errors) for rival, truth in truths.items()]
+        yield Subject(metric, intervals, Test(world, key), has_equals=abs(truths["twin"]) < 1e-7)
 
 
 def _error_share(model: Model, metric: Metric) -> float:
@@ -100,43 +90,67 @@ def _error_share(model: Model, metric: Metric) -> float:
         return float(min(counts[HIT], measure.rate.trials(counts) - counts[HIT])) / len(model.items)
     if isinstance(measure, Share):
         return min(measure.value, 1 - measure.value)
-    return 1 - (model.value(_metric("accuracy", None)) or 0)
+    return 1 - (model.value(METRICS["accuracy"]) or 0)
 
 
-def _trial(case: Case, population: Population, figures: Sequence[Figure], random: np.random.Generator) -> None:
-    index, items = population.draw(case.items, random)
-    warned = {scored: _warns(items, case.world, scored) for scored in (False, True)}
-
-    @cache
-    def model(name: str) -> Model:
-        runs = random.integers(len(population.answers[name]), size=case.runs)
-        if case.paired or name == "model":
-            return population.model(name, runs, index, items)
-        return population.model(name, runs, *population.draw(case.items, random), pairing=name)
-
-    for figure in figures:
-        quiet = not warned[figure.key in SCORED]
-        wanted = quiet or figure.model == "twin"  # A warning excuses an interval, but not a false alarm.
-        trial = _observe(figure, model("model"), model(figure.model)) if wanted else Trial()
-        figure.trials.append(trial if quiet else trial._replace(low=None, high=None))
+def _draw(population: Population, random: np.random.Generator) -> Models:
+    world, test_set, models = population.world, population.draw(random), {}
+    for name, pool in population.answers.items():
+        runs = random.integers(len(pool), size=world.runs)
+        if world.paired:
+            models[name] = population.model(name, runs, *test_set)
+        else:
+            models[name] = population.model(name, runs, *population.draw(random), pairing=name)
+    return models
 
 
-def _observe(figure: Figure, model: Model, rival: Model) -> Trial:
-    metric = _metric(figure.key, figure.label)
-    if rival is not model:
-        gap = model.minus(rival, metric, LEVEL)
-        return Trial(gap.value, gap.low, gap.high, gap.p_value) if gap else Trial()
-    if figure.label is None:
-        found = model.estimate(metric, LEVEL)
-    else:
-        tallies = [run.tally for run in model.runs if run.tally]
-        found = class_rates(RATES[figure.key], tallies, model.items.groups, LEVEL, "", paired=True)[figure.label]
-    return Trial(found.value, found.low, found.high)
+def _is_small(model: Model) -> bool:
+    """Whether the report would warn `small-sample`."""
+    run = model.runs[0]
+    sizes = class_sizes(model.items, 0 if run.setup.task == "exact-match" else run.setup.classes)
+    return any(smallness(model.items, [""] * len(sizes), sizes, run.setup, run.scores is not None))
 
 
-def _warns(items: Items, world: World, scored: bool) -> bool:
-    """A metric of decisions is held to the narrower warning that a file without scores would get."""
-    sizes = items.truth.sum(axis=0) if items.truth.ndim == 2 else np.bincount(items.truth, minlength=world.classes)
-    if world.task == "exact-match":
-        sizes = sizes[:0]
-    return any(smallness(items, [str(k) for k in range(len(sizes))], sizes, world.setup, scored))
+def _note_test(subject: Subject, models: Models) -> None:
+    """A small sample excuses an interval, but not a false alarm."""
+    metric, test, model = subject.metric, subject.test, models["model"]
+    if not subject.has_equals:
+        return
+    gaps = [models[a].minus(models[b], metric, LEVEL) for a, b in combinations(EQUALS, 2)]
+    if p_values := [gap.p_value for gap in gaps if gap]:
+        test.equals.append(min(holm(p_values)))
+    if test.world.paired and gaps[0] and (gap := model.minus(models["weaker"], metric, LEVEL)):
+        test.weaker.append(gap.p_value)
+        test.plain_weaker.append(peers.plain_p_value(model, models["weaker"], metric))
+        test.plain_twin.append(peers.plain_p_value(model, models["twin"], metric))
+
+
+def _note_intervals(world: World, subjects: Sequence[Subject], models: Models) -> None:
+    def note(method: str, *, of_one_model: bool, of_gaps: bool) -> None:
+        for metric, intervals, _, _ in subjects:
+            for interval in intervals:
+                if of_gaps if interval.rival else of_one_model:
+                    _note_interval(interval, method, metric, models)
+
+    note(OURS, of_one_model=True, of_gaps=True)
+    for name, absence in peers.WITHOUT.items():
+        if world.runs >= absence.least_runs:
+            with patch.object(corrections, name, absence.stand_in):
+                note(name, of_one_model=absence.of_one_model, of_gaps=absence.of_gaps)
+
+
+def _note_interval(interval: Interval, method: str, metric: Metric, models: Models) -> None:
+    model = models["model"]
+    found = model.minus(models[interval.rival], metric, LEVEL) if interval.rival else model.estimate(metric, LEVEL)
+    if found and found.value is not None and found.low is not None and found.high is not None:
+        interval.trials.setdefault(method, []).append((found.value, found.low, found.high))
+
+
+def _note_bootstrap(subjects: Sequence[Subject], models: Models, random: np.random.Generator) -> None:
+    draws = peers.resample(models["model"].items, random)
+    values = {name: peers.bootstrap(models[name], draws, random) for name in ("model", *RIVALS)}
+    for interval in (interval for subject in subjects for interval in subject.intervals):
+        if (own := values["model"].get(interval.key)) is not None:
+            resampled = own - values[interval.rival][interval.key] if interval.rival else own
+            low, high = peers.percentiles(resampled, LEVEL)
+            interval.trials.setdefault("bootstrap", []).append((float(resampled.mean()), low, high))

@@ -11,14 +11,23 @@ Array = NDArray[Any]
 
 def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Array:
     """`top / bottom`, and `otherwise` where the bottom is zero."""
-    top, bottom = np.broadcast_arrays(top, bottom)
-    quotient: Array = np.divide(top, bottom, out=np.full(top.shape, otherwise, float), where=bottom != 0)
+    quotient = np.full(np.broadcast(top, bottom).shape, otherwise, float)
+    np.divide(top, bottom, out=quotient, where=np.not_equal(bottom, 0))
     return quotient
+
+
+def mean_of(arrays: Sequence[Array]) -> Array:
+    """Entry by entry, without stacking them."""
+    return arrays[0] if len(arrays) == 1 else np.asarray(sum(arrays)) / len(arrays)
 
 
 def sum_of_squares(values: Array) -> float:
     """Summed in float64 and in one order, where BLAS's result would depend on its threads."""
     return float(np.einsum("i,i->", values, values, dtype=np.float64))
+
+
+def squares_about_mean(values: Array) -> float:
+    return max(0.0, sum_of_squares(values) - float(values.sum(dtype=np.float64)) ** 2 / len(values))
 
 
 def count_each(codes: Array, size: int) -> Array:

@@ -9,6 +9,7 @@ from reportgen.core.arrays import Array, divide
 from reportgen.core.outcomes.tally import ALARM, HIT, MISS
 
 Formula = Callable[[Array], tuple[float, Array]]
+IS_HIT, IS_TRUE = np.array([[1], [0], [0]]), np.array([[1], [0], [1]])  # For each kind of mark.
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Rate:
         weights = np.array(self.weights)[:, None]
         total = (weights * counts).sum(axis=0)
         rates = divide(weights[HIT] * counts[HIT], total)
-        return rates, divide(weights * (np.array([[1], [0], [0]]) - rates), total)
+        return rates, divide(weights * (IS_HIT - rates), total)
 
     def pooled(self, classes: slice, counts: Array) -> tuple[float, Array]:
         """Of some classes' counts added up: one class's rate, or the micro mean."""
@@ -45,29 +46,14 @@ class Rate:
         gradient[:, classes] = slopes
         return float(rates[0]), gradient
 
-    def macro(self, counts: Array) -> tuple[float, Array]:
-        rates, slopes = self.per_class(counts)
-        present = support(counts) > 0
-        return float(rates[present].mean()), slopes * present / present.sum()
-
-    def weighted(self, counts: Array) -> tuple[float, Array]:
-        rates, slopes = self.per_class(counts)
-        sizes = support(counts)
-        value = float((rates * sizes).sum() / sizes.sum())
-        return value, (slopes * sizes + np.array([[1], [0], [1]]) * (rates - value)) / sizes.sum()
-
-    def bias(self, counts: Array, weighted: bool) -> float:
-        """The jackknife bias of the macro or weighted mean: the summed effect of leaving out each mark."""
-
-        def weights(counts: Array) -> Array:
-            return support(counts) if weighted else support(counts) > 0
-
-        rates = self.per_class(counts)[0]
-        shifts = np.zeros_like(rates)
-        for kind in (HIT, ALARM, MISS):
-            fewer = (counts - (np.arange(3) == kind)[:, None]).clip(0)
-            shifts += counts[kind] * (self.per_class(fewer)[0] - rates) * weights(fewer)
-        return float(shifts.sum() / weights(counts).sum())
+    def mean(self, counts: Array, *, by_support: bool) -> tuple[float, Array]:
+        """Over the classes in the truth. For a gradient it gives the jackknife: what leaving a mark out costs."""
+        weights, rates, sizes = np.array(self.weights)[:, None], self.per_class(counts)[0], support(counts)
+        shares = sizes / sizes.sum() if by_support else (sizes > 0) / np.count_nonzero(sizes)
+        value = float(rates @ shares)
+        rest = ((weights * counts).sum(axis=0) - weights).clip(0)
+        effects = divide(weights * (IS_HIT - rates), rest)
+        return value, effects * shares + by_support * IS_TRUE * (rates - effects - value) / sizes.sum()
 
 
 PRECISION, RECALL, F1 = Rate((1, 1, 0)), Rate((1, 0, 1)), Rate((2, 1, 1))

@@ -11,13 +11,13 @@ import numpy as np
 
 from reportgen.core import formulas
 from reportgen.core.arrays import Array
-from reportgen.core.formulas import RATES, RECALL, Formula, Rate, support
+from reportgen.core.formulas import RATES, Formula, support
 from reportgen.core.outcomes.outcome import Outcome, Setup
 from reportgen.core.outcomes.tally import Tally
-from reportgen.core.statistics.areas import Area
-from reportgen.core.statistics.counted import Pooled, Smooth
+from reportgen.core.statistics.areas import Area, AveragePrecision, RocAuc
+from reportgen.core.statistics.counted import ClassMean, ClassRate, DeltaMethod, Pooled
 from reportgen.core.statistics.losses import Brier, Hamming, LogLoss
-from reportgen.core.statistics.measures import Bare, Measure, Share, Undefined
+from reportgen.core.statistics.measures import Measure, PointOnly, Share, Undefined
 from reportgen.core.study import Task
 from reportgen.errors import InputError
 from reportgen.wording import suggestion
@@ -95,13 +95,21 @@ def _top_k(k: int, outcome: Outcome) -> Measure:
     return Share(outcome.rank < k)
 
 
-def _smooth(formula: Formula, rate: Rate | None, outcome: Outcome) -> Measure:
+def _tally_with_truth(outcome: Outcome) -> Tally:
     tally = _need(outcome.tally, NO_DECISIONS)
     if not support(tally.counts).any():
         raise Undefined("no item has a true label")
-    if math.isnan((measure := Smooth(tally, formula, rate)).value):
+    return tally
+
+
+def _agreement(formula: Formula, outcome: Outcome) -> Measure:
+    if math.isnan((measure := DeltaMethod(_tally_with_truth(outcome), formula)).value):
         raise Undefined("the truth and the predictions are all one class")
     return measure
+
+
+def _macro(key: str, outcome: Outcome) -> Measure:
+    return ClassMean(_tally_with_truth(outcome), RATES[key], by_support=False)
 
 
 def _pooled(key: str, tally: Tally | None, classes: slice, why: str) -> Measure:
@@ -109,8 +117,8 @@ def _pooled(key: str, tally: Tally | None, classes: slice, why: str) -> Measure:
     if not rate.is_defined(tally.counts[:, classes]).any():
         raise Undefined(why)
     if not support(tally.counts).any():
-        return Bare(0.0, "no item has a true label")
-    return Pooled(tally, partial(rate.pooled, classes), rate, classes)
+        return PointOnly(0.0, "no item has a true label")
+    return (Pooled if classes == slice(None) else ClassRate)(tally, rate, classes)
 
 
 def _of_class(key: str, k: int, outcome: Outcome) -> Measure:
@@ -133,17 +141,19 @@ def _micro(key: str, outcome: Outcome) -> Measure:
 
 
 def _weighted(key: str, outcome: Outcome) -> Measure:
-    return _micro(key, outcome) if key == "recall" else _smooth(RATES[key].weighted, RATES[key], outcome)
+    return (
+        _micro(key, outcome) if key == "recall" else ClassMean(_tally_with_truth(outcome), RATES[key], by_support=True)
+    )
 
 
 def _hierarchical(key: str, outcome: Outcome) -> Measure:
     return _pooled(key, outcome.tree_tally, slice(None), "there are no nodes to count")
 
 
-def _area(roc: bool, outcome: Outcome) -> Measure:
+def _area(kind: type[Area], outcome: Outcome) -> Measure:
     ranking = _need(outcome.ranking, NO_SCORES)
     if columns := [column for column in ranking.columns if column.defined]:
-        return Area(ranking, columns, roc)
+        return kind(ranking, columns)
     raise Undefined("it needs both positive and negative items")
 
 
@@ -164,7 +174,7 @@ def _brier(outcome: Outcome) -> Measure:
 
 def _ece(outcome: Outcome) -> Measure:
     found = _need(outcome.reliability, "it needs probabilities, or a confidence")
-    return Bare(found.ece, "noise alone raises ECE, so read it against its noise floor")
+    return PointOnly(found.ece, "noise alone raises ECE, so read it against its noise floor")
 
 
 def _hamming(outcome: Outcome) -> Measure:
@@ -195,7 +205,7 @@ METRICS = {metric.key: metric for metric in [
     Metric("error_rate", "Error rate", "The share of items that are answered wrong.", _error_rate, ALL,
            higher_is_better=False, is_item_mean=True),
     Metric("balanced_accuracy", "Balanced accuracy", "The mean of the classes' recalls, so that a rare class counts "
-           "as much as a common one.", partial(_smooth, RECALL.macro, RECALL), ONE_CLASS),
+           "as much as a common one.", partial(_macro, "recall"), ONE_CLASS),
     Metric("precision", "Precision", "Of the items flagged as positive, the share that are.",
            partial(_of_positive, "precision"), BINARY),
     Metric("recall", "Recall", "Of the positive items, the share that are flagged.",
@@ -204,8 +214,7 @@ METRICS = {metric.key: metric for metric in [
            _specificity, BINARY),
     Metric("f1", "F1", "The harmonic mean of precision and recall.", partial(_of_positive, "f1"), BINARY,
            keeps_capital=True),
-    *_family("macro", "The plain mean of {} over the classes in the truth.",
-             lambda key, outcome: _smooth(RATES[key].macro, RATES[key], outcome)),
+    *_family("macro", "The plain mean of {} over the classes in the truth.", _macro),
     *_family("micro", "The {} of all the classes' counts added up.", _micro),
     *_family("weighted", "The mean of {} over classes, weighted by their true items.", _weighted),
     *_family("hierarchical", "The {} of each answer with its ancestors, against the truth with its own.",
@@ -213,13 +222,13 @@ METRICS = {metric.key: metric for metric in [
     Metric("hamming_loss", "Hamming loss", "The share of item and label pairs that are decided wrong.", _hamming,
            ("multilabel",), higher_is_better=False, is_item_mean=True, keeps_capital=True),
     Metric("mcc", "MCC", "Matthews correlation of predictions and truth: 1 is perfect, 0 is guessing.",
-           partial(_smooth, formulas.mcc, None), ONE_CLASS, limits=(-1, 1), is_share=False, keeps_capital=True),
+           partial(_agreement, formulas.mcc), ONE_CLASS, limits=(-1, 1), is_share=False, keeps_capital=True),
     Metric("kappa", "Cohen's kappa", "Agreement with the truth beyond chance: 1 is perfect, 0 is guessing.",
-           partial(_smooth, formulas.kappa, None), ONE_CLASS, limits=(-1, 1), is_share=False, keeps_capital=True),
+           partial(_agreement, formulas.kappa), ONE_CLASS, limits=(-1, 1), is_share=False, keeps_capital=True),
     Metric("roc_auc", "ROC AUC", "The chance that a positive item outscores a negative one; with many classes, "
-           "the mean of each against the rest.", partial(_area, True), is_share=False, keeps_capital=True),
+           "the mean of each against the rest.", partial(_area, RocAuc), is_share=False, keeps_capital=True),
     Metric("average_precision", "Average precision", "Precision averaged over the positive items' thresholds; with "
-           "many classes, their mean (mAP).", partial(_area, False), is_share=False),
+           "many classes, their mean (mAP).", partial(_area, AveragePrecision), is_share=False),
     Metric("log_loss", "Log loss", "The mean negative log of the probability given to the true class.", _log_loss,
            ONE_CLASS, higher_is_better=False, limits=(0, math.inf), is_share=False, is_item_mean=True),
     Metric("brier", "Brier score", "The mean squared error of the probabilities.", _brier,

@@ -9,7 +9,7 @@ from reportgen.core.arrays import Array
 from reportgen.core.metrics import Metric
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.statistics.differences import Difference, paired, unpaired
-from reportgen.core.statistics.estimates import Estimate, estimate
+from reportgen.core.statistics.estimates import Estimate, estimate, no_interval_reason
 from reportgen.core.statistics.measures import Measure, Undefined
 from reportgen.core.study import Items
 
@@ -52,10 +52,10 @@ class Model:
         except Undefined as why:
             return Estimate(None, reason=str(why))
         if not at_any_cost and measures[0].cells > CHEAP_CELLS:
-            per_run = tuple(measure.value for measure in measures) if measures[1:] else ()
+            per_run = tuple(measure.value for measure in measures) if len(measures) > 1 else ()
             reason = "it takes a slow pass over every score, which is made when --metrics names it"
             return Estimate(self.value(metric), reason=reason, per_run=per_run)
-        return estimate(measures, self.items.groups, level, metric.limits, self.is_paired_with(self))
+        return estimate(measures, self.items.groups, level, is_paired=self.is_paired_with(self))
 
     def minus(self, other: "Model", metric: Metric, level: float) -> Difference | None:
         """None where the metric is undefined or has no test."""
@@ -66,6 +66,4 @@ class Model:
         except Undefined:
             return None
         groups = self.items.groups
-        if any(measure.doubt for measure in (*ours, *theirs)) or (groups and len(groups.used()) < 2):
-            return None
-        return paired(ours, theirs, groups, level)
+        return None if no_interval_reason([*ours, *theirs], groups) else paired(ours, theirs, groups, level)

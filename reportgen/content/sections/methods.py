@@ -1,9 +1,13 @@
 """How the numbers were made: a paragraph to paste, how each file was read, and the command."""
 
+from collections.abc import Sequence
 from itertools import product
 
 from reportgen.content.blocks import Block, Cell, Column, PageOnly, Row, Section, Table, Text
 from reportgen.content.context import Context
+from reportgen.core.metrics import Metric
+from reportgen.core.statistics import methods
+from reportgen.core.statistics.methods import Method
 from reportgen.core.study import Reading
 from reportgen.version import __version__
 from reportgen.wording import counted, listed, shortened
@@ -25,23 +29,17 @@ def _paragraph(context: Context) -> str:
         f"We evaluated {counted(len(models), 'model')} on {test_set} ({size}; fingerprint {result.fingerprint}) "
         f"with reportgen {__version__}{f', ranking by {result.rank_by.phrase}' * (len(models) > 1)}."
     ]
-    uses: dict[str, dict[str, None]] = {}
-    for metric, model in product(result.headline, models):
-        if method := model.metrics[metric.key].method:
-            uses.setdefault(method, {})[metric.phrase] = None
-    if methods := "; ".join(f"{method} for {listed(names, 9)}" for method, names in uses.items()):
-        sentences.append(f"Uncertainty is given at {context.confidence}: {methods}.")
+    intervals = [(model.metrics[metric.key].method, metric) for metric, model in product(result.headline, models)]
+    tests = [(comparison.difference.method, comparison.metric) for comparison in result.comparisons]
+    if uses := _uses(intervals):
+        sentences.append(f"Uncertainty is given at {context.confidence}: {uses}.")
+    if uses := _uses(tests):
+        sentences.append(f"Models were compared by {uses}{f'; {methods.HOLM}' if len(models) > 2 else '.'}")
+    sentences += dict.fromkeys(method.correction for method, _ in (*intervals, *tests) if method and method.correction)
     if result.groups:
-        sentences.append(f"Items come in {counted(result.groups, 'group')}, so variances are cluster-robust.")
-    if tests := dict.fromkeys(comparison.difference.method for comparison in result.comparisons):
-        sentences.append(
-            f"Models were compared by {', or by '.join(tests)}, with Holm's adjustment over all pairs on each metric."
-        )
+        sentences.append(f"Items come in {counted(result.groups, 'group')}, {methods.GROUPS}")
     if any(model.runs > 1 for model in models):
-        sentences.append(
-            "Figures over several runs are means, and their intervals and tests include "
-            "the variance between runs (Satterthwaite's t)."
-        )
+        sentences.append(methods.RUNS)
     if any(model.runs == 1 for model in models):
         sentences.append("Figures from a single run describe that trained model, not its training recipe.")
     rule = result.settings.threshold
@@ -53,6 +51,15 @@ def _paragraph(context: Context) -> str:
             else f"Scores above {rule.text} were flagged."
         )
     return " ".join(sentences)
+
+
+def _uses(used: Sequence[tuple[Method | None, Metric]]) -> str:
+    """Each method, with the metrics that it was used for."""
+    uses: dict[str, dict[str, None]] = {}
+    for method, metric in used:
+        if method:
+            uses.setdefault(method.name, {})[metric.phrase] = None
+    return "; ".join(f"{name} for {listed(metrics, 9)}" for name, metrics in uses.items())
 
 
 def _readings(context: Context) -> Table:

@@ -34,6 +34,11 @@ class Tally:
         )
         return sum(sums, np.zeros(len(self.weight)))
 
+    def item_effects(self, gradient: Array) -> Array:
+        """(items,) as `effect`."""
+        effects: Array = self.effect(gradient).astype(np.float32)[self.pattern]
+        return effects
+
     def item_marks(self) -> Iterator[tuple[Array, Array]]:
         """Like `marks`, with the item in place of its pattern."""
         order = np.argsort(self.pattern, kind="stable")

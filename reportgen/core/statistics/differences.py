@@ -6,8 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.core.statistics.estimates import Estimate, caution, item_variance, mean_of
+from reportgen.core.arrays import Array, mean_of
+from reportgen.core.statistics import corrections, methods
+from reportgen.core.statistics.estimates import Estimate, item_variance
 from reportgen.core.statistics.measures import Measure, Share
+from reportgen.core.statistics.methods import Method
 from reportgen.core.statistics.textbook import NORMAL, mcnemar, p_value, quantile, tango
 from reportgen.core.study import Coded
 
@@ -23,7 +26,7 @@ class Difference:
     high: float
     p_value: float
     error: float  # The standard error.
-    method: str = "paired tests on each item's influence on the metric, of which DeLong's is one"
+    method: Method
 
     def items_to_settle(self, items: int, level: float) -> int | None:
         """How many items would show a gap of this size four times in five."""
@@ -39,32 +42,41 @@ def paired(a: Sequence[Measure], b: Sequence[Measure], groups: Coded | None, lev
         return _of_shares(*first.disagreements(second), len(first.flags), level)
     ours, theirs = (np.array([measure.value for measure in side]) for side in (a, b))
     gap = float(ours.mean() - theirs.mean())
-    within, freedom = _variance_of_gap(a, b, groups)
-    between = [(float(side.var(ddof=1)) / len(side), len(side) - 1) for side in (ours, theirs) if len(side) > 1]
-    error = math.sqrt(within + sum(variance for variance, _ in between))
-    if error < 1e-15:
-        return Difference(gap, gap, gap, float(abs(gap) < 1e-12), 0.0)
-    terms = [(within, freedom), *((caution(len(a) + len(b) - 2) * variance, own) for variance, own in between)]
-    total = sum(term for term, _ in terms)
-    freedom = min(NORMAL, 1 / sum((term / total) ** 2 / own for term, own in terms))  # Satterthwaite (1946).
-    reach = quantile(level, freedom) * error
-    return Difference(gap, gap - reach, gap + reach, p_value(gap / error, freedom), error)
+    influence = mean_of([m.influence() for m in a]) - mean_of([m.influence() for m in b])
+    within, freedom = item_variance(influence, groups)
+    error, freedom = _with_runs(max(within, _null_variance(a, b, groups)), freedom, ours, theirs)
+    unseen = max(measure.unseen_gap(level) for measure in (*a, *b))
+    t = quantile(level, freedom)
+    error = error if error > 1e-15 else unseen / t
+    near, far = t * error, corrections.far_end(influence, error, t, unseen)
+    down, up = near if gap > 1e-12 else far, near if gap < -1e-12 else far
+    span = first.limits[1] - first.limits[0]
+    p = p_value(gap / error, freedom) if error else 1.0
+    return Difference(gap, max(gap - down, -span), min(gap + up, span), p, error, first.test)
 
 
 def _of_shares(only_a: int, only_b: int, items: int, level: float) -> Difference:
     low, high = tango(only_a, only_b, items, level)
-    method, error = "McNemar's test with Tango's interval for shares of items", math.sqrt(only_a + only_b) / items
-    return Difference((only_a - only_b) / items, low, high, mcnemar(only_a, only_b), error, method)
+    error = math.sqrt(only_a + only_b) / items
+    return Difference((only_a - only_b) / items, low, high, mcnemar(only_a, only_b), error, methods.MCNEMAR)
 
 
-def _variance_of_gap(a: Sequence[Measure], b: Sequence[Measure], groups: Coded | None) -> tuple[float, float]:
-    """What the draw of items brings, and its degrees of freedom."""
-    both = [*a, *b]
-    variance, freedom = item_variance(mean_of([m.influence() for m in a]) - mean_of([m.influence() for m in b]), groups)
-    swapped = [influence for m in both if (influence := m.null_influence(both)) is not None]
-    if len(swapped) == len(both):
-        variance = max(variance, item_variance(mean_of(swapped[: len(a)]) - mean_of(swapped[len(a) :]), groups)[0])
-    return variance + max(m.guard for m in both), freedom
+def _null_variance(a: Sequence[Measure], b: Sequence[Measure], groups: Coded | None) -> float:
+    """The score test's: that of the gap if the two sides were equally good. It is 0 where that makes no difference."""
+    swapped = a[0].null_influences([*a, *b])
+    return item_variance(mean_of(swapped[: len(a)]) - mean_of(swapped[len(a) :]), groups)[0] if swapped else 0.0
+
+
+def _with_runs(within: float, freedom: float, ours: Array, theirs: Array) -> tuple[float, float]:
+    """The standard error with the runs' variance added to the items', and Satterthwaite's (1946) degrees of freedom."""
+    between = [(float(side.var(ddof=1)) / len(side), len(side) - 1) for side in (ours, theirs) if len(side) > 1]
+    if not any(variance for variance, _ in between):
+        return math.sqrt(within), freedom
+    penalty = corrections.few_runs_penalty(len(ours) + len(theirs) - 2)
+    terms = [(within, freedom), *((penalty * variance, own) for variance, own in between)]
+    total = sum(term for term, _ in terms)
+    freedom = min(NORMAL, 1 / sum((term / total) ** 2 / own for term, own in terms))
+    return math.sqrt(within + sum(variance for variance, _ in between)), freedom
 
 
 def unpaired(a: Estimate, b: Estimate, level: float) -> Difference | None:
@@ -75,4 +87,4 @@ def unpaired(a: Estimate, b: Estimate, level: float) -> Difference | None:
     down, up = math.hypot(a.value - a.low, b.high - b.value), math.hypot(a.high - a.value, b.value - b.low)
     error = (down if gap > 0 else up) / quantile(level)
     p = p_value(gap / error) if error else float(gap == 0)
-    return Difference(gap, gap - down, gap + up, p, error, "unpaired tests where items could not be matched")
+    return Difference(gap, gap - down, gap + up, p, error, methods.UNPAIRED)

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from reportgen.core.arrays import Array, divide, sum_of_squares
+from reportgen.core.arrays import Array, divide, mean_of, squares_about_mean, sum_of_squares
+from reportgen.core.statistics import corrections
 from reportgen.core.statistics.measures import Measure
-from reportgen.core.statistics.textbook import NORMAL, Bounds, quantile
+from reportgen.core.statistics.methods import Method
+from reportgen.core.statistics.textbook import NORMAL, quantile
 from reportgen.core.study import Coded
 
 ONE_GROUP = "all the items are in one group"
@@ -22,7 +24,7 @@ class Estimate:
     high: float | None = None
     reason: str | None = None  # Why there is no value, or no interval.
     per_run: tuple[float, ...] = ()
-    method: str = ""
+    method: Method | None = None
 
     @property
     def spread(self) -> float | None:
@@ -31,9 +33,9 @@ class Estimate:
 
 
 def item_variance(influence: Array, groups: Coded | None) -> tuple[float, float]:
-    """The variance that these influences give, and its degrees of freedom."""
+    """The variance that these influences give, and its degrees of freedom. Groups are left out one at a time."""
     if groups is None:
-        return max(0.0, sum_of_squares(influence) - influence.sum(dtype=np.float64) ** 2 / len(influence)), NORMAL
+        return squares_about_mean(influence), NORMAL
     sizes = groups.counts()
     sums = np.bincount(groups.codes, influence, len(sizes))
     shares = sizes / len(influence)
@@ -43,19 +45,15 @@ def item_variance(influence: Array, groups: Coded | None) -> tuple[float, float]
 
 
 def group_freedom(squares: ArrayLike, fourths: ArrayLike, groups: ArrayLike) -> Array:
-    """One less than the groups, or fewer where a few of them hold most of the variance (Satterthwaite, 1946)."""
+    """One less than the groups, or fewer where a few of them hold most of the variance (Pan and Wall, 2002)."""
     most = np.maximum(np.subtract(groups, 1), 1)
     matched = divide(2 * np.square(squares), np.maximum(fourths - divide(np.square(squares), groups), 0), NORMAL)
     freedom: Array = np.minimum(matched, most)
     return freedom
 
 
-def mean_of(influences: Sequence[Array]) -> Array:
-    return influences[0] if len(influences) == 1 else np.asarray(sum(influences)) / len(influences)
-
-
-def _inflation(measure: Measure, groups: Coded | None, level: float) -> float:
-    """What groups do to the variance. With no variation to judge by, each group counts as one item."""
+def _design_effect(measure: Measure, groups: Coded | None, level: float) -> float:
+    """What groups do to the variance (Korn and Graubard, 1998). With no variation, each counts as one item."""
     if groups is None:
         return 1.0
     influence = measure.influence()
@@ -64,42 +62,42 @@ def _inflation(measure: Measure, groups: Coded | None, level: float) -> float:
     return max(1.0, effect) * (quantile(level, freedom) / quantile(level)) ** 2
 
 
-def estimate(measures: Sequence[Measure], groups: Coded | None, level: float, limits: Bounds, paired: bool) -> Estimate:
-    """The mean over runs. `paired` says that their rows are the same items."""
+def no_interval_reason(measures: Sequence[Measure], groups: Coded | None) -> str | None:
+    if groups is not None and np.count_nonzero(groups.counts()) < 2:
+        return ONE_GROUP
+    return next(filter(None, (measure.no_interval_reason for measure in measures)), None)
+
+
+def estimate(measures: Sequence[Measure], groups: Coded | None, level: float, *, is_paired: bool) -> Estimate:
+    """The mean over runs. `is_paired` says that their rows are the same items."""
     values = np.array([measure.value for measure in measures])
     value, per_run = float(values.mean()), tuple(values.tolist()) if len(values) > 1 else ()
-    doubt = next((measure.doubt for measure in measures if measure.doubt), None)
-    if groups is not None and np.count_nonzero(groups.counts()) < 2:
-        doubt = ONE_GROUP
-    if doubt:
-        return Estimate(value, reason=doubt, per_run=per_run)
-    low, high = np.array([measure.bounds(level, _inflation(measure, groups, level)) for measure in measures]).T
+    if reason := no_interval_reason(measures, groups):
+        return Estimate(value, reason=reason, per_run=per_run)
+    low, high = np.array([measure.bounds(level, _design_effect(measure, groups, level)) for measure in measures]).T
     shared = 1.0
-    if per_run and paired:
-        # The runs' own noise is counted in their spread, so only the part of the item variance that they share stays.
+    if per_run and is_paired:
         influences = [measure.influence() for measure in measures]
-        guard = max(measure.guard for measure in measures)
         apart = np.mean([item_variance(influence, groups)[0] for influence in influences])
-        shared = float(divide(item_variance(mean_of(influences), groups)[0] + 4 * guard, apart + 4 * guard, 1))
-    low, high = np.clip(over_runs(values, low, high, level, shared), *limits)
+        shared = float(divide(item_variance(mean_of(influences), groups)[0], apart, 1))
+    low, high = np.clip(over_runs(values, low, high, level, shared), *measures[0].limits)
     return Estimate(value, min(float(low), value), max(float(high), value), per_run=per_run, method=measures[0].method)
 
 
-def caution(freedom: int) -> float:
-    """How many times the runs' variance counts toward the degrees of freedom. Two runs often agree by luck."""
-    return 1 + 4 / freedom**2
-
-
 def over_runs(values: Array, low: Array, high: Array, level: float, shared: Array | float) -> tuple[Array, Array]:
-    """Widen the runs' mean interval by their spread, with Satterthwaite's t. Runs lie along the first axis."""
+    """Widen the runs' mean interval by their spread, with Satterthwaite's (1946) t.
+
+    Runs lie along the first axis. `shared` is the part of a run's item variance that is left in the mean of the runs.
+    """
     runs = len(values)
     if runs == 1:
         return low[0], high[0]
     mean, between = values.mean(axis=0), values.var(axis=0, ddof=1) / runs
 
     def reach(bound: Array) -> Array:
-        within, feared = shared * ((bound.mean(axis=0) - mean) / quantile(level)) ** 2, caution(runs - 1) * between
-        freedom = np.minimum(divide((within + feared) ** 2 * (runs - 1), feared**2, NORMAL), NORMAL)
+        within = shared * ((bound.mean(axis=0) - mean) / quantile(level)) ** 2
+        penalised = corrections.few_runs_penalty(runs - 1) * between
+        freedom = np.minimum(divide((within + penalised) ** 2 * (runs - 1), penalised**2, NORMAL), NORMAL)
         distance: Array = stdtrit(freedom, 0.5 + level / 2) * np.sqrt(within + between)
         return distance
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.core.arrays import Array, sum_of_squares
-from reportgen.core.statistics.guards import clumping
-from reportgen.core.statistics.measures import Measure, share_bounds
-from reportgen.core.statistics.textbook import Bounds, quantile
+from reportgen.core.arrays import Array, squares_about_mean
+from reportgen.core.statistics import methods
+from reportgen.core.statistics.measures import Measure, OfScores
+from reportgen.core.statistics.textbook import Bounds, fay_feuer
 
 LOG_LOSS_ERRORS = 10
 
@@ -19,69 +19,61 @@ class Loss(Measure):
     """The mean of a loss per item."""
 
     losses: Array
+    method = methods.SAMPLE_VARIANCE
 
     @cached_property
     def value(self) -> float:
         return float(self.losses.mean(dtype=np.float64))
+
+    @property
+    def variance(self) -> float:
+        return squares_about_mean(self.losses) / len(self.losses) ** 2
 
     def influence(self) -> Array:
         effects: Array = self.losses - self.value
         effects /= len(effects)
         return effects
 
-    @cached_property
-    def _squares(self) -> float:
-        """Around the mean."""
-        return max(0.0, sum_of_squares(self.losses) - len(self.losses) * self.value**2)
-
 
 @dataclass(frozen=True)
-class Brier(Loss):
+class Brier(Loss, OfScores):
     worst: float
-    method = "normal intervals on padded losses"
 
     @property
-    def guard(self) -> float:
-        return (self.worst / len(self.losses)) ** 2
-
-    def bounds(self, level: float, inflation: float) -> Bounds:
-        """A normal interval, after adding two losses of nothing and two of the worst."""
-        items, value = len(self.losses) / inflation, self.value
-        centre = (items * value + 2 * self.worst) / (items + 4)
-        squares = self._squares / inflation + items * (value - centre) ** 2
-        squares += 2 * centre**2 + 2 * (self.worst - centre) ** 2
-        reach = quantile(level) * math.sqrt(squares / (items + 3) / (items + 4))
-        return min(centre - reach, value), max(min(centre + reach, self.worst), value)
-
-
-@dataclass(frozen=True)
-class LogLoss(Loss):
-    errors: int
-    method = "t intervals on the log scale"
+    def limits(self) -> Bounds:
+        return 0.0, self.worst
 
     @property
-    def doubt(self) -> str | None:
-        few = self.errors < LOG_LOSS_ERRORS or self.value == 0
-        return f"log loss hangs on rare confident mistakes, and there are under {LOG_LOSS_ERRORS}" if few else None
-
-    def bounds(self, level: float, inflation: float) -> Bounds:
-        """On the log scale, since the losses are skewed."""
-        items = len(self.losses)
-        error = math.sqrt(self._squares * inflation / items / (items - 1))
-        factor = math.exp(min(50, quantile(level, self.errors - 1) * error / self.value))
-        return self.value / factor, self.value * factor
+    def step(self) -> float:
+        return self.worst / len(self.losses)
 
 
 @dataclass(frozen=True)
 class Hamming(Loss):
     labels: int
-    method = "Clopper-Pearson intervals at the effective sample size"
 
     @property
-    def guard(self) -> float:
-        return 2 / (self.labels * len(self.losses)) ** 2
+    def step(self) -> float:
+        return 1 / self.labels / len(self.losses)
 
-    def bounds(self, level: float, inflation: float) -> Bounds:
-        ones = np.ones(len(self.losses))
-        inflation *= clumping(self.losses * self.labels, ones * self.labels, ones)
-        return share_bounds(min(self.value, 1), len(ones) * self.labels / inflation, level)
+
+@dataclass(frozen=True)
+class LogLoss(Loss):
+    errors: int
+    limits, method = (0.0, math.inf), methods.GAMMA
+
+    @property
+    def no_interval_reason(self) -> str | None:
+        few = self.errors < LOG_LOSS_ERRORS or self.value == 0
+        return f"log loss hangs on rare confident mistakes, and there are under {LOG_LOSS_ERRORS}" if few else None
+
+    @property
+    def step(self) -> float:
+        """No loss is the worst, so the largest that was seen stands in."""
+        return float(self.losses.max()) / len(self.losses)
+
+    def unseen_gap(self, level: float) -> float:
+        return 0.0
+
+    def bounds(self, level: float, design_effect: float) -> Bounds:
+        return fay_feuer(self.value, self.variance * design_effect, self.step, level)

@@ -1,5 +1,6 @@
 """Precision, recall and F1 of every class at once."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -28,30 +29,32 @@ class ClassEstimates:
 
     def __getitem__(self, k: int) -> Estimate:
         value, low, high = float(self.value[k]), float(self.low[k]), float(self.high[k])
-        if value != value:
+        if math.isnan(value):
             return Estimate(None, reason=self.undefined)
-        return Estimate(value, low, high) if low == low else Estimate(value, reason=self.unbounded)
+        return Estimate(value, reason=self.unbounded) if math.isnan(low) else Estimate(value, low, high)
 
 
 def class_rates(
-    rate: Rate, tallies: Sequence[Tally], groups: Coded | None, level: float, why: str, paired: bool = False
+    rate: Rate, tallies: Sequence[Tally], groups: Coded | None, level: float, why: str, *, is_paired: bool = False
 ) -> ClassEstimates:
-    """The mean over runs, with Clopper-Pearson intervals on hits among trials. `paired` is as for `estimate`."""
+    """The mean over runs, with Clopper-Pearson intervals on hits among trials. `is_paired` is as for `estimate`."""
     runs = []
     for tally in tallies:
         hits, trials = tally.counts[HIT], rate.trials(tally.counts)
-        inflation = 1.0 if groups is None else _inflation(rate, tally, groups, level)
-        # Classes often have equal counts, and the beta quantile is slow.
-        pairs, index = np.unique(hits / inflation + 1j * (trials / inflation), return_inverse=True, equal_nan=False)
-        low, high = (
-            np.where(np.isnan(pairs), np.nan, end)[index] for end in clopper_pearson(pairs.real, pairs.imag, level)
-        )
+        effect = 1.0 if groups is None else _design_effect(rate, tally, groups, level)
+        low, high = _clopper_pearson(hits / effect, trials / effect, level)
         ends = [rate.per_class(tally.counts)[0], rate.from_share(low), rate.from_share(high)]
         runs.append(np.where(rate.is_defined(tally.counts), ends, np.nan)[:, :-1])
     values, lows, highs = np.swapaxes(runs, 0, 1)
-    shared = _shared(rate, tallies, groups)[:-1] if paired and len(tallies) > 1 else 1.0
+    shared = _shared(rate, tallies, groups)[:-1] if is_paired and len(tallies) > 1 else 1.0
     low, high = np.clip(over_runs(values, lows, highs, level, shared), 0, 1)
     return ClassEstimates(values.mean(axis=0), low, high, why)
+
+
+def _clopper_pearson(hits: Array, trials: Array, level: float) -> Array:
+    """(2, classes) ends, NaN where the trials are. Equal counts are solved once, since the beta quantile is slow."""
+    pairs, index = np.unique(np.nan_to_num([hits, trials]), axis=1, return_inverse=True)
+    return np.where(np.isnan(trials), np.nan, np.array(clopper_pearson(pairs[0], pairs[1], level))[:, index])
 
 
 def _surpluses(rate: Rate, tally: Tally, groups: Coded | None) -> tuple[Array, Array, Array]:
@@ -64,7 +67,7 @@ def _surpluses(rate: Rate, tally: Tally, groups: Coded | None) -> tuple[Array, A
     return cells, trials, hits - share[cells % tally.size] * trials
 
 
-def _inflation(rate: Rate, tally: Tally, groups: Coded, level: float) -> Array:
+def _design_effect(rate: Rate, tally: Tally, groups: Coded, level: float) -> Array:
     """What groups do to each class's variance. NaN where one group holds all its trials."""
     cells, trials, surplus = _surpluses(rate, tally, groups)
     label, total = cells % tally.size, rate.trials(tally.counts)
@@ -86,4 +89,4 @@ def _shared(rate: Rate, tallies: Sequence[Tally], groups: Coded | None) -> Array
     cells, index = np.unique(keys, return_inverse=True)
     together = np.bincount(cells % size, (np.bincount(index, surplus) / runs) ** 2, size)
     apart = np.bincount(keys % size, surplus**2, size) / runs
-    return divide(together + 4, apart + 4)  # As if the runs had four more errors in common.
+    return divide(together, apart, 1)

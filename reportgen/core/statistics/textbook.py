@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, ndtr, ndtri, stdtr, stdtrit
+from scipy.special import betaincinv, gammaincinv, ndtr, ndtri, stdtr, stdtrit
 
 from reportgen.core.arrays import Array
 
@@ -30,6 +30,25 @@ def clopper_pearson(hits: ArrayLike, trials: ArrayLike, level: float) -> tuple[A
     return low, np.where(no > 0, betaincinv(yes + 1, np.maximum(no, 1e-9), 1 - tail), 1.0)
 
 
+def korn_graubard(share: float, variance: float, level: float) -> Bounds:
+    """Korn and Graubard (1998): Clopper-Pearson, at the number of trials that would give a share this variance."""
+    if variance < 1e-24 or not 0 < share < 1:
+        return share, share
+    trials = share * (1 - share) / variance
+    low, high = clopper_pearson(share * trials, trials, level)
+    return float(low), float(high)
+
+
+def fay_feuer(total: float, variance: float, largest: float, level: float) -> Bounds:
+    """Fay and Feuer's (1997) gamma interval for a positive sum. The upper end adds one more of the `largest` term."""
+
+    def gamma_quantile(mean: float, variance: float, share: float) -> float:
+        return float(gammaincinv(mean**2 / variance, share)) * variance / mean if variance > 1e-24 else mean
+
+    tail = (1 - level) / 2
+    return gamma_quantile(total, variance, tail), gamma_quantile(total + largest, variance + largest**2, 1 - tail)
+
+
 def _score_interval(value: float, beyond: Callable[[float], bool], ends: Bounds) -> Bounds:
     """The stretch around `value` that a test does not reject, found by bisection toward each end."""
     bounds = []
@@ -43,7 +62,7 @@ def _score_interval(value: float, beyond: Callable[[float], bool], ends: Bounds)
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
-    """The p-value of the score test, with no continuity correction."""
+    """The p-value of McNemar's (1947) test, with no continuity correction."""
     return p_value((only_a - only_b) / math.sqrt(only_a + only_b)) if only_a + only_b else 1.0
 
 

@@ -65,7 +65,9 @@ def standing_of(
     tallies = _all([run.tally for run in model.runs])
     reliabilities = _all([run.reliability for run in model.runs])
     per_class = {
-        key: class_rates(rate, tallies, model.items.groups, level, NO_TRIALS[key], model.is_paired_with(model))
+        key: class_rates(
+            rate, tallies, model.items.groups, level, NO_TRIALS[key], is_paired=model.is_paired_with(model)
+        )
         for key, rate in RATES.items()
         if tallies
     }

@@ -1,0 +1,35 @@
+"""Where reportgen departs from a published method. `benchmarks.coverage` measures each one against its absence."""
+
+import math
+
+from reportgen.core.arrays import Array
+from reportgen.core.statistics.textbook import Bounds
+
+
+def rule_of_three(bounds: Bounds, share: float, step: float, level: float) -> Bounds:
+    """Widen a share's interval to hold errors too rare to have been drawn (after Hanley and Lippman-Hand, 1983).
+
+    One such error moves the share by `step`.
+    """
+    unseen = 1 - (1 - level) ** step
+    return min(bounds[0], share * (1 - unseen)), max(bounds[1], share + unseen * (1 - share))
+
+
+def bias_stretch(bounds: Bounds, bias: float) -> Bounds:
+    """Move only the end that the estimated bias points to, so that the interval holds the value either way."""
+    return bounds[0] - max(bias, 0), bounds[1] - min(bias, 0)
+
+
+def far_end(influence: Array, error: float, t: float, unseen: float) -> float:
+    """How far a gap's interval reaches away from zero: as with one more of its most influential item.
+
+    A sample that lacks the few items that make most of a gap understates both the gap and its variance. This is Fay
+    and Feuer's (1997) device for a sum. The reach is at least the `unseen` gap.
+    """
+    largest = max(float(influence.max()), -float(influence.min()))
+    return max(largest + t * math.hypot(error, largest), unseen)
+
+
+def few_runs_penalty(freedom: int) -> float:
+    """How many times the runs' variance counts toward the degrees of freedom. Two runs often agree by luck."""
+    return 1 + 4 / freedom**2

@@ -1,0 +1,50 @@
+"""What each interval and test is called in a report's methods paragraph. docs/statistics.md gives the formulas."""
+
+from typing import NamedTuple
+
+
+class Method(NamedTuple):
+    name: str
+    correction: str = ""  # A sentence on where it departs from the published method.
+
+
+RULE_OF_THREE = (
+    "Korn-Graubard intervals were stretched by any estimated bias, and to leave room for three unseen errors "
+    "(Hanley and Lippman-Hand 1983)."
+)
+FAR_END = (
+    "In a z-test's interval, the end away from zero allows for one more item like the most influential "
+    "(after Fay and Feuer 1997), and for unseen errors."
+)
+
+
+def korn_graubard(variance: str) -> Method:
+    return Method(f"Korn-Graubard (1998) intervals with {variance}", RULE_OF_THREE)
+
+
+CLOPPER_PEARSON = Method("Clopper-Pearson (1934) intervals")
+JACCARD = Method("Clopper-Pearson (1934) intervals on the Jaccard index")
+SAMPLE_VARIANCE = korn_graubard("the sample variance")
+DELTA_METHOD = korn_graubard("the delta method's variance")
+JACKKNIFE = korn_graubard("the jackknife's variance and bias (Quenouille 1956; Tukey 1958)")
+DELONG = korn_graubard("the variance of DeLong et al. (1988)")
+INFINITESIMAL_JACKKNIFE = korn_graubard("the infinitesimal jackknife's variance (Jaeckel 1972) and leave-one-out bias")
+GAMMA = Method("gamma intervals (Fay and Feuer 1997)")
+
+MCNEMAR = Method("McNemar's (1947) test with Tango's (1998) interval")
+DELONG_TEST = Method("the z-test of DeLong et al. (1988)", FAR_END)
+PAIRED_TEST = Method("paired z-tests on each item's influence (Hampel 1974)", FAR_END)
+WALD_AND_SCORE = Method(
+    "paired z-tests with the larger of the Wald and score variances (Takahashi et al. 2023)", FAR_END
+)
+UNPAIRED = Method("unpaired tests from the two intervals (Zou and Donner 2008)")
+
+HOLM = "p-values were adjusted over all pairs on each metric (Holm 1979)."
+GROUPS = (
+    "so variances are cluster jackknife estimates (Bell and McCaffrey 2002) with the degrees of freedom of Pan and "
+    "Wall (2002), and a share's interval is taken at its effective sample size (Korn and Graubard 1998)."
+)
+RUNS = (
+    "Figures over several runs are means. Their intervals and tests add the variance between runs, with "
+    "Satterthwaite's (1946) degrees of freedom, in which that variance counts 1 + 4/ν² times for ν degrees of its own."
+)
