@@ -118,6 +118,18 @@ def many() -> None:
         row("10 models, 50,000 labels", ours(few), "100 models", ours(folder))
 
 
+def weighted() -> None:
+    """The peer is the same command without the weights."""
+    for name, *sizes in (
+        ("3 models, 50,000 × 1,000", 3, 50_000, 1_000),
+        ("2 models, 10 million binary rows", 2, 10**7),
+    ):
+        with workload("weighted", *sizes) as folder:
+            command = "-m", "reportgen", folder / "model*", "--truth", folder / "truth.parquet", "--quiet"
+            plain, own = (python(*command, "--column", f"weight={w}", "-o", folder / "out.html") for w in ("", "w"))
+            row(f"{name}, weighted", own, "unweighted", plain)
+
+
 def tables() -> None:
     with workload("table", 50_000, 1_000) as folder:
         read = (
@@ -148,7 +160,7 @@ def scaling() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (small, logits, binary, multilabel, huge, many, tables, scaling)}
+    parts = {part.__name__: part for part in (small, logits, binary, multilabel, huge, many, weighted, tables, scaling)}
     compileall.compile_dir(ROOT / "reportgen", quiet=1)  # As pip has done for the peers.
     print("| Workload | reportgen | Peer | Peer's time ÷ ours |\n|---|---|---|--:|")
     for name in sys.argv[1:] or parts:

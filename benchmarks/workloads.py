@@ -55,6 +55,14 @@ def multilabel(folder: Path, models: int, items: int, classes: int) -> None:
         )
 
 
+def weighted(folder: Path, models: int, items: int, classes: int = 0) -> None:
+    """`matrix`, or with no classes `binary`, beside a truth file that has a log-normal weight for each item."""
+    matrix(folder, models, items, classes) if classes else binary(folder, models, items)
+    truth = np.load(folder / "truth.npy") if classes else pl.read_parquet(folder / "model0.parquet")["label"]
+    weights = np.random.default_rng(1).lognormal(0, 1, items)
+    pl.DataFrame({"label": truth, "w": weights}).write_parquet(folder / "truth.parquet")
+
+
 def table(folder: Path, items: int, classes: int) -> None:
     """One model's logits beside its labels, as wide CSV, wide Parquet and a compressed archive."""
     matrix(folder, 1, items, classes)
@@ -66,5 +74,5 @@ def table(folder: Path, items: int, classes: int) -> None:
 
 
 if __name__ == "__main__":
-    kinds = {make.__name__: make for make in (matrix, binary, labels, multilabel, table)}
+    kinds = {make.__name__: make for make in (matrix, binary, labels, multilabel, weighted, table)}
     kinds[sys.argv[1]](Path(sys.argv[2]), *map(int, sys.argv[3:]))

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import load_breast_cancer, load_digits
+from scipy.special import expit
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
@@ -115,6 +116,37 @@ def protocol():
         save(f"protocol/{name}.csv", {**items, "prob_eight": model.predict_proba(pixels[rows])[:, 1].round(8)})
 
 
+def payments():
+    """Simulated payments, of which about one in a hundred is fraud. One honest payment in twenty is kept."""
+    rng, count = np.random.default_rng(0), 120_000
+    amount, signs = rng.lognormal(4, 1, count).round(), rng.normal(size=(count, 4))
+    features = np.column_stack([np.log1p(amount) - 4, signs])
+    odds = -7.6 + features @ [0.6, 1.7, 1.2, 0.8, 0] + 0.8 * signs[:, 0] * signs[:, 3]
+    fraud, split = rng.random(count) < expit(odds), np.repeat(["train", "val", "test"], count // 3)
+    kept = np.flatnonzero((fraud | (rng.random(count) < 0.05)) & (split != "train"))
+    items = {"id": [f"p{row:06}" for row in kept], "split": split[kept]}
+    about = {"amount": amount[kept].astype(int), "weight": np.where(fraud[kept], 1, 20)}
+    save("payments/truth.csv", {**items, "label": fraud[kept].astype(int), **about})
+    trained = {"linear": (LogisticRegression(), 3), "network": (MLPClassifier((16,), random_state=0), 5)}
+    for name, (model, width) in trained.items():
+        model.fit(features[split == "train", :width], fraud[split == "train"])
+        save(f"payments/{name}.csv", {**items, "score": model.predict_proba(features[kept, :width])[:, 1]})
+
+
+def diabetes():
+    """Will the disease's measure reach 180 in a year? Models are fitted to 150 patients and validated on the rest."""
+    features, progression = load_diabetes(return_X_y=True, scaled=False)
+    worse = (progression >= 180).astype(int)
+    fitted, rest = np.split(np.random.default_rng(0).permutation(len(worse)), [150])
+    rest.sort()
+    items = {"id": [f"d{row:03}" for row in rest], "label": worse[rest]}
+    about = {"age": features[rest, 0].astype(int), "sex": features[rest, 1].astype(int)}
+    for name, width, balance in (("bedside", 4, "balanced"), ("laboratory", 10, None)):
+        model = make_pipeline(StandardScaler(), LogisticRegression(class_weight=balance))
+        risks = model.fit(features[fitted, :width], worse[fitted]).predict_proba(features[rest, :width])[:, 1]
+        save(f"diabetes/{name}.csv", {**items, **about, "score": risks})
+
+
 if __name__ == "__main__":
-    for make in (digits, cancer, multilabel, hierarchy, exact_match, protocol):
+    for make in (digits, cancer, multilabel, hierarchy, exact_match, protocol, payments, diabetes):
         make()

@@ -22,6 +22,7 @@ from reportgen.core.settings import Settings
 from reportgen.core.study import Study
 from reportgen.errors import InputError
 from reportgen.inputs.arguments import Arguments, Source, result_sources, truth_sources
+from reportgen.inputs.asked import asked_costs
 from reportgen.inputs.names import normal
 from reportgen.inputs.study import read_study
 from reportgen.options import Flag, Options, make_options
@@ -46,6 +47,9 @@ def evaluate(
     positive: str | int | bool | None = None,
     ignore_label: str | int | Sequence[str | int] | None = None,
     threshold: float | str | Sequence[float] | None = None,
+    cost: PathLike | Mapping[str, float | str] | None = None,
+    prevalence: float | str | None = None,
+    ordinal: bool | None = None,
     top_k: int | str | Sequence[int] | None = None,
     ece_bins: int | None = None,
     confidence: float | None = None,
@@ -192,20 +196,24 @@ def _check_facts(options: Options, study: Study) -> None:
 
 def _settings(options: Options) -> Settings:
     baseline = options.baseline and normal(options.baseline)
+    threshold = None if options.threshold is None else parse_threshold(options.threshold)
+    if asked_costs(options) is None and threshold and threshold.goal == "cost":
+        raise InputError("--threshold min-cost needs to know the costs. Add --cost fp=1,fn=20, with your own.")
     return Settings(
         asked_top_k=options.top_k,
         ece_bins=options.ece_bins,
         confidence=options.confidence,
         rank_by=find_metric(options.rank_by, "--rank-by") if options.rank_by else None,
+        ranks_by_cost=options.cost is not None,
         metrics=tuple(find_metric(key, "--metrics") for key in options.metrics),
-        threshold=None if options.threshold is None else parse_threshold(options.threshold),
+        threshold=threshold,
         baseline=baseline,
         gate=parse_gate([normal(rule) for rule in options.require], options.fail_on, options.gate, baseline),
     )
 
 
 def _input_paths(sources: Sequence[Source], options: Options) -> Iterator[Path]:
-    named = [options.classes, options.hierarchy, *(path for _, path in options.history)]
+    named = [options.classes, options.hierarchy, asked_costs(options), *(path for _, path in options.history)]
     yield from (
         Path(path) for path in (*named, *(source.data for source in sources)) if isinstance(path, str | os.PathLike)
     )

@@ -28,6 +28,9 @@ def read_config(path: Path) -> dict[str, Any]:
     classes = values.get("classes")
     if isinstance(classes, str) and ("," not in classes or os.path.exists(_path(classes, path.parent))):
         values["classes"] = _path(classes, path.parent)
+    cost = values.get("cost")
+    if isinstance(cost, str) and ("=" not in cost or os.path.exists(_path(cost, path.parent))):
+        values["cost"] = _path(cost, path.parent)
     return values
 
 

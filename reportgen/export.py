@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.outcomes.thresholds import NUMBER
 from reportgen.core.protocol.gate import Ruling
-from reportgen.core.protocol.slices import Slice
+from reportgen.core.protocol.slices import Gap, Slice
 from reportgen.core.protocol.splits import SplitScores
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
@@ -40,7 +40,8 @@ def to_dict(result: Evaluation, facts: Mapping[str, Mapping[str, Any]]) -> Json:
             "split": result.split,
             "items": result.items,
             "fingerprint": result.fingerprint,
-        },
+        }
+        | _present(weights=result.is_weighted and _weights(result)),
         "majority": {"label": majority and majority.label, "accuracy": majority and majority.metrics["accuracy"]},
         "models": [_model(model, result) | _present(facts=facts.get(model.name)) for model in result.models],
         "comparisons": [_comparison(comparison) for comparison in result.comparisons],
@@ -49,6 +50,7 @@ def to_dict(result: Evaluation, facts: Mapping[str, Mapping[str, Any]]) -> Json:
         "passed": result.passed,
     }
     return document | _present(
+        plain_costs=dict(zip(("flag_none", "flag_all"), result.plain_totals, strict=False)),
         ledger=result.looks and {"looks": len(result.looks.all), "luck": result.looks.luck},
         overlaps=leakage and [
             {"splits": [o.first, o.second], "by": o.by, "shared": o.shared, "items": o.items} for o in leakage.overlaps
@@ -59,6 +61,11 @@ def to_dict(result: Evaluation, facts: Mapping[str, Mapping[str, Any]]) -> Json:
 def _present(**parts: Any) -> Json:
     """A part appears only when its input was given."""
     return {name: part for name, part in parts.items() if part}
+
+
+def _weights(result: Evaluation) -> Json:
+    source = {"column": result.terms.weight_column, "prevalence": result.terms.prevalence}
+    return source | {"total": result.mass, "effective_size": result.effective_size}
 
 
 def _bounds(number: Estimate | Difference) -> Json:
@@ -80,6 +87,9 @@ def _model(model: Standing, result: Evaluation) -> Json:
         metrics["top_1_accuracy"] = metrics["accuracy"]
     if model.noise_floor is not None:
         metrics["ece"]["noise_floor"] = model.noise_floor
+    if "cost" in metrics:
+        cost = model.metrics["cost"].value
+        metrics["cost"]["total"] = cost and cost * result.mass
     cells = [] if model.confusion is None else model.confusion.tolist()
     clean = result.leakage and result.leakage.clean.get(name)
     return {
@@ -90,9 +100,10 @@ def _model(model: Standing, result: Evaluation) -> Json:
         "threshold": _threshold(model, result),
         "metrics": metrics,
         "per_class": [_class(model, result, k) for k in range(classes)],
-        "confusion": [[true, None if said == classes else said, count] for true, said, count in cells],
+        "confusion": [[true, None if said == classes else said, count] for true, said, count, _ in cells if count],
     } | _present(
-        slices=[_slice(part, name) for part in result.slices],
+        slices=[_slice(part, name, result) for part in result.slices],
+        slice_gaps=[_gap(gap) for gap in result.slice_gaps if gap.model == name],
         splits=[_split(split, name) for split in result.splits if name in split.metrics],
         without_leaked=clean
         and result.leakage
@@ -107,9 +118,16 @@ def _model(model: Standing, result: Evaluation) -> Json:
     )
 
 
-def _slice(part: Slice, name: str) -> Json:
+def _slice(part: Slice, name: str, result: Evaluation) -> Json:
     entry = {"column": part.column, "value": part.value, "items": part.items, "metrics": _estimates(part.metrics[name])}
+    entry |= {} if part.positives is None else {"positives": part.positives}
+    entry |= {"weight": part.mass} if result.is_weighted else {}
     return entry | _present(beats_leader=name in part.beaten_by)
+
+
+def _gap(gap: Gap) -> Json:
+    ends = {"highest": gap.highest, "lowest": gap.lowest}
+    return {"column": gap.column, "metric": gap.metric.key, **ends, "difference": _bounds(gap.difference)}
 
 
 def _split(split: SplitScores, name: str) -> Json:
@@ -119,11 +137,11 @@ def _split(split: SplitScores, name: str) -> Json:
 
 
 def _class(model: Standing, result: Evaluation, k: int) -> Json:
-    entry: Json = {"name": result.classes[k], "support": int(result.class_sizes[k])}
+    entry: Json = {"name": result.classes[k], "support": result.class_sizes[k].item()}
     entry |= {key: _estimate(estimates[k]) for key, estimates in model.per_class.items()}
     if model.counts is not None:
         hits, alarms, misses = model.counts[:, k].tolist()
-        entry |= {"tp": hits, "fp": alarms, "fn": misses, "tn": result.items * model.runs - hits - alarms - misses}
+        entry |= {"tp": hits, "fp": alarms, "fn": misses, "tn": result.mass * model.runs - hits - alarms - misses}
     return entry
 
 
@@ -183,7 +201,7 @@ def _rows(result: Evaluation) -> Iterator[tuple[Any, ...]]:
         for *place, metrics, items in parts:
             yield from ((name, *place, "", key, estimate, items) for key, estimate in metrics.items())
         for k, label in enumerate(result.classes):
-            support = int(result.class_sizes[k])
+            items = int(result.class_items[k])
             yield from (
-                (name, result.split, "", "", label, key, each[k], support) for key, each in model.per_class.items()
+                (name, result.split, "", "", label, key, each[k], items) for key, each in model.per_class.items()
             )

@@ -29,7 +29,7 @@ def read_looks(path: Path, fingerprint: str) -> list[Look]:
                 )
             if entry["test_set"] == fingerprint:
                 metrics = {key: float(value) for key, value in entry["metrics"].items()}
-                looks.append(Look(str(entry["result"]), str(entry["model"]), metrics))
+                looks.append(Look(str(entry["result"]), str(entry["model"]), metrics, str(entry.get("weights", ""))))
         except InputError:
             raise
         except (AttributeError, KeyError, TypeError, ValueError):
@@ -55,6 +55,8 @@ def _not_a_ledger(path: Path, line: int) -> InputError:
 def record_looks(path: Path, fingerprint: str, looks: Sequence[Look]) -> None:
     """One write to a file that is open for appending, so that parallel runs cannot overwrite each other."""
     shared = {"version": VERSION, "time": datetime.now(UTC).isoformat(timespec="seconds"), "test_set": fingerprint}
+    if looks and looks[0].weighting:
+        shared["weights"] = looks[0].weighting
     entries = (shared | {"result": look.digest, "model": look.model, "metrics": look.metrics} for look in looks)
     lines = "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries).encode()
     if not lines:

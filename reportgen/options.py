@@ -3,8 +3,10 @@
 import codecs
 import math
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -82,6 +84,17 @@ def _level(value: Any) -> float:
     return float(value)
 
 
+def _share(value: Any) -> float:
+    match = re.fullmatch(r"\s*(\d*\.?\d+(?:e-\d+)?)\s*(%?)\s*", str(value))
+    if not match or not 1e-12 <= (share := float(Decimal(match[1]) / (100 if match[2] else 1))) < 1:
+        raise ValueError("a share above 0 and below 1, such as 0.02 or 2%")
+    return share
+
+
+def _cost(value: Any) -> str:
+    return ",".join(f"{side}={price}" for side, price in value.items()) if isinstance(value, Mapping) else _text(value)
+
+
 def _encoding(value: Any) -> str:
     try:
         "".encode(codecs.lookup(_text(value)).name)
@@ -139,7 +152,12 @@ class Options:
     positive: str | None = _flag(None, _text, "LABEL", "The event of a binary task.")
     ignore_label: tuple[str, ...] = _flag((), _texts, "LABEL", "Leave out the items with this true label.", True)
     threshold: str | None = _flag(None, lambda value: ",".join(_texts(value)), "T", "A number (or one per label), "
-                                  "max-f1, 'recall>=0.9', 'precision>=0.9' or cost:fp=1,fn=20.")
+                                  "max-f1, min-cost, top:500, top:1%, 'recall>=0.9', 'precision>=0.9', "
+                                  "'specificity>=0.99' or 'fpr<=0.01'.")
+    cost: str | None = _flag(None, _cost, "fp=A,fn=B|PATH", "What mistakes cost: each a number or a column, or a "
+                             "matrix by class name with the true class down the side.")
+    prevalence: float | None = _flag(None, _share, "SHARE", "Weight the two classes to this share of positives.")
+    ordinal: bool = _flag(False, _switch, "", "The classes are ordered, by --classes or as numbers.")
     top_k: tuple[int, ...] = _flag((), lambda value: tuple(map(_count(100_000), _commas(value) or [""])), "K,K",
                                    "Which top-k accuracies to report. [default: 1,5]", True)
     ece_bins: int = _flag(15, _count(1000), "N", "Bins for calibration. [default: 15]")
@@ -152,7 +170,8 @@ class Options:
     fail_on: tuple[str, ...] = _flag((), _commas, "CODE", "Exit 3 on this finding, such as split-overlap.", True)
     gate: str = _flag("value", _choice("value", "strict", "lenient"), "MODE", "value judges what was measured, strict "
                       "needs proof of a pass, lenient needs proof of a failure. [default: value]")
-    slice: tuple[str, ...] = _flag((), _texts, "COLUMN", "Break the scores down by this column.", True)
+    slice: tuple[str, ...] = _flag((), _texts, "COLUMN", "Break the scores down by a column, by cuts of one "
+                                   "(age:50,65), or by several crossed (site,sex).", True)
     split: str | None = _flag(None, _text, "NAME", "The split to rank on. [default: test]")
     intersect: bool = _flag(False, _switch, "", "Score only the items on which all files agree.")
     hierarchy: Path | None = _flag(None, _path, "PATH", "A child,parent table of the classes.")

@@ -9,7 +9,7 @@ from typing import Any
 
 from reportgen.options import Flag, Options
 
-INPUTS = ("results", "truth", "classes", "hierarchy", "history", "config")
+INPUTS = ("results", "truth", "classes", "hierarchy", "cost", "history", "config")
 OUTPUTS = ("output", "figures", "ledger")
 
 
@@ -37,10 +37,10 @@ def shown_command(given: Mapping[str, Any], folder: Path | None) -> str:
 
 
 def _shown_value(name: str, value: str, folder: Path | None) -> str:
-    """An input's path may follow `NAME=`, and the classes may be no path but their names."""
+    """An input's path may follow `NAME=`, and classes and costs may be given with no path."""
     if name in OUTPUTS or (name in INPUTS and os.path.exists(os.path.expanduser(value))):
         return shown_path(value, folder)
-    if name not in INPUTS or name == "classes":
+    if name not in INPUTS or name in ("classes", "cost"):
         return value
     prefix, equals, path = value.partition("=")
     return f"{prefix}={shown_path(path, folder)}" if equals else shown_path(value, folder)

@@ -4,10 +4,12 @@ import difflib
 import re
 from collections.abc import Iterable
 
+from reportgen.rounding import count
 
-def counted(count: int, noun: str, plural: str = "") -> str:
+
+def counted(number: float, noun: str, plural: str = "") -> str:
     """`1 item`, `2,000 items`."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return f"{count(number)} {noun if number == 1 else plural or noun + 's'}"
 
 
 def listed(names: Iterable[str], most: int = 5, last: str = "and") -> str:

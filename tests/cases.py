@@ -4,6 +4,12 @@ import numpy as np
 import polars as pl
 
 import reportgen
+from reportgen.core.costs import Prices
+from reportgen.core.outcomes.sweep import Sweep
+from reportgen.core.outcomes.thresholds import parse_threshold
+from reportgen.core.weighting import Weighting
+from reportgen.inputs.asked import asked_costs
+from reportgen.options import Options
 
 
 def scored(results, **options):
@@ -44,3 +50,10 @@ def logits(rng, truth, classes, skill=2.0):
 
 def ids(count, prefix="item"):
     return [f"{prefix}-{row}" for row in range(count)]
+
+
+def solved(rule, scores, positive, are_probabilities=True, weights=None):
+    """A threshold rule's threshold on one column of scores, and whether it meets the rule."""
+    prices = asked_costs(Options(threshold=rule))
+    sweep = Sweep(scores, positive, Weighting(len(scores), weights), prices and Prices(*prices).either_way(positive, 1))
+    return parse_threshold(rule).solve(sweep, are_probabilities=are_probabilities)

@@ -42,8 +42,12 @@ def test_intervals_cover_and_equal_models_raise_few_alarms(world, keys):
 
 
 def test_ignoring_groups_is_noticed(monkeypatch):
-    monkeypatch.setattr(estimates, "_design_effect", lambda *_: 1.0)
-    monkeypatch.setattr(differences, "item_variance", lambda influence, _: estimates.item_variance(influence, None))
+    monkeypatch.setattr(estimates, "design_effect", lambda *_: 1.0)
+    monkeypatch.setattr(
+        differences,
+        "item_variance",
+        lambda influence, items: estimates.item_variance(influence, replace(items, groups=None)),
+    )
     assert missed(GROUPS, ["accuracy"]) == {("accuracy", "coverage"), ("accuracy", "alarms")}
 
 
@@ -61,7 +65,7 @@ def test_the_tables_hold_every_figure_and_every_miss(monkeypatch):
     monkeypatch.setattr(measures.Share, "bounds", lambda *_: (0.0, 0.1))
     figures = simulate(replace(PLAIN, trials=20), ["accuracy", "mcc"])
     rows = [line.split("|")[1].strip() for line in table.results(figures)]
-    assert rows[2:] == ["Accuracy, top-k", "MCC, kappa"]
+    assert rows[2:] == ["Accuracy, top-k", "MCC, kappas"]
     assert any(line.startswith("Missed coverage") and "accuracy in" in line for line in table.targets(figures))
 
 

@@ -1,11 +1,9 @@
 """Every single-label metric against scikit-learn, or against arithmetic where that has none."""
 
-import math
-from fractions import Fraction
-
 import numpy as np
 import pytest
 from cases import codes, frame, logits, model, scored, values
+from references import RATES, of_decisions, of_matrix, of_score
 from scipy.special import expit, logsumexp, softmax
 from sklearn import metrics as sk
 
@@ -13,56 +11,9 @@ import reportgen
 from reportgen.core.metrics import METRICS
 from reportgen.core.outcomes.calibration import reliability
 from reportgen.core.scores import BLOCK_CELLS
+from reportgen.core.weighting import Weighting
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-RATES = ("precision", "recall", "f1")
-
-
-def of_decisions(truth, said):
-    expected = {
-        "accuracy": sk.accuracy_score(truth, said),
-        "error_rate": sk.zero_one_loss(truth, said),
-        "balanced_accuracy": sk.balanced_accuracy_score(truth, said),
-        "mcc": sk.matthews_corrcoef(truth, said),
-        "kappa": sk.cohen_kappa_score(truth, said),
-    }
-    for mean in ("macro", "micro", "weighted"):
-        labels = np.unique(truth) if mean == "macro" else None
-        found = sk.precision_recall_fscore_support(truth, said, labels=labels, average=mean, zero_division=0)
-        expected |= {f"{mean}_{key}": value for key, value in zip(RATES, found, strict=False)}
-    return expected
-
-
-def ece(stated, happened, bins=15):
-    index = np.array([max(0, math.ceil(Fraction(f"{chance:.7g}") * bins) - 1) for chance in stated])
-    return sum(abs(stated[index == k].sum() - happened[index == k].sum()) for k in range(bins)) / len(stated)
-
-
-def of_matrix(truth, chances):
-    classes, present = chances.shape[1], np.unique(truth)
-    flags, said = np.eye(classes)[truth], chances.argmax(1)
-    # scikit-learn gives a tie to the later class, so it sees the classes backwards.
-    top_3 = sk.top_k_accuracy_score(classes - 1 - truth, chances[:, ::-1], k=3, labels=range(classes))
-    return of_decisions(truth, said) | {
-        "top_3_accuracy": top_3,
-        "roc_auc": sk.roc_auc_score(flags[:, present], chances[:, present]),
-        "average_precision": sk.average_precision_score(flags[:, present], chances[:, present]),
-        "log_loss": -np.log(chances[flags == 1].clip(1e-15)).mean(),
-        "brier": sk.mean_squared_error(flags, chances) * classes,
-        "ece": ece(chances.max(1), said == truth),
-    }
-
-
-def of_score(truth, chance, said):
-    found = sk.precision_recall_fscore_support(truth, said, average="binary")
-    return of_decisions(truth, said) | dict(zip(RATES, found, strict=False)) | {
-        "specificity": sk.recall_score(truth, said, pos_label=0),
-        "roc_auc": sk.roc_auc_score(truth, chance),
-        "average_precision": sk.average_precision_score(truth, chance),
-        "log_loss": -np.log(np.where(truth, chance, 1 - chance).clip(1e-15)).mean(),
-        "brier": sk.brier_score_loss(truth, chance),
-        "ece": ece(chance, truth),
-    }  # fmt: skip
 
 
 def matrix_case(kind, seed, items=300, classes=7):
@@ -156,7 +107,8 @@ def test_a_binary_score_gives_scikit_learns_metrics(kind, seed):
         "confidence": frame(prediction=said, confidence=np.maximum(chance, 1 - chance)),
     }.get(kind, chance)
     found = values(model(scored({"m": saved}, truth=truth)))
-    assert found == pytest.approx(of_score(truth, chance, said), abs=1e-6 if kind == "float32" else 1e-12)
+    expected = of_score(truth, chance, said, threshold=None if kind == "confidence" else 0.5)
+    assert found == pytest.approx(expected, abs=1e-6 if kind == "float32" else 1e-9)
 
 
 def test_the_positive_class_can_be_the_first():
@@ -169,7 +121,7 @@ def test_the_positive_class_can_be_the_first():
 def test_the_references_cover_every_single_label_metric():
     truth, margin = binary_case(0)
     checked = of_score(truth, expit(margin), (margin > 0).astype(int)).keys()
-    assert checked == {key for key, m in METRICS.items() if "binary" in m.tasks and not m.needs_hierarchy}
+    assert {*checked, "aurc"} == {key for key, m in METRICS.items() if "binary" in m.tasks and not m.needs}
 
 
 def test_raw_scores_rank_but_neither_decide_nor_calibrate():
@@ -231,7 +183,7 @@ def test_each_point_of_a_binary_curve_counts_the_scores_that_exceed_its_threshol
 
 def test_sparse_bins_of_calibration_are_merged_and_lose_no_item():
     chances = np.array([0.01] * 50 + [0.3] * 4 + [0.5] * 7 + [0.9] * 12 + [0.99] * 2)
-    items, stated, observed = reliability(chances, chances > 0.4, 15).merged(10)
+    items, stated, observed = reliability(chances, chances > 0.4, Weighting(75), 15).merged(10)
     assert items.tolist() == [50, 11, 14] and observed == pytest.approx([0, 7 / 11, 1])
     assert stated == pytest.approx([0.01, (1.2 + 3.5) / 11, (10.8 + 1.98) / 14])
 

@@ -2,9 +2,10 @@ import numpy as np
 import polars as pl
 import pytest
 from cases import codes, frame, ids, logits, message, model, right_on, scored, values
+from statsmodels.stats.proportion import proportion_confint
 
 from reportgen import InputError
-from reportgen.core.protocol.slices import binned
+from reportgen.inputs.align.slices import binned
 
 
 def test_a_slice_scores_as_its_items_would_alone(folder):
@@ -78,3 +79,51 @@ def test_a_loss_that_many_slices_explain_raises_no_alarm():
 def test_a_missing_column_is_named():
     with pytest.raises(InputError, match="--slice site"):
         scored({"m": right_on(6, 10)}, slice="site")
+
+
+def sliced(text, **columns):
+    rows = np.arange(len(next(iter(columns.values()))))
+    card = scored({"m": frame(label=rows % 2, prediction=rows // 2 % 2, **columns)}, slice=text)
+    return [(part["column"], part["value"], part["items"]) for part in model(card)["slices"]]
+
+
+def test_a_bin_holds_its_lower_cut_point():
+    found = sliced("age:50,65", age=[49.9, 50, 64, 65, 90, None])
+    assert found == [("age", "under 50", 1), ("age", "50 to under 65", 2), ("age", "65 and over", 2), ("age", "", 1)]
+    assert sliced("x:0.7", x=np.array([0.6, 0.7], np.float32)) == [("x", "under 0.7", 1), ("x", "0.7 and over", 1)]
+
+
+def test_columns_are_crossed_and_the_last_may_be_cut():
+    columns = {"site": ["b", "a", "a", "a"], "age": [70, 70, 30, 31]}
+    expected = [("a · under 50", 2), ("a · 50 and over", 1), ("b · 50 and over", 1)]
+    assert sliced("site,age:50", **columns) == [("site,age", *part) for part in expected]
+
+
+@pytest.mark.parametrize("name", ["site,age", "age:50"])
+def test_a_columns_real_name_wins(name):
+    columns = {"site": ["a", "b"], "age": [1, 99], "age_50": [1, 2], name: ["x", "x"]}
+    assert sliced(name, **columns) == [(name, "x", 2)]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("age:65,50", "must be rising"),
+        ("age:50,x", "must be rising"),
+        ("site:5", "row 1: 'a' in column 'site' is no number"),
+        ("site,sx", "a column 'sx'"),
+    ],
+)
+def test_a_slice_that_cannot_be_made_is_refused(text, words):
+    with pytest.raises(InputError, match=words):
+        sliced(text, site=["a", "b"], age=[1, 99])
+
+
+def test_the_largest_gap_is_between_sizeable_slices_and_allows_for_being_picked():
+    rights = {"a": (90, 100), "b": (70, 100), "c": (80, 100), "tiny": (0, 8)}
+    tables = [right_on(right, items, site=[site] * items) for site, (right, items) in rights.items()]
+    gap, *_ = model(scored({"m": pl.concat(tables)}, slice="site"))["slice_gaps"]
+    (a_low, a_high), (b_low, b_high) = (proportion_confint(k, 100, 0.05 / 3, "beta") for k in (90, 70))
+    expected = 0.2, 0.2 - np.hypot(0.9 - a_low, b_high - 0.7), 0.2 + np.hypot(a_high - 0.9, 0.7 - b_low)
+    assert (gap["metric"], gap["highest"], gap["lowest"]) == ("accuracy", "a", "b")
+    assert tuple(gap["difference"].values()) == pytest.approx(expected)

@@ -19,6 +19,7 @@ from reportgen.core.statistics.differences import unpaired
 from reportgen.core.statistics.estimates import Estimate, item_variance
 from reportgen.core.statistics.per_class import class_rates
 from reportgen.core.study import Coded, Items, Run
+from reportgen.core.weighting import Weighting
 
 ACCURACY, AUC = METRICS["accuracy"], METRICS["roc_auc"]
 
@@ -118,11 +119,11 @@ def assert_effects_are_slopes(formula, tally):
 def test_gradients_match_finite_differences(formula, random):
     truth = random.choice(4, 200, p=[0.5, 0.3, 0.15, 0.05])
     predicted = np.where(random.random(200) < 0.05, 4, guesses(truth, random))  # Some answers are no class.
-    assert_effects_are_slopes(formula, tally_classes(truth, predicted, 4))
+    assert_effects_are_slopes(formula, tally_classes(truth, predicted, 4, Weighting(200)))
 
 
 def test_gradients_match_finite_differences_with_many_labels(random):
-    tally = tally_flags(random.random((40, 4)) < 0.4, random.random((40, 5)) < 0.4)
+    tally = tally_flags(random.random((40, 4)) < 0.4, random.random((40, 5)) < 0.4, Weighting(40))
     assert_effects_are_slopes(lambda counts: formulas.F1.pooled(slice(None), counts), tally)
 
 
@@ -215,7 +216,9 @@ def test_the_variance_over_groups_is_the_cluster_robust_one(random):
     values = random.normal(size=200) + random.normal(size=40)[groups]
     fit = sm.OLS(values, np.ones(200)).fit(cov_type="cluster", cov_kwds={"groups": groups})
     # Leaving each group out, as here, gives G / (G - 1) times statsmodels' figure when the groups are of one size.
-    assert item_variance(values / 200, coded(groups)) == pytest.approx((fit.bse[0] ** 2 * 40 / 39, 39))
+    assert item_variance(values / 200, Items(groups, coded(groups), coded(groups))) == pytest.approx(
+        (fit.bse[0] ** 2 * 40 / 39, 39)
+    )
 
 
 @pytest.mark.parametrize("key", ["accuracy", "f1", "mcc", "macro_f1", "roc_auc", "average_precision", "brier"])
@@ -328,5 +331,5 @@ def test_log_loss_has_no_interval_with_few_mistakes():
 def test_a_small_sample_is_named(sizes, groups, expected):
     truth = np.repeat([0, 1], sizes)
     items = Items(truth, coded(truth), groups and coded(np.arange(len(truth)) % groups))
-    reasons = list(smallness(items, ["no", "yes"], np.array(sizes), Setup("binary", 2, 1), True))
+    reasons = list(smallness(items, ["no", "yes"], Setup("binary", 2, 1), True))
     assert [expected in reason for reason in reasons] == [True] * bool(expected)

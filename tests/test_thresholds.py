@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from cases import codes, frame, model, scored, values
+from cases import codes, frame, model, scored, solved, values
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,6 +17,8 @@ MERITS = {
     "cost:fn=1,fp=3": lambda tp, fp, fn: -3 * fp - fn,
     "recall>=0.75": lambda tp, fp, fn: (tp / (tp + fn) >= 0.75, -tp - fp),
     "precision>=0.6": lambda tp, fp, fn: (min(0.6, tp / max(1, tp + fp)), tp),
+    "top:3": lambda tp, fp, fn: (tp + fp <= 3, tp + fp),
+    "fpr<=0": lambda tp, fp, fn: (fp == 0, tp),
 }
 
 
@@ -26,7 +28,7 @@ def test_a_rule_flags_what_trying_every_cut_would(rule, rows, scale, dtype):
     scores, positive = np.array([step * scale[0] for step, _ in rows], dtype), np.array([flag for _, flag in rows])
     cuts = [scores >= lowest for lowest in (np.inf, *sorted(set(scores), reverse=True))]
     best = max(cuts, key=lambda cut: MERITS[rule](sum(cut & positive), sum(cut & ~positive), sum(~cut & positive)))
-    threshold, reached = parse_threshold(rule).solve(scores, positive, scale[1])
+    threshold, reached = solved(rule, scores, positive, scale[1])
     assert np.isfinite(threshold)
     assert (scores > dtype(threshold)).tolist() == best.tolist()
     assert reached == (rule != "precision>=0.6" or positive[best].mean() >= 0.6)
@@ -34,7 +36,7 @@ def test_a_rule_flags_what_trying_every_cut_would(rule, rows, scale, dtype):
 
 def test_neighbouring_floats_are_still_cut_apart():
     scores = np.array([np.nextafter(np.float32(1), np.float32(0)), 1], np.float32)
-    threshold, _ = parse_threshold("max-f1").solve(scores, np.array([False, True]), True)
+    threshold, _ = solved("max-f1", scores, np.array([False, True]))
     assert (scores > np.float32(threshold)).tolist() == [False, True]
 
 
@@ -81,12 +83,10 @@ def test_a_score_must_exceed_a_fixed_threshold_which_overrules_the_predictions(d
     assert values(model(scored({"m": results}, threshold=0.3)))["accuracy"] == 1
 
 
-@pytest.mark.parametrize(
-    "text", ["best", "recall>=90", "cost:fp=1", "cost:fp=0,fn=0", "cost:fp=1,fp=2", "nan", "1e999"]
-)
+@pytest.mark.parametrize("text", ["best", "recall>=90", "cost:fp=1", "cost:fp=1,fp=2", "nan", "1e999"])
 def test_a_malformed_rule_is_refused(text):
     with pytest.raises(InputError, match="not understood"):
-        parse_threshold(text)
+        scored("unread.csv", threshold=text)
 
 
 def test_a_rule_that_the_shell_ate_says_to_quote_it():

@@ -8,11 +8,14 @@ from scipy.special import ndtri
 
 from benchmarks.coverage.worlds import World
 from reportgen.core.arrays import Array, members
+from reportgen.core.costs import CostMatrix, Costs, Prices
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Setup, outcome_of
+from reportgen.core.outcomes.thresholds import Threshold
 from reportgen.core.scores import InMemory, Scores
-from reportgen.core.study import Coded, Items, Run
+from reportgen.core.study import Coded, Items, Run, Terms
+from reportgen.core.weighting import summable
 
 EQUALS = ("model", "twin", "third", "fourth")
 POOL = 30  # The runs that a model with seeds draws from.
@@ -25,16 +28,26 @@ class Population:
     truth: Array
     groups: list[Array] | None  # Each one's items.
     answers: dict[str, list[Array]]  # By model, the logits or decisions of each run in its pool.
+    weights: Array | None
+    costs: Costs | None
 
     @cached_property
     def setup(self) -> Setup:
         world = self.world
         positive = 1 if world.task == "binary" else None
-        return Setup(world.task, world.classes, positive, _tree(world.classes) if world.tree else None, curve_points=3)
+        tree, terms = (
+            _tree(world.classes) if world.tree else None,
+            Terms(None, None, "" if self.costs is None else "given", world.closeness > 0),
+        )
+        return Setup(world.task, world.classes, positive, tree, curve_points=3, terms=terms)
 
     def items(self, index: Array | slice, groups: Coded | None = None) -> Items:
         truth = self.truth[index]
-        return Items(truth, Coded(np.zeros(len(truth), np.int8), [""]), groups)
+        weights, prevalence = None if self.weights is None else self.weights[index], self.world.prevalence
+        if prevalence:
+            weights = summable((np.array([1 - prevalence, prevalence]) / np.bincount(truth))[truth])
+        costs = self.costs and self.costs.take(np.arange(len(self.truth))[index] if isinstance(index, slice) else index)
+        return Items(truth, Coded(np.zeros(len(truth), np.int8), [""]), groups, weights, bool(prevalence), costs)
 
     def draw(self, random: np.random.Generator) -> tuple[Array, Items]:
         """A test set of about the world's size, in whole groups."""
@@ -49,7 +62,8 @@ class Population:
 
     def model(self, name: str, runs: Array, index: Array | slice, items: Items, pairing: str = "") -> Model:
         made = (replace(self._run(self.answers[name][run][index], items), pairing=pairing) for run in runs)
-        return Model(name, [outcome_of(run, items, self.setup) for run in made])
+        outcomes, threshold = [outcome_of(run, items, self.setup) for run in made], self.world.threshold
+        return Model(name, [own.cut_at(Threshold(np.array([threshold]))) if threshold else own for own in outcomes])
 
     def whole(self, name: str) -> Model:
         return self.model(name, np.arange(len(self.answers[name])), slice(None), self.items(slice(None)))
@@ -100,7 +114,25 @@ def populate(world: World, random: np.random.Generator) -> Population:
     truths = [truth[:, order] if truth.ndim == 2 else np.arange(world.classes)[order][truth] for order in orders]
     codes = np.concatenate([group + copy * (group[-1] + 1) for copy in range(4)])
     groups = members(codes, codes[-1] + 1) if world.group_size else None
-    return Population(world, np.concatenate(truths), groups, answers)
+    truth = np.concatenate(truths)
+    return Population(world, truth, groups, answers, _weights(world, truth, random), _costs(world, size, random))
+
+
+def _weights(world: World, truth: Array, random: np.random.Generator) -> Array | None:
+    """The same in each copy of an item, so that the equals stay equal."""
+    if not world.weight_spread and world.kept == 1:
+        return None
+    weights = np.tile(random.lognormal(0, world.weight_spread, len(truth) // 4), 4)
+    return summable(weights if world.kept == 1 else weights / np.where(truth == 1, 1, world.kept))
+
+
+def _costs(world: World, size: int, random: np.random.Generator) -> Costs | None:
+    if world.cost_spread is None:
+        return None
+    if world.task == "binary":
+        return Prices(5, np.tile(100 * random.lognormal(0, world.cost_spread, size), 4))
+    costs = random.lognormal(0, world.cost_spread, (world.classes,) * 2) * (1 - np.eye(world.classes))
+    return CostMatrix(costs + costs[::-1, ::-1])
 
 
 def _tree(classes: int) -> Hierarchy:
@@ -138,6 +170,8 @@ def _noise(world: World, truth: Array, group: Array, random: np.random.Generator
     values = draw(world.classes)
     if world.task == "multilabel":
         values = 0.8 * values + 0.6 * draw(1) * np.where(truth, 1, -1)
+    if world.closeness:
+        values -= world.closeness * np.abs(np.arange(world.classes) - truth[:, None])
     return 0.8 * values + 0.6 * draw(world.classes)[group] if world.group_size else values
 
 

@@ -9,15 +9,21 @@ from benchmarks.coverage.peers import WITHOUT
 
 FAMILIES = {
     "Accuracy, top-k": ("accuracy", "top_"),
-    "A class's rates": ("precision", "recall", "specificity", "f1"),
+    "A class's rates": ("precision", "recall", "specificity", "f1", "npv"),
     "Means over classes": ("balanced_", "macro_", "weighted_"),
     "Micro, Hamming, hierarchical": ("micro_", "hamming_", "hierarchical_"),
-    "MCC, kappa": ("mcc", "kappa"),
+    "MCC, kappas": ("mcc", "kappa", "quadratic_", "linear_"),
     "ROC AUC": ("roc_auc",),
     "Average precision": ("average_precision",),
     "Brier score, log loss": ("brier", "log_loss"),
+    "Flagged, lift, net benefit": ("flagged", "lift", "net_benefit"),
+    "Cost, MAE": ("cost", "mae"),
+    "AURC": ("aurc",),
+    "Calibration slope, intercept, O:E": ("calibration_", "oe_"),
+    "Calibration band": ("curve",),
+    "Largest gap between slices": ("slice",),
 }
-DESIGNS = ("Groups", "2 runs", "3 runs", "5 runs", "Unpaired")
+DESIGNS = ("Weights", "Prevalence", "Groups", "2 runs", "3 runs", "5 runs", "Unpaired")
 
 
 def _row_of(figure: Figure) -> str:
@@ -25,6 +31,8 @@ def _row_of(figure: Figure) -> str:
     world = figure.world
     if world.runs > 1:
         return f"{world.runs} runs"
+    if world.prevalence or world.weight_spread or world.kept < 1:
+        return "Prevalence" if world.prevalence else "Weights"
     if world.group_size or not world.paired:
         return "Groups" if world.group_size else "Unpaired"
     return next((name for name, starts in FAMILIES.items() if figure.key.startswith(starts)), figure.key)

@@ -2,6 +2,8 @@
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 from unittest.mock import patch
@@ -12,16 +14,21 @@ from benchmarks.coverage import peers
 from benchmarks.coverage.figures import LEVEL, OURS, Figure, Interval, Test
 from benchmarks.coverage.population import EQUALS, Population, populate
 from benchmarks.coverage.worlds import World
+from reportgen.core.arrays import divide
 from reportgen.core.formulas import RATES
 from reportgen.core.metrics import METRICS, Metric, equal_by_definition, metrics_for, of_class
 from reportgen.core.model import Model
+from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.outcomes.tally import HIT
 from reportgen.core.protocol.checks import smallness
-from reportgen.core.protocol.splits import class_sizes
+from reportgen.core.protocol.slices import slice_models
 from reportgen.core.statistics import corrections
 from reportgen.core.statistics.counted import Pooled
-from reportgen.core.statistics.measures import PointOnly, Share
+from reportgen.core.statistics.measures import Measure, PointOnly, Share, Undefined
+from reportgen.core.statistics.recalibration import Coefficient, curve_point
 from reportgen.core.statistics.textbook import holm
+from reportgen.core.study import Coded, Slicing
+from reportgen.core.summaries.calibration import band_effect, curve_span
 
 RIVALS = ("twin", "weaker", "poor")
 BOOTSTRAP_SHARE = 0.25  # Of a world's trials, the first ones, since it is slow.
@@ -43,6 +50,8 @@ def simulate(world: World, keys: Sequence[str] = ()) -> list[Figure]:
     """Each world has random numbers of its own, so it gives the same figures whichever others are run."""
     random, resampling = np.random.default_rng(zlib.crc32(str(world).encode())).spawn(2)
     population = populate(world, random)
+    if world.slices:
+        return _slice_gaps(population, random)
     subjects = list(_subjects(population, keys))
     for trial in range(world.trials):
         models = _draw(population, random)
@@ -51,20 +60,54 @@ def simulate(world: World, keys: Sequence[str] = ()) -> list[Figure]:
             _note_test(subject, models)
         if not is_small:
             _note_intervals(world, subjects, models)
-            if world.paired and trial < BOOTSTRAP_SHARE * world.trials:
+            if world.paired and models["model"].items.weights is None and trial < BOOTSTRAP_SHARE * world.trials:
                 _note_bootstrap(subjects, models, resampling)
     intervals = [interval for subject in subjects for interval in subject.intervals]
     shown = [interval for interval in intervals if len(interval.trials.get(OURS, ())) > LEAST_SHOWN * world.trials]
     return [*shown, *(subject.test for subject in subjects)]
 
 
+def _slice_gaps(population: Population, random: np.random.Generator) -> list[Figure]:
+    """Slices are dealt at random, so every true gap is 0, and picking the largest misleads the most."""
+    world, metrics = population.world, [METRICS[key] for key in ("accuracy", "macro_f1")]
+    intervals = {metric: Interval(world, f"slice gap in {metric.key}", "", 0, 0, {OURS: []}) for metric in metrics}
+    for _ in range(world.trials):
+        model = population.model("model", np.zeros(1, int), *population.draw(random))
+        values = Coded(random.integers(world.slices, size=world.items), list(map(str, range(world.slices))))
+        for gap in slice_models([model], {"": Slicing(values, False)}, metrics, LEVEL)[1]:
+            intervals[gap.metric].trials[OURS].append((gap.difference.value, gap.difference.low, gap.difference.high))
+    return list(intervals.values())
+
+
+@dataclass(frozen=True)
+class _OnBand(Coefficient):
+    effect: float  # The band has one design effect for all its points.
+
+    def bounds(self, level: float, design_effect: float) -> tuple[float, float]:
+        return super().bounds(level, self.effect)
+
+
+def _curve_at(log_odds: float, outcome: Outcome) -> Measure:
+    """A point of the smooth calibration curve, where the report would draw it."""
+    span = curve_span(outcome) if outcome.risks and outcome.risks.curve else []
+    if outcome.risks is None or not len(span) or not span[0] <= log_odds <= span[-1]:
+        raise Undefined
+    point = curve_point(outcome.risks, log_odds)
+    return _OnBand(point.risks, point.regression, point.contrast, band_effect(outcome, LEVEL) or 1)
+
+
 def _metrics(population: Population) -> dict[str, Metric]:
     """All that suit the task, less repeats, and the rates of its rarest class."""
     world = population.world
-    repeats = {"error_rate", *equal_by_definition(world.task, np.arange(1, 3))}
+    repeats = {"error_rate", "false_positive_rate", *equal_by_definition(world.task, np.arange(1, 3))}
     metrics = {m.key: m for m in metrics_for(population.setup, world.classes) if m.key not in repeats}
     if world.tree:
-        return {key: metric for key, metric in metrics.items() if metric.needs_hierarchy}
+        return {key: metric for key, metric in metrics.items() if metric.needs == "--hierarchy"}
+    if world.task == "binary" and world.runs == 1:
+        curve = METRICS["calibration_slope"]
+        metrics |= {
+            f"curve at {x}": replace(curve, key=f"curve at {x}", measure=partial(_curve_at, x)) for x in (-2, 0)
+        }
     if world.task in ("multiclass", "multilabel"):
         metrics |= {key: of_class(key, world.classes - 1) for key in RATES}
     return metrics
@@ -77,20 +120,26 @@ def _subjects(population: Population, keys: Sequence[str]) -> Iterator[Subject]:
         if (keys and key not in keys) or value is None or isinstance(whole["model"].measures(metric)[0], PointOnly):
             continue
         errors = _error_share(whole["model"], metric) * world.items
-        truths = {"": value} | {rival: value - (whole[rival].value(metric) or 0) for rival in RIVALS}
+        rivals = () if key.startswith("curve") else RIVALS  # Curves are not compared.
+        truths = {"": value} | {rival: value - (whole[rival].value(metric) or 0) for rival in rivals}
         intervals = [Interval(world, key, rival, truth, errors) for rival, truth in truths.items()]
-        yield Subject(metric, intervals, Test(world, key), has_equals=abs(truths["twin"]) < 1e-7)
+        yield Subject(metric, intervals, Test(world, key), has_equals=abs(truths.get("twin", 1)) < 1e-7)
 
 
 def _error_share(model: Model, metric: Metric) -> float:
-    """A share or a rate has errors of its own: recall is no surer for many false alarms. The rest have accuracy's."""
+    """A share or a rate has errors of its own: recall is no surer for many false alarms. The rest have accuracy's.
+
+    Weighted errors count as their effective number.
+    """
     measure = model.measures(metric)[0]
     if isinstance(measure, Pooled):
-        counts = measure.tally.counts[:, measure.classes].sum(axis=1)
+        counts = divide(measure.tally.counts**2, measure.tally.squares)[:, measure.classes].sum(axis=1)
         return float(min(counts[HIT], measure.rate.trials(counts) - counts[HIT])) / len(model.items)
     if isinstance(measure, Share):
-        return min(measure.value, 1 - measure.value)
-    return 1 - (model.value(METRICS["accuracy"]) or 0)
+        rarer = measure.values if measure.value < 0.5 else ~measure.values
+    else:
+        rarer = ~np.asarray(model.runs[0].right)
+    return model.items.weighting.take(np.flatnonzero(rarer)).effective_size / len(model.items)
 
 
 def _draw(population: Population, random: np.random.Generator) -> Models:
@@ -107,8 +156,8 @@ def _draw(population: Population, random: np.random.Generator) -> Models:
 def _is_small(model: Model) -> bool:
     """Whether the report would warn `small-sample`."""
     run = model.runs[0]
-    sizes = class_sizes(model.items, 0 if run.setup.task == "exact-match" else run.setup.classes)
-    return any(smallness(model.items, [""] * len(sizes), sizes, run.setup, run.scores is not None))
+    classes = [""] * (0 if run.setup.task == "exact-match" else run.setup.classes)
+    return any(smallness(model.items, classes, run.setup, run.scores is not None))
 
 
 def _note_test(subject: Subject, models: Models) -> None:
@@ -116,7 +165,7 @@ def _note_test(subject: Subject, models: Models) -> None:
     metric, test, model = subject.metric, subject.test, models["model"]
     if not subject.has_equals:
         return
-    gaps = [models[a].minus(models[b], metric, LEVEL) for a, b in combinations(EQUALS, 2)]
+    gaps = [models[a].against(models[b], metric, LEVEL) for a, b in combinations(EQUALS, 2)]
     if p_values := [gap.p_value for gap in gaps if gap]:
         test.equals.append(min(holm(p_values)))
     if test.world.paired and gaps[0] and (gap := model.minus(models["weaker"], metric, LEVEL)):

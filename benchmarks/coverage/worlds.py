@@ -26,6 +26,13 @@ class World:
     runs: int = 1
     run_spread: float = 0.0  # Of the runs' skill.
     paired: bool = True
+    threshold: float | None = None
+    weight_spread: float = 0.0  # Of the weights' logarithms.
+    kept: float = 1.0  # The share of the negatives that were sampled. Each is weighted to stand for the rest.
+    prevalence: float | None = None
+    cost_spread: float | None = None  # Of the logarithms of the misses' amounts, or of a matrix of costs.
+    closeness: float = 0.0  # Over 0 the classes are ordered, and each step from the truth lowers a score by this.
+    slices: int = 0  # Of which none is harder than another.
     trials: int = 2000
 
     def __str__(self) -> str:
@@ -58,6 +65,11 @@ TUNING = [
     World("multiclass", 3000, 0.8, classes=10, runs=2, run_spread=0.1, scored=False),
     World("multiclass", 1000, 0.8, classes=10, runs=10, run_spread=0.1, scored=False),
     World("binary", 300, 0.8, paired=False),
+    World("binary", 500, 0.8, weight_spread=0.7, cost_spread=1.0),
+    World("binary", 1000, 0.85, "laplace", rarest=0.25, kept=0.05, threshold=0.9, cost_spread=1.2),
+    World("binary", 600, 0.85, prevalence=0.03, threshold=0.7),
+    World("multiclass", 600, 0.7, classes=5, closeness=0.5, weight_spread=0.5, cost_spread=1.0, scored=False),
+    World("multiclass", 600, 0.8, classes=4, slices=6, scored=False),
 ]
 
 REPORTING = [
@@ -85,5 +97,12 @@ REPORTING = [
     World("binary", 700, 0.85, "gumbel", runs=3, run_spread=0.12, trials=1000),
     World("multiclass", 800, 0.8, "gumbel", classes=6, runs=5, run_spread=0.05, scored=False, trials=1000),
     World("binary", 400, 0.85, "student", rarest=0.5, paired=False),
+    World("binary", 900, 0.85, "student", rarest=0.4, weight_spread=0.8, threshold=0.3, trials=1000),
+    World("binary", 2000, 0.9, "gumbel", rarest=0.15, kept=0.04, threshold=0.85, cost_spread=1.3, trials=1000),
+    World("binary", 800, 0.82, "gumbel", rarest=0.6, prevalence=0.05, threshold=0.75, trials=1000),
+    World("binary", 1500, 0.88, "student", rarest=0.2, cost_spread=1.0, scored=False),
+    World("multiclass", 900, 0.8, "gumbel", classes=6, rarest=0.3, weight_spread=0.6, group_size=8, scored=False),
+    World("multiclass", 500, 0.65, "student", classes=5, closeness=0.6, cost_spread=0.8, scored=False),
+    World("binary", 1000, 0.85, "gumbel", rarest=0.5, slices=5, scored=False),
 ]
 # fmt: on

@@ -126,7 +126,7 @@ class Series:
     x: Sequence[float]
     y: Sequence[float]
     model: Name | None = None
-    style: Literal["line", "dots", "joined", "point"] = "line"  # A `point` is a large dot.
+    style: Literal["line", "dots", "joined", "point", "band"] = "line"  # A large dot, and a filled outline.
     spans: Sequence[tuple[float, float]] = ()  # An interval for each point, along the axis that is not named.
     names: Sequence[str] = ()  # Of the points.
     label: str = ""  # For the legend, in place of the model's name.
@@ -261,6 +261,7 @@ class Report:
     gate: Sequence[Notice]
     findings: Sequence[Notice]
     leaderboard: Table
+    decisions: Table | None  # What a threshold or a cost comes to, if one was asked for.
     opening: Sequence[Block]  # The gate, the verdict and the findings, as the page and the PDF have them.
     sections: Sequence[Section]
     advice: str  # What to save to get more.

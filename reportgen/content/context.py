@@ -1,5 +1,6 @@
 """What every section is given: the evaluation, the names of its models and classes, and how its numbers read."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from reportgen.core.evaluation import Evaluation
 from reportgen.core.metrics import Metric
 from reportgen.core.summaries.standing import Standing
 from reportgen.rounding import TWO_DECIMALS_FROM, fixed, percent
-from reportgen.wording import counted, listed
+from reportgen.wording import counted, listed, shortened
 
 SHORT, LABEL = 40, 22  # Letters.
 COLOURED_MODELS = 8
@@ -80,7 +81,7 @@ class Context:
     @cached_property
     def smallest_class(self) -> int:
         """Its items, which set the digits of every class's rates so that a column has one number of them."""
-        sizes = self.result.class_sizes
+        sizes = self.result.class_items
         return int(sizes.min(where=sizes > 0, initial=self.result.items))
 
     @property
@@ -94,23 +95,37 @@ class Context:
     def confidence(self) -> str:
         return f"{100 * self.result.settings.confidence:g}%"
 
+    @property
+    def weighted(self) -> str:
+        """How the items are weighted, if they are."""
+        column, prevalence = self.result.terms.weight_column, self.result.terms.prevalence
+        ways = [column and f"by {shortened(column, 40)}", prevalence and f"to a prevalence of {100 * prevalence:g}%"]
+        return f"weighted {' and '.join(way for way in ways if isinstance(way, str))}" if any(ways) else ""
+
     def number(self, metric: Metric, value: float, items: int | None = None) -> str:
         """`items` is how many the value rests on, if not the whole test set."""
         items = self.result.items if items is None else items
         if metric.is_share:
             return percent(value, items)
-        return fixed(round(value, 12), 4 if items >= TWO_DECIMALS_FROM else 3, (0, 1))
+        if metric.decimals is None:
+            least = min(filter(None, (model.metrics[metric.key].value for model in self.result.models)), default=1)
+            return fixed(value, max(0, 2 - math.floor(math.log10(least))))
+        digits = metric.decimals + (items >= TWO_DECIMALS_FROM)
+        return fixed(round(value, 12 if metric.target is None else digits), digits, (0, 1))
 
     def amount(self, metric: Metric, value: float, items: int | None = None) -> str:
         """For a sentence."""
         return self.number(metric, value, items) + metric.unit
 
-    def gap(self, metric: Metric, value: float) -> str:
-        return ("+" if value > 1e-12 else "") + self.number(metric, value if abs(value) > 1e-12 else 0)
+    def gap(self, metric: Metric, value: float, items: int | None = None) -> str:
+        return ("+" if value > 1e-12 else "") + self.number(metric, value if abs(value) > 1e-12 else 0, items)
 
     def points(self, metric: Metric, value: float) -> str:
         """The size of a gap, for a sentence."""
         return self.number(metric, abs(value)) + " points" * metric.is_share
+
+    def asks_for(self, key: str) -> bool:
+        return any(metric.key == key for metric in self.result.settings.asked)
 
     def by_model(
         self,

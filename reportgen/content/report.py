@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from reportgen.content import decisions
 from reportgen.content.advice import advice
 from reportgen.content.blocks import Report, Section
 from reportgen.content.context import Context
@@ -27,6 +28,7 @@ from reportgen.content.sections import (
 )
 from reportgen.content.verdict import verdict, verdicts
 from reportgen.errors import InputError
+from reportgen.rounding import count
 from reportgen.version import __version__
 from reportgen.wording import counted, listed, shortened, suggestion
 
@@ -71,6 +73,7 @@ def compose(context: Context, chosen: Sequence[str] = ()) -> Report:
         context.count_classes(len(result.classes)) if result.classes else "exact match",
         *([] if result.positive is None else [f"positive class {context.classes[result.positive]}"]),
         f"ranked by {result.rank_by.phrase}",
+        *([_weighting(context)] if result.is_weighted else []),
     ]
     sections = {key: SECTIONS[key](context) for key in chosen or SECTIONS}
     empty = [key for key in chosen if sections[key] is None]
@@ -84,8 +87,17 @@ def compose(context: Context, chosen: Sequence[str] = ()) -> Report:
         gate=gate,
         findings=findings,
         leaderboard=leaderboard.table(context),
+        decisions=decisions.table(context),
         opening=[*gate, verdicts(context), *finding_blocks(context)],
         sections=[section for section in sections.values() if section],
         advice=f"These results have nothing to show under {listed(empty, 9, 'or')}." if empty else advice(result),
         generator=f"reportgen {__version__}",
+    )
+
+
+def _weighting(context: Context) -> str:
+    result = context.result
+    return (
+        f"every figure and count is {context.weighted} "
+        f"(total {count(result.mass)}, effective size {result.effective_size:,.0f})"
     )

@@ -6,19 +6,18 @@ from itertools import product
 
 from reportgen.content.blocks import Cell, Column, Name, Row, Table
 from reportgen.content.context import Context
-from reportgen.core.metrics import Metric
+from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.summaries.standing import Standing
-from reportgen.rounding import percent
+from reportgen.rounding import count, percent
 from reportgen.wording import listed
 
 NO_VALUE = Cell("–")
 
 
-def count_cell(count: float) -> Cell:
-    """A mean over runs may have a decimal."""
-    return Cell(f"{count:,.1f}".removesuffix(".0"), count)
+def count_cell(number: float) -> Cell:
+    return Cell(count(number), number)
 
 
 def share_cell(share: float | None, items: int = 0) -> Cell:
@@ -34,7 +33,8 @@ def model_cell(name: Name) -> Cell:
 
 
 def metric_column(metric: Metric) -> Column:
-    return Column(metric.title, hint=metric.meaning + " Lower is better." * (metric.sign < 0), unit=metric.unit)
+    best = " Lower is better." * (metric.sign < 0) if metric.target is None else f" {metric.target:g} is best."
+    return Column(metric.title, hint=metric.meaning + best, unit=metric.unit)
 
 
 def model_column(name: Name) -> Column:
@@ -52,19 +52,19 @@ def estimate_cell(context: Context, metric: Metric, estimate: Estimate, items: i
     return Cell(text, scale * estimate.value, interval, (scale * estimate.low, scale * estimate.high))
 
 
-def gap_cell(context: Context, metric: Metric, gap: Difference | None) -> Cell:
+def gap_cell(context: Context, metric: Metric, gap: Difference | None, items: int | None = None) -> Cell:
     if gap is None:
         return NO_VALUE
-    interval = f"{context.gap(metric, gap.low)} to {context.gap(metric, gap.high)}"
+    interval = f"{context.gap(metric, gap.low, items)} to {context.gap(metric, gap.high, items)}"
     value, low, high = (metric.scale * each for each in (gap.value, gap.low, gap.high))
-    return Cell(context.gap(metric, gap.value), value, interval, (low, high))
+    return Cell(context.gap(metric, gap.value, items), value, interval, (low, high))
 
 
-def with_best(cells: Sequence[Cell], sign: int = 1) -> list[Cell]:
+def with_best(cells: Sequence[Cell], metric: Metric = METRICS["accuracy"]) -> list[Cell]:
     """With the best value strong, if it has a rival."""
-    values = [None if cell.value is None else sign * float(cell.value) for cell in cells]
+    values = [None if cell.value is None else metric.merit(float(cell.value)) for cell in cells]
     known = [value for value in values if value is not None]
-    best = max(known) - 1e-10 if len(known) > 1 else math.inf
+    best = max(known) - 1e-10 if len(known) > 1 and metric.has_best else math.inf
     return [
         cell._replace(strong=value is not None and value >= best) for cell, value in zip(cells, values, strict=True)
     ]
@@ -74,7 +74,7 @@ def metric_cells(context: Context, metric: Metric, models: Sequence[Standing]) -
     """Some models' values on the headline split. ECE stands beside its noise floor, and has no best."""
     cells = [estimate_cell(context, metric, model.metrics[metric.key]) for model in models]
     if metric.key != "ece":
-        return with_best(cells, metric.sign)
+        return with_best(cells, metric)
     return [
         cell
         if model.noise_floor is None
@@ -102,10 +102,10 @@ def model_table(
     return Table(caption, [Column("Model", "name"), *columns, *map(metric_column, metrics)], rows, note, shown=10)
 
 
-def missing_note(context: Context, metrics: Sequence[Metric]) -> str:
+def missing_note(context: Context, metrics: Sequence[Metric], models: Sequence[Standing] = ()) -> str:
     """Why values or intervals are missing, with each reason once."""
     found: dict[tuple[str, str], dict[str, None]] = {}
-    for metric, model in product(metrics, context.result.models):
+    for metric, model in product(metrics, models or context.result.models):
         if (estimate := model.metrics[metric.key]).reason:
             kind = "A dash" if estimate.value is None else "No interval"
             found.setdefault((kind, estimate.reason), {})[metric.phrase] = None

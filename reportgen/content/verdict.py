@@ -1,9 +1,12 @@
-"""The two sentences that open a report: who leads, and whether the lead is real."""
+"""The sentences that open a report: who leads, whether the lead is real, and what its decisions come to."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from reportgen.content import decisions, risks
 from reportgen.content.blocks import Verdict, View, Views
 from reportgen.content.context import Context
+from reportgen.core.metrics import METRICS
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS, Comparison
 from reportgen.core.summaries.standing import Standing
 from reportgen.rounding import roughly
@@ -28,12 +31,26 @@ def verdicts(context: Context) -> Views:
                     f"Of the models shown, {context.name(a)} and {context.name(b)} are level at {_score(context, a)}."
                 )
             said = Verdict(headline, _lead(context, comparison, len(family)))
-            views.append(View([said], models=[context.name(a), context.name(b)]))
-    views += [View([_reaches(context, model)], models=[context.name(model)]) for model in result.models]
+            views.append(View([_introduced(context, a, said)], models=[context.name(a), context.name(b)]))
+    views += [View([_introduced(context, m, _reaches(context, m))], models=[context.name(m)]) for m in result.models]
     return Views("leaders", views)
 
 
 def verdict(context: Context) -> Verdict:
+    return _introduced(context, context.leader, _on_ranking(context))
+
+
+def _introduced(context: Context, model: Standing, said: Verdict) -> Verdict:
+    """With what the model's decisions come to, and how good its probabilities of two classes are."""
+    sentences = [said.detail, decisions.sentence(context, model)]
+    if model.risks and (auc := model.metrics["roc_auc"].value) is not None:
+        is_said = context.result.rank_by.key == "roc_auc"
+        first = "Its" if is_said else f"Its ROC AUC is {context.number(METRICS['roc_auc'], auc)}, and its"
+        sentences.append(f"{first} risks {risks.in_words(model)}.")
+    return replace(said, detail=" ".join(filter(None, sentences)))
+
+
+def _on_ranking(context: Context) -> Verdict:
     result, leader, metric = context.result, context.leader, context.result.rank_by
     rivals = [model for model in result.models[1:] if model.metrics[metric.key].value is not None]
     if not rivals:
@@ -60,8 +77,9 @@ def verdict(context: Context) -> Verdict:
 
 def is_level(context: Context, a: Standing, b: Standing) -> bool:
     """Whether two models have the same value of the ranking metric."""
-    first, second = (model.metrics[context.result.rank_by.key].value for model in (a, b))
-    return first is not None and second is not None and abs(first - second) < 1e-12
+    metric = context.result.rank_by
+    first, second = (model.metrics[metric.key].value for model in (a, b))
+    return first is not None and second is not None and abs(metric.merit(first) - metric.merit(second)) < 1e-12
 
 
 def _listed(context: Context, models: Sequence[Standing]) -> str:
@@ -73,6 +91,8 @@ def _score(context: Context, model: Standing) -> str:
     value = model.metrics[metric.key].value
     assert value is not None
     score = context.amount(metric, value)
+    if metric.key == "cost":
+        return f"a cost of {score} per item"
     return f"{score} {metric.phrase}" if metric.is_share else f"{metric.phrase} {score}"
 
 
@@ -123,6 +143,7 @@ def _alone(context: Context) -> Verdict:
     else:
         ending = f", and beats {against}" if lead.value * metric.sign > 0 else f", which is worse than {against}"
     always = (
-        f"always answering {context.abbreviated(majority.label) or 'no label'} scores {context.amount(metric, floor)}"
+        f"always answering {context.abbreviated(majority.label) or 'no label'} "
+        f"{'costs' if metric.key == 'cost' else 'scores'} {context.amount(metric, floor)}"
     )
     return Verdict(f"{said.headline.removesuffix('.')}{ending}.", f"{said.detail.removesuffix('.')}; {always}.")

@@ -59,3 +59,21 @@ def members(codes: Array, size: int) -> list[Array]:
 
 def names_where(names: Sequence[str], flags: Array) -> list[str]:
     return [names[at] for at in np.flatnonzero(flags).tolist()]
+
+
+def rough_order(values: Array) -> Array:
+    """Positions by their value as a 32-bit float. Sorting the two packed together is far faster than `argsort`."""
+    with np.errstate(over="ignore"):
+        bits = values.astype(np.float32).view(np.int32)
+    packed = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64)  # A negative float's bits count downwards.
+    packed <<= 32
+    packed |= np.arange(len(values))
+    packed.sort()
+    packed &= 0xFFFFFFFF
+    return packed
+
+
+def order_of(values: Array) -> Array:
+    """As `np.argsort`. What `rough_order` leaves to do is done by a sort that is quick on nearly sorted values."""
+    order = rough_order(values)
+    return order if values.dtype == np.float32 else order[np.argsort(values[order], kind="stable")]

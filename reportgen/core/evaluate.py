@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from reportgen.core.arrays import Array
 from reportgen.core.evaluation import Baseline, Evaluation
 from reportgen.core.findings import KINDS, Finding
@@ -13,13 +15,13 @@ from reportgen.core.protocol import checks
 from reportgen.core.protocol.gate import judge, judge_findings
 from reportgen.core.protocol.looks import Look, count_looks, look_findings
 from reportgen.core.protocol.slices import slice_findings, slice_models
-from reportgen.core.protocol.splits import SplitScores, class_sizes, find_leakage, score_split, split_findings
+from reportgen.core.protocol.splits import SplitScores, find_leakage, score_split, split_findings
 from reportgen.core.scores import Workers
 from reportgen.core.scoring import Majority, Scored, majority, score_study
 from reportgen.core.settings import Settings
 from reportgen.core.statistics.differences import unpaired
 from reportgen.core.statistics.estimates import Estimate
-from reportgen.core.study import Study
+from reportgen.core.study import Items, Study
 from reportgen.core.summaries.confusion import Confusion, Level, level_of, swaps
 from reportgen.core.summaries.head_to_head import duels, suspects
 from reportgen.core.summaries.leaderboard import Comparison, choose_metrics, compare, ranked
@@ -35,7 +37,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
     """`earlier` holds the ledger's looks at this test set, if there is a ledger."""
     split, classes, level = study.splits[0], study.classes, settings.confidence
     _check_baseline(study, settings.baseline)
-    setup, sizes = _setup(study, settings, workers), class_sizes(split.items, len(classes))
+    setup, sizes = _setup(study, settings, workers), split.items.class_sizes(len(classes))
     scored = score_study(study, setup, settings.threshold)
     given = list(scored[split.name].values())
     _rank_scores(given, workers)
@@ -56,7 +58,8 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
     findings = [*study.findings, *checks.saturation(models, on_rank)]
     findings += _score_findings(study, models, sizes, commonest, rank_by, settings)
 
-    slices = slice_models(models, split.slices, list(dict.fromkeys([rank_by, *headline, METRICS["accuracy"]])), level)
+    sliced = list(dict.fromkeys([rank_by, *headline, METRICS["accuracy"]]))
+    slices, slice_gaps = slice_models(models, split.slices, sliced, level)
     findings += slice_findings(slices, models[0].name)
     splits, leakage, looks = [], None, None
     if study.splits[1:]:
@@ -71,11 +74,17 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         name=study.name,
         split=split.name,
         items=len(split.items),
+        mass=split.items.weighting.total,
+        effective_size=split.items.weighting.effective_size,
+        terms=study.terms,
         groups=len(split.items.groups.used()) if split.items.groups else None,
         fingerprint=split.identity.fingerprint,
         task=study.task,
         classes=classes,
         class_sizes=sizes,
+        class_items=sizes
+        if split.items.weights is None
+        else replace(split.items, weights=None).class_sizes(len(classes)),
         positive=study.positive,
         given_order=study.models,
         settings=settings,
@@ -83,6 +92,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         headline=headline,
         rank_by=rank_by,
         majority=_baseline(commonest, models[0], metrics, rank_by, level) if commonest else None,
+        plain_costs=_plain_costs(split.items, study.positive),
         models=standings,
         comparisons=comparisons,
         duels=duels(models, settings.baseline),
@@ -90,6 +100,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         levels=_levels(models, study),
         swaps=_swaps(models, study),
         slices=slices,
+        slice_gaps=slice_gaps,
         splits=splits,
         leakage=leakage,
         looks=looks,
@@ -154,7 +165,15 @@ def _setup(study: Study, settings: Settings, workers: Workers) -> Setup:
     points = min(5000, max(12, CURVE_POINTS // curves))
     classes = len(study.classes)
     return Setup(
-        study.task, classes, study.positive, study.hierarchy, settings.top_k, settings.ece_bins, points, workers
+        study.task,
+        classes,
+        study.positive,
+        study.hierarchy,
+        settings.top_k,
+        settings.ece_bins,
+        points,
+        workers,
+        study.terms,
     )
 
 
@@ -172,6 +191,16 @@ def _levels(models: Sequence[Model], study: Study) -> list[Level]:
     merged = [(depth, *tree.level(depth)) for depth in range(1, tree.depth)] if tree else []
     levels, identity = [(None, study.classes, None), *merged], study.splits[0].identity
     return [level_of(models, names, depth, merge, len(levels), identity) for depth, names, merge in levels]
+
+
+def _plain_costs(items: Items, positive: int | None) -> Array | None:
+    if items.costs is None or positive is None:
+        return None
+    is_positive = items.truth == positive
+    flagged, passed = items.costs.either_way(is_positive, positive)
+    return np.array(
+        [[items.weighting.sum(c * side) for side in (is_positive, ~is_positive)] for c in (passed, flagged)]
+    )
 
 
 def _baseline(commonest: Majority, leader: Model, metrics: Sequence[Metric], rank_by: Metric, level: float) -> Baseline:

@@ -8,11 +8,11 @@ from reportgen.core.findings import Finding
 from reportgen.core.metrics import Metric
 from reportgen.core.protocol.gate import Ruling
 from reportgen.core.protocol.looks import Looks
-from reportgen.core.protocol.slices import Slice
+from reportgen.core.protocol.slices import Gap, Slice
 from reportgen.core.protocol.splits import Leakage, SplitScores
 from reportgen.core.settings import Settings
 from reportgen.core.statistics.differences import Difference
-from reportgen.core.study import Reading, Task
+from reportgen.core.study import Reading, Task, Terms
 from reportgen.core.summaries.confusion import Confusion, Level
 from reportgen.core.summaries.head_to_head import Duel, Suspects
 from reportgen.core.summaries.leaderboard import Comparison
@@ -35,11 +35,15 @@ class Evaluation:
     name: str
     split: str
     items: int
+    mass: float  # The sum of their weights.
+    effective_size: float
+    terms: Terms
     groups: int | None
     fingerprint: str
     task: Task
     classes: Sequence[str]
-    class_sizes: Array
+    class_sizes: Array  # The mass of each one's true items,
+    class_items: Array  # and their number.
     positive: int | None
     given_order: Sequence[str]  # The models' names.
     settings: Settings
@@ -47,6 +51,7 @@ class Evaluation:
     headline: Sequence[Metric]
     rank_by: Metric
     majority: Baseline | None
+    plain_costs: Array | None  # (2, 2) of flagging no item and every item: the total on the positives, and on the rest.
     models: Sequence[Standing]  # Best first.
     comparisons: Sequence[Comparison]
     duels: Sequence[Duel]
@@ -54,6 +59,7 @@ class Evaluation:
     levels: Sequence[Level]  # The classes, then the hierarchy's levels from the top.
     swaps: Sequence[Confusion]
     slices: Sequence[Slice]
+    slice_gaps: Sequence[Gap]
     splits: Sequence[SplitScores]  # Empty unless there are several. The headline split comes first.
     leakage: Leakage | None
     looks: Looks | None
@@ -64,6 +70,15 @@ class Evaluation:
     @property
     def passed(self) -> bool:
         return all(ruling.passed for ruling in self.gate)
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.terms.weight_column is not None or self.terms.prevalence is not None
+
+    @property
+    def plain_totals(self) -> list[float]:
+        """What flagging no item costs, and flagging every item. Empty unless a binary task has costs."""
+        return [] if self.plain_costs is None else self.plain_costs.sum(axis=1).tolist()
 
     @property
     def is_matched_by_position(self) -> bool:

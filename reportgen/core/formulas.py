@@ -27,6 +27,16 @@ class Rate:
         """For each class. A rate that counts misses means nothing without true items to miss."""
         return (support(counts) if self.weights[MISS] else self.trials(counts)) > 0
 
+    @property
+    def share(self) -> "Rate":
+        """Hits over trials: the rate itself, or for F1 the Jaccard index."""
+        return Rate((1, self.weights[ALARM], self.weights[MISS]))
+
+    def step(self, counts: Array, typical: Array) -> Array:
+        """How far one more trial could move each class's share, where marks have these `typical` weights."""
+        trials, wrong = self.trials(counts), typical[1:][np.flatnonzero(self.weights[1:])].max(axis=0)
+        return divide(typical[HIT] + divide(counts[HIT], trials) * (wrong - typical[HIT]), trials, 1)
+
     def from_share(self, share: Array) -> Array:
         """The rate at which hits are this share of the trials. For F1, the share is the Jaccard index."""
         rate: Array = self.weights[HIT] * share / (1 + (self.weights[HIT] - 1) * share)
@@ -46,14 +56,19 @@ class Rate:
         gradient[:, classes] = slopes
         return float(rates[0]), gradient
 
-    def mean(self, counts: Array, *, by_support: bool) -> tuple[float, Array]:
-        """Over the classes in the truth. For a gradient it gives the jackknife: what leaving a mark out costs."""
+    def mean(self, counts: Array, squares: Array, *, by_support: bool) -> tuple[float, Array]:
+        """Over the classes in the truth. For a gradient it gives the jackknife: what leaving a mark out costs.
+
+        `squares` are the counts of the squared weights, which tell how much of the mass one mark is.
+        """
         weights, rates, sizes = np.array(self.weights)[:, None], self.per_class(counts)[0], support(counts)
         shares = sizes / sizes.sum() if by_support else (sizes > 0) / np.count_nonzero(sizes)
         value = float(rates @ shares)
-        rest = ((weights * counts).sum(axis=0) - weights).clip(0)
-        effects = divide(weights * (IS_HIT - rates), rest)
-        return value, effects * shares + by_support * IS_TRUE * (rates - effects - value) / sizes.sum()
+        total = (weights * counts).sum(axis=0)
+        one = divide(squares, counts)
+        rest = total - weights * one
+        effects = divide(weights * (IS_HIT - rates), np.where(rest > 1e-9 * total, rest, 0))
+        return value, effects * shares + by_support * IS_TRUE * (rates - one * effects - value) / sizes.sum()
 
 
 PRECISION, RECALL, F1 = Rate((1, 1, 0)), Rate((1, 0, 1)), Rate((2, 1, 1))
@@ -98,3 +113,28 @@ def kappa(counts: Array) -> tuple[float, Array]:
     if room <= 0:
         return float("nan"), np.zeros_like(counts)
     return excess / room, (slope - excess / room * _chain(2 * items - said, -true)) / room
+
+
+def lift(positive: int, counts: Array) -> tuple[float, Array]:
+    """The positive class's precision over its share of the items."""
+    true, gradient = support(counts), np.zeros_like(counts)
+    hits, items, positives = counts[HIT, positive], true.sum(), true[positive]
+    flagged = hits + counts[ALARM, positive]
+    value = hits * items / (flagged * positives)
+    gradient[:, positive] = _chain(-value / positives, -value / flagged)
+    gradient[HIT, positive] += items / (flagged * positives)
+    return float(value), gradient + IS_TRUE * value / items
+
+
+def weighted_kappa(counts: Array, lost: float, losses: Array, cells: Array) -> tuple[float, Array]:
+    """Cohen (1968), and the effect of a unit of weight in some (cells, 2) (Fleiss, Cohen and Everitt, 1969).
+
+    `losses` are (classes, classes + 1), and `lost` is their sum over the items. NaN when chance would lose nothing.
+    """
+    true, said = support(counts)[:-1], counts[HIT] + counts[ALARM]
+    by_true, by_said, items = np.einsum("ij,j->i", losses, said), np.einsum("ij,i->j", losses, true), true.sum()
+    if (by_chance := float((true * by_true).sum())) <= 0:
+        return float("nan"), np.zeros(len(cells))
+    ratio, (rows, columns) = items * lost / by_chance, cells.T
+    effects = ratio * (by_true[rows] + by_said[columns]) - lost - items * losses[rows, columns]
+    return float(1 - ratio), effects / by_chance

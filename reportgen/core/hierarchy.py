@@ -1,7 +1,7 @@
 """Classes in a tree. With its ancestors added, a class is a set of labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,12 +34,13 @@ class Hierarchy:
             for marks, nodes in zip(found, (a & b, b - a, a - b), strict=True):
                 marks.extend((at, node) for node in sorted(nodes))
         columns = (np.array(marks, np.int64).reshape(-1, 2).T for marks in found)
-        return Tally(flat.pattern, flat.weight, tuple((at, node) for at, node in columns), len(self.nodes) + 1)
+        return replace(flat, marks=tuple((at, node) for at, node in columns), size=len(self.nodes) + 1)
 
-    def near_misses(self, truth: Array, predicted: Array) -> Array:
-        """For each mistake, whether the answer lies under the true class's parent."""
-        wrong = truth != predicted
+    def near_misses(self, flat: Tally) -> tuple[float, float]:
+        """The mass of the mistakes whose answer lies under the true class's parent, and of all mistakes."""
+        assert flat.cells is not None
+        wrong = flat.cells[:, 0] != flat.cells[:, 1]
         lineages = [*self.lineages, frozenset[int]()]
         parents = [path[-2] if len(path) > 1 else -1 for path in self.paths]
-        pairs = zip(truth[wrong].tolist(), predicted[wrong].tolist(), strict=True)
-        return np.array([parents[true] in lineages[said] for true, said in pairs], bool)
+        is_near = np.array([parents[true] in lineages[said] for true, said in flat.cells[wrong].tolist()], bool)
+        return float(flat.mass[wrong][is_near].sum()), float(flat.mass[wrong].sum())

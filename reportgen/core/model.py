@@ -10,7 +10,7 @@ from reportgen.core.metrics import Metric
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.statistics.differences import Difference, paired, unpaired
 from reportgen.core.statistics.estimates import Estimate, estimate, no_interval_reason
-from reportgen.core.statistics.measures import Measure, Undefined
+from reportgen.core.statistics.measures import Distance, Measure, Undefined
 from reportgen.core.study import Items
 
 CHEAP_CELLS = 2_000_000  # Past this, an interval that must search every score is worked out only when asked for.
@@ -35,6 +35,8 @@ class Model:
 
     def measures(self, metric: Metric) -> list[Measure]:
         """One per run. Raises `Undefined`."""
+        if not self.items.weighting.total:
+            raise Undefined("every item has a weight of 0")
         found = self._measures.get(metric) or [metric.measure(run) for run in self.runs]
         if len(self.items) <= KEPT_ITEMS:
             self._measures[metric] = found
@@ -55,15 +57,33 @@ class Model:
             per_run = tuple(measure.value for measure in measures) if len(measures) > 1 else ()
             reason = "it takes a slow pass over every score, which is made when --metrics names it"
             return Estimate(self.value(metric), reason=reason, per_run=per_run)
-        return estimate(measures, self.items.groups, level, is_paired=self.is_paired_with(self))
+        return estimate(measures, self.items, level, is_paired=self.is_paired_with(self))
 
-    def minus(self, other: "Model", metric: Metric, level: float) -> Difference | None:
-        """None where the metric is undefined or has no test."""
+    def merit(self, metric: Metric) -> float | None:
+        """The value, turned so that more is better."""
+        return None if (value := self.value(metric)) is None else metric.merit(value)
+
+    def minus(self, other: "Model", metric: Metric, level: float, target: float | None = None) -> Difference | None:
+        """Of the values, or of their distances from a `target`. None where the metric is undefined or has no test."""
         if not self.is_paired_with(other):
-            return unpaired(self.estimate(metric, level), other.estimate(metric, level), level)
+            a, b = (model.estimate(metric, level) for model in (self, other))
+            if target is not None:
+                a, b = a.distance_from(target), b.distance_from(target)
+            return unpaired(a, b, level)
         try:
-            ours, theirs = self.measures(metric), other.measures(metric)
+            ours, theirs = (_distances(model.measures(metric), target) for model in (self, other))
         except Undefined:
             return None
-        groups = self.items.groups
-        return None if no_interval_reason([*ours, *theirs], groups) else paired(ours, theirs, groups, level)
+        items = self.items
+        return None if no_interval_reason([*ours, *theirs], items) else paired(ours, theirs, items, level)
+
+    def against(self, other: "Model", metric: Metric, level: float) -> Difference | None:
+        """The difference whose sign, times the metric's, says which model is better."""
+        return self.minus(other, metric, level, metric.target)
+
+
+def _distances(measures: Sequence[Measure], target: float | None) -> Sequence[Measure]:
+    if target is None:
+        return measures
+    side = 1 if np.mean([measure.value for measure in measures]) >= target else -1
+    return [Distance(measure, target, side) for measure in measures]

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.core.arrays import Array, count_each, names_where
+from reportgen.core.arrays import names_where
 from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
 from reportgen.core.outcomes.answers import commonest_answer
 from reportgen.core.outcomes.outcome import Outcome, Setup, outcome_of
 from reportgen.core.outcomes.thresholds import Threshold, ThresholdRule
-from reportgen.core.scores import Scores
 from reportgen.core.study import VALIDATION, Coded, Items, Run, Study, parts
 from reportgen.errors import InputError
 
@@ -37,42 +36,41 @@ def score_study(study: Study, setup: Setup, rule: ThresholdRule | None) -> Score
 
 
 def _apply(rule: ThresholdRule, name: str, splits: dict[str, list[Outcome]]) -> None:
-    """Cut each run of one model, on every split, where the rule falls on that run's validation split."""
+    """Cut each run of one model on every split. A rule that uses labels is solved on that run's validation split."""
     if any(run.scores is None for runs in splits.values() for run in runs):
         if rule.goal != "fixed" and next(iter(splits.values()))[0].scores is not None:
             raise InputError(f"--threshold {rule.text} needs scores on every split of {name}, and one has none.")
         return
+    if not rule.uses_labels:
+        for runs in splits.values():
+            runs[:] = [run.cut_at(_choose(rule, run, None)) for run in runs]
+        return
     source = next((split for split in splits if split in VALIDATION), next(iter(splits)))
-    if rule.goal != "fixed" and len({len(runs) for runs in splits.values()}) > 1:
+    if len({len(runs) for runs in splits.values()}) > 1:
         sizes = ", ".join(f"{len(runs)} on {split}" for split, runs in splits.items())
         raise InputError(f"A threshold is chosen for each run, but the runs of {name} do not pair up: {sizes}.")
     chosen = [_choose(rule, run, source) for run in splits[source]]
     for runs in splits.values():
-        runs[:] = [run.cut_at(chosen[index % len(chosen)]) for index, run in enumerate(runs)]
+        runs[:] = map(Outcome.cut_at, runs, chosen)
 
 
-def _choose(rule: ThresholdRule, outcome: Outcome, split: str) -> Threshold:
+def _choose(rule: ThresholdRule, outcome: Outcome, split: str | None) -> Threshold:
     assert outcome.scores is not None
-    width, probabilities = outcome.scores.width, outcome.scores.kind != "raw"
+    width, are_probabilities = outcome.scores.width, outcome.scores.kind != "raw"
     if rule.goal == "fixed":
         if len(rule.numbers) not in (1, width):
             raise InputError(
                 f"--threshold has {len(rule.numbers)} numbers. Give one, or one for each of {width} labels."
             )
-        if probabilities and not all(0 <= number <= 1 for number in rule.numbers):
+        if are_probabilities and not all(0 <= number <= 1 for number in rule.numbers):
             raise InputError(f"--threshold {rule.text} is compared with probabilities, so it must lie between 0 and 1.")
         return Threshold(np.resize(rule.numbers, width))
-    (scores,) = outcome.scores.per_item(outcome.setup.workers, _threshold_scale_block)
-    solved = [rule.solve(*column, probabilities) for column in zip(scores.T, outcome.positives.T, strict=True)]
-    unreached = tuple(k for k, (_, reached) in enumerate(solved) if not reached)
-    values = np.array([value for value, _ in solved])
-    is_flagged = scores > values.astype(scores.dtype)
-    gap = scores.max(axis=0, where=~is_flagged, initial=-np.inf), scores.min(axis=0, where=is_flagged, initial=np.inf)
-    return Threshold(values, split, unreached, gap)
-
-
-def _threshold_scale_block(block: Scores) -> list[Array]:
-    return [block.as_thresholds(block.comparable())]
+    solved = []
+    for sweep in outcome.sweeps():
+        value, is_reached = rule.solve(sweep, are_probabilities=are_probabilities)
+        solved.append((value, is_reached, *sweep.either_side(int(sweep.cut_at(np.array(value))))))
+    values, are_reached, below, above = map(np.array, zip(*solved, strict=True))
+    return Threshold(values, split, tuple(np.flatnonzero(~are_reached).tolist()), (below, above))
 
 
 @dataclass(frozen=True)
@@ -91,12 +89,12 @@ def majority(items: Items, classes: Sequence[str], setup: Setup) -> Majority | N
     """None where there is no truth to count, as with items that came graded."""
     count = len(items)
     if setup.task == "exact-match":
-        label = commonest_answer(items.given)
+        label = commonest_answer(items.given, items.weighting)
         run = Run("", answers=Coded(np.zeros(count, np.int8), [label]))
         if not label:
             return None
     elif items.truth.ndim == 2:
-        counts = items.given.counts()
+        counts = items.weighting.masses(items.given.codes, len(items.given.names))
         code = min(
             np.flatnonzero(counts == counts.max()).tolist(), key=lambda code: sorted(parts(items.given.names[code]))
         )
@@ -104,6 +102,6 @@ def majority(items: Items, classes: Sequence[str], setup: Setup) -> Majority | N
         label = "|".join(names_where(classes, flags))
         run = Run("", np.broadcast_to(np.append(flags, False), (count, len(flags) + 1)))
     else:
-        commonest = int(count_each(items.truth, len(classes)).argmax())
+        commonest = int(items.class_sizes(len(classes)).argmax())
         label, run = classes[commonest], Run("", np.broadcast_to(items.truth.dtype.type(commonest), count))
     return Majority(label, Model("", [outcome_of(run, items, setup)]))

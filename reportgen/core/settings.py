@@ -13,6 +13,7 @@ class Settings:
     ece_bins: int = 15
     confidence: float = 0.95
     rank_by: Metric | None = None
+    ranks_by_cost: bool = False  # Unless `rank_by` is given.
     metrics: tuple[Metric, ...] = ()
     threshold: ThresholdRule | None = None
     baseline: str | None = None

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, Self
 
-from reportgen.core.arrays import Array, count_each, names_where
+import numpy as np
+
+from reportgen.core.arrays import Array, count_each, divide, names_where
+from reportgen.core.costs import Costs
 from reportgen.core.findings import Finding
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.history import History
 from reportgen.core.scores import Scores
+from reportgen.core.weighting import Weighting
 
 Task = Literal["binary", "multiclass", "multilabel", "exact-match"]
 JOINER = "\x1f"  # Between the members of a set of labels or of acceptable answers.
@@ -56,12 +61,31 @@ class Items:
     truth: Array  # (items,) class indices; multi-label: (items, classes) flags; exact match: as `given.codes`.
     given: Coded  # The true labels as the files give them.
     groups: Coded | None = None
+    weights: Array | None = None
+    is_stratified: bool = False  # The weights give each of two classes a mass that was fixed beforehand.
+    costs: Costs | None = None
 
     def __len__(self) -> int:
         return len(self.truth)
 
     def take(self, index: Array) -> "Items":
-        return Items(self.truth[index], self.given.take(index), self.groups and self.groups.take(index))
+        groups, costs = self.groups and self.groups.take(index), self.costs and self.costs.take(index)
+        return Items(self.truth[index], self.given.take(index), groups, self.weighting.take(index).weights, costs=costs)
+
+    @cached_property
+    def weighting(self) -> Weighting:
+        return Weighting(len(self), self.weights, self.truth if self.is_stratified else None)
+
+    def class_sizes(self, classes: int) -> Array:
+        """The mass of each class's true items. Empty where there are no classes."""
+        return self.weighting.masses(self.truth, classes) if classes else np.zeros(0, np.int64)
+
+    def effective_sizes(self, classes: int) -> Array:
+        """For each class, how many true items of equal weight would say as much."""
+        sizes = self.class_sizes(classes)
+        if self.weights is None or not classes:
+            return sizes
+        return divide(sizes**2, self.weighting.masses(self.truth, classes, power=2))
 
 
 @dataclass(frozen=True)
@@ -79,12 +103,20 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Slicing:
+    """A column that parts the items. Its values' names come in the order in which they are shown."""
+
+    values: Coded
+    is_ordered: bool  # They are numbers, or bins of them.
+
+
+@dataclass(frozen=True)
 class Split:
     name: str
     items: Items
     identity: Identity
     runs: Sequence[Run]
-    slices: Mapping[str, Coded | Array] = field(default_factory=dict)  # An array is a numeric column to bin.
+    slices: Mapping[str, Slicing] = field(default_factory=dict)
 
     @property
     def has_dummy_truth(self) -> bool:
@@ -105,6 +137,16 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Terms:
+    """What the user said of the items and classes, beyond which answers are right."""
+
+    weight_column: str | None = None
+    prevalence: float | None = None
+    costs: str | None = None  # In words.
+    is_ordinal: bool = False
+
+
+@dataclass(frozen=True)
 class Study:
     """Everything that was read."""
 
@@ -113,6 +155,7 @@ class Study:
     classes: Sequence[str]
     positive: int | None
     splits: Sequence[Split]  # The headline split comes first.
+    terms: Terms = Terms()
     hierarchy: Hierarchy | None = None
     histories: Mapping[str, History] = field(default_factory=dict)
     readings: Sequence[Reading] = ()

@@ -5,6 +5,7 @@ import numpy as np
 from reportgen.errors import InputError
 
 CLASSES = 100_000
+MATRIX_CLASSES = 2_000  # With --cost or --ordinal, which give a loss to every pair of them.
 COLUMNS = CLASSES + 1_000
 NAMESAKES = 1_000  # Columns of one table that have the same name.
 GUESSES = 1_000  # Ranked guesses per item.

@@ -61,6 +61,7 @@ ROLES = {
     "split": Role("split", in_truth_file=True),
     "model": Role("model", "modelname", clues="model|classifier|method|algo(rithm)?|learner|config|epoch|checkpoint"),
     "group": Role(in_truth_file=True, is_only_asked=True),
+    "weight": Role(in_truth_file=True, is_only_asked=True),
 }
 ROLE_OF_KEY = {name: role for role, about in ROLES.items() for tier in about.tiers for name in tier}
 SCORE_WORDS = re.compile("prob|pred|score|logit|conf")

@@ -13,6 +13,7 @@ from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.align import align
 from reportgen.inputs.arguments import Source
+from reportgen.inputs.asked import cost_columns, sliced_names
 from reportgen.inputs.classes import declared_classes
 from reportgen.inputs.detect import detect
 from reportgen.inputs.explain import columns_at_fault, explanation
@@ -54,7 +55,8 @@ def read_study(
 
 
 def read_settings(options: Options, scratch: Path) -> ReadSettings:
-    labelled = [*(name for role, name in options.column if role != "score"), *options.slice]
+    labelled = [*(name for role, name in options.column if role != "score"), *sliced_names(options)]
+    labelled += cost_columns(options)
     mentioned, empty_sets = [*labelled, *options.named("score")], options.task == "multilabel"
     return ReadSettings(scratch, options.encoding, is_usual_name, is_result_name, mentioned, labelled, empty_sets)
 
@@ -73,7 +75,7 @@ class Reader:
             tables = self._tables(settings)
             detection = detect(tables[:count], tables[count:], options, declared)
             results, truths = extract(detection, self.results, self.truths, options, self.workers)
-            study, classes = align(detection, results, truths, options, self.workers)
+            study, classes = align(detection, results, truths, options, settings, self.workers)
             study = with_histories(
                 with_hierarchy(study, options.hierarchy, classes, settings), options.history, settings
             )

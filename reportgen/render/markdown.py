@@ -2,7 +2,7 @@
 
 import re
 
-from reportgen.content.blocks import Cell, Report
+from reportgen.content.blocks import Cell, Report, Table
 from reportgen.render.plain import remarks, text_columns, whole
 from reportgen.wording import printable
 
@@ -16,24 +16,28 @@ def escape(text: str) -> str:
 
 
 def render(report: Report) -> str:
-    columns = text_columns(report.leaderboard)
-    rows = [
-        [escape(column.heading) for column, _ in columns],
-        ["--:" if column.kind == "number" else ":--" for column, _ in columns],
-        *zip(*([_cell(cell) for cell in cells] for _, cells in columns), strict=True),
-    ]
     paragraphs = [
         f"## {escape(report.title)}",
         *(f"> **{notice.title}.** {escape(notice.text)}" for notice in report.gate),
         f"**{escape(report.verdict.headline)}** {escape(report.verdict.detail)}",
-        "\n".join(f"| {' | '.join(row)} |" for row in rows),
-        escape(f"{report.leaderboard.caption} {report.leaderboard.note}".strip()),
+        *(_table(table) for table in (report.leaderboard, report.decisions) if table),
         "\n".join(
             f"- **{'Warning: ' * (n.level == 'warning')}{n.title}.** {escape(n.with_cure)}" for n in report.findings
         ),
         f"<sub>{escape(f'{report.summary} · {report.test_set} · {report.generator}')}</sub>",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def _table(table: Table) -> str:
+    columns = text_columns(table)
+    rows = [
+        [escape(column.heading) for column, _ in columns],
+        ["--:" if column.kind == "number" else ":--" for column, _ in columns],
+        *zip(*([_cell(cell) for cell in cells] for _, cells in columns), strict=True),
+    ]
+    lines = [f"| {' | '.join(row)} |" for row in rows]
+    return "\n".join([*lines, "", escape(f"{table.caption} {table.note}".strip())])
 
 
 def _cell(cell: Cell) -> str:

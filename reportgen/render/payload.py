@@ -64,6 +64,7 @@ def _axis(axis: Axis) -> Json:
         "range": [axis.low, axis.high] if axis.is_fixed or axis.is_named else None,
         "limits": [limit if math.isfinite(limit) else None for limit in axis.limits],
         "isWhole": axis.is_whole,
+        "isBare": not axis.ticks,
     }
 
 

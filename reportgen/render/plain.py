@@ -1,4 +1,4 @@
-"""The leaderboard without its drawings, for the formats that are text."""
+"""Tables without their drawings, for the formats that are text."""
 
 from itertools import pairwise
 
@@ -13,9 +13,9 @@ def text_columns(table: Table) -> list[tuple[Column, list[Cell]]]:
     ]
 
 
-def ranking_column(table: Table) -> Column:
+def ranking_column(table: Table) -> Column | None:
     """The one whose intervals are drawn beside it."""
-    return next(before for before, column in pairwise(table.columns) if column.axis)
+    return next((before for before, column in pairwise(table.columns) if column.axis), None)
 
 
 def whole(cell: Cell) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.cells import cell_len
 
 from reportgen.console import say
-from reportgen.content.blocks import Report
+from reportgen.content.blocks import Report, Table
 from reportgen.render.plain import ranking_column, remarks, text_columns
 from reportgen.wording import listed, shortened
 
@@ -14,7 +14,8 @@ from reportgen.wording import listed, shortened
 def show(report: Report, written: Sequence[Path], quiet: bool) -> None:
     if not quiet:
         say(report.verdict.headline, bold=True)
-        for line in (report.verdict.detail, "", *_table(report), "", report.summary, report.test_set):
+        tables = [line for table in (report.leaderboard, report.decisions) if table for line in (*_table(table), "")]
+        for line in (report.verdict.detail, "", *tables, report.summary, report.test_set):
             say(line)
     for notice in report.findings:
         if notice.level == "warning" or not quiet:
@@ -34,10 +35,9 @@ def show(report: Report, written: Sequence[Path], quiet: bool) -> None:
         say(f"Wrote {listed(map(str, written), 9)}", err=True)
 
 
-def _table(report: Report) -> list[str]:
+def _table(table: Table) -> list[str]:
     """Only the ranking metric keeps its interval, so that the lines stay short."""
-    table, padded = report.leaderboard, []
-    ranking = ranking_column(table)
+    ranking, padded = ranking_column(table), []
     for column, cells in text_columns(table):
         extras = [
             f"({c.interval})" if column is ranking and c.interval else remarks(c) if column.kind == "text" else ""

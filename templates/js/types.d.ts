@@ -28,7 +28,8 @@ interface Scorecard {
 
 type Place = [row: number, column: number];
 type Mode = "counts" | "true" | "predicted";
-type Goal = "reported" | "threshold" | "f1" | "cost" | "recall" | "precision";
+type Goal = "reported" | "threshold" | "f1" | "cost" | "capacity" | "recall" | "precision";
+type CurveKind = "pr" | "threshold" | "roc" | "cost" | "gains" | "benefit" | "answered";
 
 /** Models and classes go by their ids. Null leaves a choice to each view. */
 interface State {
@@ -49,10 +50,12 @@ interface State {
   /** Whether the tile of the whole matrix that holds the cell is open. */
   isOpened: boolean;
 
-  curve: "pr" | "threshold" | "roc";
+  curve: CurveKind | null;
   extent: "bend" | "whole";
   goal: Goal;
   amount: number | null;
+  /** In percent. */
+  prevalence: number | null;
 }
 
 interface Store {
@@ -90,13 +93,15 @@ interface Axis {
   range?: number[] | null;
   limits?: (number | null)[];
   isWhole?: boolean;
+  /** It has no ticks. */
+  isBare?: boolean;
 }
 
 interface Series {
   x: number[];
   y: number[];
   model: number | null;
-  style: "line" | "dots" | "joined" | "point";
+  style: "line" | "dots" | "joined" | "point" | "band";
   spans?: number[][];
   names?: string[];
   label?: string;
@@ -155,6 +160,8 @@ interface MatrixData {
   model: number;
   runs: number;
   cells: [rows: number[], columns: number[], counts: number[]];
+  /** How many items each cell has, where its count is a sum of weights. */
+  rows: number[] | null;
   order: number[];
   examples: [sizes: number[], items: number[], thousandths: number[]] | null;
 }
@@ -170,6 +177,7 @@ interface Level {
 
 interface ConfusionData {
   levels: Level[];
+  isOrdered: boolean;
 }
 
 /** A cell of a matrix, or of one minus another, in the units shown. */
@@ -184,6 +192,10 @@ interface ModelCurves {
   model: number;
   areProbabilities: boolean;
   curves: [thresholds: number[], hits: number[], alarms: number[]][];
+  /** Of a binary task with --cost: the total at each threshold. */
+  costs: [ofPositives: number[], ofNegatives: number[]] | null;
+  /** Accuracy against the share answered, of all classes together. */
+  answered: { x: number[]; y: number[]; names: string[]; lead: string } | null;
   starts: number[];
   slacks: number[];
   /** The least precision and recall, and the highest false positive rate, that show the bend. */
@@ -195,6 +207,10 @@ interface ThresholdsData {
   sizes: [positives: number, negatives: number][];
   models: ModelCurves[];
   origin: string;
+  opensOn: CurveKind;
+  isBinary: boolean;
+  /** With --cost: of flagging none and of flagging all, each on the positives and on the negatives. */
+  plainCosts: number[][] | null;
 }
 
 interface Point {
@@ -207,6 +223,11 @@ interface Point {
   recall: number;
   fallout: number;
   f1: number;
+  flagged: number;
+  /** Of all items, that are flagged. */
+  share: number;
+  benefit: number;
+  cost: number;
 }
 
 /** A cell of a table, as it is copied. */

@@ -1,10 +1,15 @@
-// Numbers and phrases. `percent` and `exact` agree with rounding.py, on the cases in tests/scripts/.
+// Numbers and phrases. `count`, `percent` and `exact` agree with rounding.py, on the cases in tests/scripts/.
 
-const NUMBER = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
+const [SMALL, MIDDLING, LARGE] = [
+  { maximumSignificantDigits: 2 },
+  { maximumFractionDigits: 1 },
+  { maximumFractionDigits: 0 },
+].map((digits) => new Intl.NumberFormat("en-US", { ...digits, roundingMode: "halfEven" }));
 
-/** @param {number} value */
+/** A sum of weights, or a mean over runs, keeps a decimal below a thousand and two digits below one. @param {number} value */
 export function count(value) {
-  return NUMBER.format(value + 0).replace("-", "−");
+  const size = Math.abs(value);
+  return (size >= 1000 ? LARGE : size >= 1 ? MIDDLING : SMALL).format(value + 0).replace("-", "−");
 }
 
 /** @param {number} value @param {string} noun */

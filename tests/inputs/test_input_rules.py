@@ -328,7 +328,9 @@ def test_a_folder_of_models_is_not_pooled(names):
 def test_slices_and_groups_come_from_either_file():
     true = "id,label,site,patient / a,cat,x,1 / b,dog,,1 / c,fox,x,2"
     split = one("id,pred / c,fox / a,cat / b,cat", true, slice=["site"], column=["group=patient"]).splits[0]
-    spelt = [[column.names[code] for code in column.codes] for column in (split.slices["site"], split.items.groups)]
+    spelt = [
+        [column.names[code] for code in column.codes] for column in (split.slices["site"].values, split.items.groups)
+    ]
     assert spelt == [["x", "", "x"], ["1", "1", "2"]]
 
 

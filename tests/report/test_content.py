@@ -115,26 +115,29 @@ def test_bins_keep_their_order_get_a_line_and_mark_the_best():
         {"a": right_on(150, 200, age=ages), "b": right_on(100, 200, 100, age=ages)}, slice="age"
     )
     (table,), (figure,) = blocks(scorecard, "Slices", Table), blocks(scorecard, "Slices", Figure)
-    assert [cell.text.split()[-1] for cell in column(table, "age")] == ["39", "79", "119", "159", "159"]
-    assert [cell.strong for cell in column(table, "a")] == [True, True, True, False, False]
+    assert [cell.text.split()[-1] for cell in column(table, "age")] == ["39", "79", "119", "159", "159", "gap"]
+    assert [cell.strong for cell in column(table, "a")[:-1]] == [True, True, True, False, False]
     assert figure.pictures[0].series[0].style == "joined"
 
 
 @pytest.mark.parametrize(
-    ("stretch", "shift", "said"),
+    ("stretch", "shift", "of_two", "of_a_label"),
     [
-        (1, 0, "within noise"),
-        (1, 1, "overstates"),
-        (1, -1, "understates"),
-        (3, 0, "overconfident"),
-        (0.3, 0, "underconfident"),
+        (1, 0, "no sign", "within noise"),
+        (1, 1, "too high by 30%", "overstates"),
+        (1, -1, "too low by 29%", "understates"),
+        (3, 0, "too extreme", "overconfident"),
+        (0.3, 0, "too alike", "underconfident"),
     ],
 )
-def test_calibration_says_in_which_direction_it_errs(stretch, shift, said):
+def test_calibration_says_in_which_direction_it_errs(stretch, shift, of_two, of_a_label):
     rng = np.random.default_rng(0)
     odds = 2 * rng.normal(size=20_000)
     truth = (rng.random(20_000) < expit(odds)).astype(int)
-    assert said in lead(reportgen.evaluate({"m": expit(stretch * odds + shift)}, truth=truth), "Calibration")
+    risks = expit(stretch * odds + shift)
+    assert of_two in lead(reportgen.evaluate({"m": risks}, truth=truth), "Calibration")
+    twice = reportgen.evaluate({"m": np.column_stack([risks] * 2)}, truth=np.column_stack([truth] * 2))
+    assert of_a_label in lead(twice, "Calibration")
 
 
 def test_a_threshold_near_one_keeps_its_digits():

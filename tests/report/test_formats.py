@@ -6,19 +6,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from cases import solved
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from reportgen.abbreviation import abbreviations
-from reportgen.core.outcomes.thresholds import parse_threshold
 from reportgen.render.latex import escape
-from reportgen.rounding import exact, percent
+from reportgen.rounding import count, exact, percent
 
 SHARED = json.loads((Path(__file__).parents[1] / "scripts/shared.json").read_text())
 
 
-@pytest.mark.parametrize(("key", "function"), [("percent", percent), ("exact", exact), ("latex", escape)])
+@pytest.mark.parametrize(
+    ("key", "function"), [("count", count), ("percent", percent), ("exact", exact), ("latex", escape)]
+)
 def test_python_meets_the_cases_that_the_scripts_do(key, function):
     assert [[given, function(given)] for given, _ in SHARED[key]] == SHARED[key]
 
@@ -26,7 +28,7 @@ def test_python_meets_the_cases_that_the_scripts_do(key, function):
 @pytest.mark.parametrize("case", SHARED["goals"]["cases"], ids=lambda case: case["rule"])
 def test_a_threshold_rule_is_solved_as_the_page_solves_it(case):
     scores, positive = np.array(SHARED["goals"]["scores"]), np.array(SHARED["goals"]["positive"], bool)
-    flagged = scores > parse_threshold(case["rule"]).solve(scores, positive, probabilities=True)[0]
+    flagged = scores > solved(case["rule"], scores, positive)[0]
     assert ((flagged & positive).sum(), (flagged & ~positive).sum()) == (case["hits"], case["alarms"])
 
 

@@ -128,7 +128,7 @@ def test_charts_shrink_with_the_window(visit, digits):
 
 
 def test_a_wide_table_keeps_its_names_in_view(visit, protocol):
-    table = visit(protocol, width=390).locator("#leaderboard .scroll")
+    table = visit(protocol, width=390).locator("#leaderboard .scroll").first
     table.evaluate("(scroller) => scroller.scrollTo(2000, 0)")
     assert table.evaluate("(scroller) => scroller.scrollLeft") > 200
     assert table.locator("tbody th").first.bounding_box()["x"] == table.bounding_box()["x"]

@@ -7,6 +7,8 @@ from scipy.special import softmax
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix, f1_score, precision_score, recall_score, roc_curve
 
+import reportgen
+
 
 def checked_counts(place, scores_of):
     """Each model's column of the explorer's table, checked against scikit-learn at the threshold that it shows."""
@@ -128,3 +130,75 @@ def test_calibration_is_of_the_chosen_class(visit, ten_classes):
     observed, stated = calibration_curve(truth == 3, chances, n_bins=15)
     own = next(trace for trace in traces(place) if trace["meta"]["model"] == 0)
     assert own["x"] == pytest.approx(100 * stated) and own["y"] == pytest.approx(100 * observed)
+
+
+@pytest.fixture(scope="module")
+def payments(examples):
+    return reportgen.evaluate(config=examples / "payments/scorecard.toml")
+
+
+def payment_counts(place, examples, prevalence=None):
+    """The leader's column of the table, and the same from the files at the threshold that it shows."""
+    shown = {title: float(own.replace(",", "").replace("−", "-")) for title, own, _ in rows(place.locator(".counts"))}
+    truth, scores = (
+        pl.read_csv(examples / f"payments/{name}.csv").filter(split="test") for name in ("truth", "network")
+    )
+    is_fraud, weights, amounts = truth["label"].to_numpy() == 1, truth["weight"].to_numpy(), truth["amount"].to_numpy()
+    if prevalence:
+        share = weights[is_fraud].sum() / weights.sum()
+        weights = weights * np.where(is_fraud, prevalence / share, (1 - prevalence) / (1 - share))
+    flagged = scores["score"].to_numpy() > shown["Threshold"]
+    cost = weights @ np.where(flagged, 5 * ~is_fraud, amounts * is_fraud)
+    expected = {
+        "Caught": weights @ (flagged & is_fraud),
+        "False alarms": weights @ (flagged & ~is_fraud),
+        "Total cost": cost,
+    }
+    assert {title: shown[title] for title in expected} == pytest.approx(expected, abs=0.51)
+    return shown
+
+
+def test_with_costs_the_explorer_opens_on_them_and_finds_the_least(visit, payments, examples):
+    place = drawn(visit(payments), "thresholds")
+    expect(place.get_by_role("button", name="Cost", exact=True)).to_have_attribute("aria-pressed", "true")
+    reported = payments.to_dict()["models"][0]["metrics"]["cost"]["total"]
+    assert payment_counts(place, examples)["Total cost"] == round(reported)
+    place.get_by_label("Find").select_option("the least cost")
+    options = {"cost": "fp=5,fn=amount", "threshold": "min-cost", "column": {"weight": "weight"}}
+    files = {name: pl.read_csv(examples / f"payments/{name}.csv").filter(split="test") for name in ("truth", "network")}
+    tuned = reportgen.evaluate({"m": files["network"]}, truth=files["truth"], **options).to_dict()["models"][0]
+    assert payment_counts(place, examples)["Total cost"] == round(tuned["metrics"]["cost"]["total"]) < reported
+
+
+def test_the_explorer_sets_a_capacity_and_a_prevalence_and_a_link_keeps_them(visit, payments, examples):
+    page = visit(payments)
+    place = drawn(page, "thresholds")
+    place.get_by_label("Prevalence").fill("5")
+    place.get_by_label("Find").select_option("a capacity")
+    place.get_by_label("Most items to flag").fill("2000")
+    shown = payment_counts(place, examples, prevalence=0.05)
+    assert 1950 < shown["Flagged"] <= 2000
+    page.wait_for_function("location.hash.includes('amount=2000')")
+    again = drawn(visit(payments, fragment=page.evaluate("location.hash")), "thresholds")
+    assert payment_counts(again, examples, prevalence=0.05) == shown
+
+
+def test_gains_and_net_benefit_mark_the_reported_point(visit, payments):
+    place, leader = drawn(visit(payments), "thresholds"), payments._report.models[0]
+    metrics = {key: own["value"] for key, own in payments.to_dict()["models"][0]["metrics"].items()}
+    for chart, axis, expected in (
+        ("Gains", "x", 100 * metrics["flagged"]),
+        ("Net benefit", "y", metrics["net_benefit"]),
+    ):
+        place.get_by_role("button", name=chart).click()
+        *_, point = (trace for trace in traces(place) if trace["meta"] == {"model": leader.id, "style": "point"})
+        assert point[axis] == pytest.approx([expected], rel=1e-3)
+
+
+def test_many_classes_show_accuracy_on_the_surest_items(visit, digits):
+    place, leader = drawn(visit(digits, fragment="#curve=answered"), "thresholds"), digits._report.models[0]
+    line = next(trace for trace in traces(place) if trace["meta"]["model"] == leader.id)
+    accuracy = digits.to_dict()["models"][0]["metrics"]["accuracy"]["value"]
+    assert (line["x"][-1], line["y"][-1]) == pytest.approx((100, 100 * accuracy), abs=1e-3)
+    expect(place.locator(".lead:visible")).to_contain_text("99% accurate on the surest")
+    expect(place.get_by_role("button", name="Net benefit")).to_have_count(0)

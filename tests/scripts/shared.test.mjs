@@ -2,12 +2,13 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { pointsOf, solve } from "../../templates/js/thresholds/goals.js";
-import { briefPercent, exact, percent } from "../../templates/js/wording.js";
+import { pointsOf, solve, termsOf } from "../../templates/js/thresholds/goals.js";
+import { briefPercent, count, exact, percent } from "../../templates/js/wording.js";
 
 const shared = JSON.parse(readFileSync(new URL("shared.json", import.meta.url)));
 
 test("shares and thresholds are printed as Python prints them", () => {
+  for (const [value, text] of shared.count) assert.equal(count(value), text);
   for (const [share, text] of shared.percent) assert.equal(percent(share), text);
   for (const [value, text] of shared.exact) assert.equal(exact(value), text);
 });
@@ -21,10 +22,20 @@ test("goals are solved as --threshold solves them", () => {
   const thresholds = [0, ...scores];
   const flagged = (kind) =>
     thresholds.map((cut) => scores.filter((score, at) => score > cut && positive[at] === kind).length);
-  const points = pointsOf([thresholds, flagged(1), flagged(0)], [5, 5]);
+  const pointsAt = (price) => pointsOf([thresholds, flagged(1), flagged(0)], termsOf([5, 5], null, price));
   for (const { goal, amount, hits, alarms } of cases) {
-    const found = solve(points, goal, amount);
+    const found = solve(pointsAt(amount), goal, amount);
     assert.deepEqual([found.hits, found.alarms], [hits, alarms], goal);
   }
-  assert.equal(solve(points.slice(0, 5), "precision", 90), undefined);
+  assert.equal(solve(pointsAt(1).slice(0, 5), "precision", 90), undefined);
+});
+
+test("another prevalence keeps the total and the recall, and moves precision and cost", () => {
+  const terms = termsOf([50, 50], 10, 1, [
+    [500, 0],
+    [0, 50],
+  ]);
+  const [point] = pointsOf([[0.2], [40], [10]], terms, [[100], [10]]);
+  assert.deepEqual([point.hits, point.alarms, point.recall, point.cost], [8, 18, 0.8, 38]);
+  assert.deepEqual([terms.none, terms.every, point.precision, point.benefit], [100, 90, 8 / 26, (8 - 18 / 4) / 100]);
 });

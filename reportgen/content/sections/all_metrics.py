@@ -42,7 +42,7 @@ def equal_metrics(context: Context) -> list[list[Metric]]:
     """The metrics that have a value, in groups that are equal by definition. One of the leaderboard's comes first."""
     result = context.result
     same = equal_by_definition(result.task, result.class_sizes)
-    of_tree = [metric.key for metric in result.metrics if metric.needs_hierarchy]
+    of_tree = [metric.key for metric in result.metrics if metric.needs == "--hierarchy"]
     if all(len({round(model.metrics[key].value or 0, 12) for key in of_tree}) == 1 for model in result.models):
         same |= dict.fromkeys(of_tree, "hierarchical_f1")  # As when every class is equally deep.
     groups: dict[str, list[Metric]] = {}

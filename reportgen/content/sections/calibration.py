@@ -1,11 +1,12 @@
 """Whether stated probabilities come true: those of the answers, or of one class."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reportgen.content.blocks import Beside, Block, Cell, Chart, Column, Figure, Section, Series, Table, View, Views
 from reportgen.content.charts import share_axis
 from reportgen.content.context import Context
+from reportgen.content.sections import risk_calibration
 from reportgen.content.sections.thresholds import hardest_first
 from reportgen.content.tables import model_table, share_cell
 from reportgen.core.metrics import METRICS
@@ -22,8 +23,10 @@ Curves = Mapping[str, Reliability]  # By model.
 
 def section(context: Context) -> Section | None:
     result, views = context.result, []
+    if risky := [model for model in result.models if model.risks]:
+        return Section("Calibration", risk_calibration.blocks(context, risky, _remarks(context, risky)))
     if overall := {model.name: model.reliability for model in result.models if model.reliability}:
-        views.append(View(_view(context, overall, result.positive, _scores(context, overall)), "The top answer"))
+        views.append(View(_view(context, overall, None, _scores(context, overall)), "The top answer"))
     by_class = [model for model in result.models if model.class_reliabilities]
     # With no answer to judge, the section opens on the class that the thresholds do.
     opening = hardest_first(by_class[0])[:1] if by_class and not overall else []
@@ -34,7 +37,7 @@ def section(context: Context) -> Section | None:
     if not views:
         return None
     otherwise = ""
-    if result.positive is None and not by_class and any(model.are_probabilities for model in result.models):
+    if not by_class and any(model.are_probabilities for model in result.models):
         otherwise = (
             f"This is of all classes together. The page has each class's own for up to {CALIBRATED_CLASSES} classes, "
             f"and {CALIBRATION_CURVES:,} classes times models."
@@ -46,11 +49,12 @@ def _view(context: Context, curves: Curves, k: int | None, table: Table) -> list
     """`k` is the class whose probability is judged, or None for that of each answer."""
     models = [context.standings[name] for name in curves]
     lead = context.lead(models, lambda m: _lead(context, m, curves[m.name], k), "This model has no calibration.")
-    remarks = [
-        *context.left_out(models, WHY),
-        *context.about_runs(models, "the curve and the sentence are its first run's"),
-    ]
-    return [Beside([[lead, table, *remarks], [_figure(context, curves, k)]], [0.52, 0.48])]
+    return [Beside([[lead, table, *_remarks(context, models)], [_figure(context, curves, k)]], [0.52, 0.48])]
+
+
+def _remarks(context: Context, models: Sequence[Standing]) -> list[Block]:
+    runs = context.about_runs(models, "the curve and the sentence's percentages are its first run's")
+    return [*context.left_out(models, WHY), *runs]
 
 
 def _lead(context: Context, model: Standing, own: Reliability, k: int | None) -> str:

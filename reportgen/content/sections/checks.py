@@ -64,7 +64,7 @@ def _checks(result: Evaluation) -> Iterator[Check]:
     yield Check("Another winner on validation", {"validation-disagrees"}, ran, "a validation split and two models")
     yield Check("A shift in the class mix", {"class-mix-shift"}, bool(others and result.classes), "another split")
 
-    ran = several and any(part.items >= TINY for part in result.slices)
+    ran = several and any(not part.is_tiny for part in result.slices)
     yield Check("A slice where the leader loses", {"slice-reversal"}, ran, f"two models and a --slice of {TINY} items")
     yield Check("Earlier looks at the test set", {"test-set-reused"}, result.looks is not None, "--ledger")
     if any(threshold.chosen_on for model in models for threshold in model.thresholds):

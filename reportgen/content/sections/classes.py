@@ -6,6 +6,7 @@ from reportgen.content.blocks import Beside, Block, Column, Figure, Row, Section
 from reportgen.content.charts import estimates_chart
 from reportgen.content.context import Context
 from reportgen.content.tables import count_cell, estimate_cell, name_cell
+from reportgen.core.arrays import Array
 from reportgen.core.metrics import METRICS
 from reportgen.core.summaries.standing import Standing
 from reportgen.wording import listed
@@ -62,10 +63,16 @@ def _lead(context: Context, model: Standing) -> str:
     )
 
 
+def _weakest(context: Context, f1: Array, most: int) -> list[int]:
+    """The classes with the lowest F1, lowest first unless they have an order of their own."""
+    chosen: list[int] = np.argsort(f1, kind="stable")[:most].tolist()
+    return sorted(chosen) if context.result.terms.is_ordinal else chosen
+
+
 def _charts(context: Context, models: list[Standing]) -> Views:
     """The classes are ordered by all the models together, so that they stay put when one is hidden."""
     mean, classes = np.mean([model.per_class["f1"].value for model in models], axis=0), len(context.classes)
-    chosen = np.argsort(mean, kind="stable")[: classes if classes <= ALL_DRAWN else WEAKEST_DRAWN].tolist()
+    chosen = _weakest(context, mean, classes if classes <= ALL_DRAWN else WEAKEST_DRAWN)
     labels, views = [context.classes[k].label for k in chosen], []
     which = f"by {context.class_noun}"
     if len(chosen) < classes:
@@ -87,9 +94,9 @@ def _table(context: Context, model: Standing) -> Table:
     columns += [Column(name, hint=meaning) for name, meaning in COUNTS.items() if has_counts]
     columns += [Column(m.title if m.is_share else "AP", hint=MEANINGS[m.key], unit=m.unit) for m in metrics]
     rows = []
-    for k in np.argsort(model.per_class["f1"].value, kind="stable")[:TABLE_ROWS].tolist():
+    for k in _weakest(context, model.per_class["f1"].value, TABLE_ROWS):
         counts = (model.counts[:, k] / model.runs).tolist()
-        counts = [sizes[k], *counts, result.items - sum(counts)] if has_counts else [sizes[k]]
+        counts = [sizes[k], *counts, max(0, result.mass - sum(counts))] if has_counts else [sizes[k]]
         rates = [
             estimate_cell(context, metric, model.per_class[metric.key][k], context.smallest_class) for metric in metrics
         ]
@@ -103,4 +110,5 @@ def _table(context: Context, model: Standing) -> Table:
         remarks.append(f"A dash: the {noun} has no true items, or was never predicted.")
     if model.runs > 1:
         remarks.append(f"These are means over {model.runs} runs.")
-    return Table(f"{context.name(model)} by {noun}, lowest F1 first.", columns, rows, " ".join(remarks))
+    order = "" if result.terms.is_ordinal else ", lowest F1 first"
+    return Table(f"{context.name(model)} by {noun}{order}.", columns, rows, " ".join(remarks))

@@ -23,6 +23,7 @@ from reportgen.content.blocks import (
 from reportgen.content.context import Context, named
 from reportgen.content.tables import count_cell
 from reportgen.core.summaries.confusion import Confusion, Examples, Level
+from reportgen.rounding import count
 from reportgen.wording import counted, shortened
 
 NO_CLASS = "(no class)"
@@ -42,7 +43,7 @@ def section(context: Context) -> Section | None:
     is_cut = len(shown) < sum(model.counts is not None for model in result.models)
     why = f"The page holds the matrices of the {len(shown)} leading models." if is_cut else UNDECIDED
     if result.levels:
-        data = {"levels": [_level(context, level) for level in result.levels]}
+        data = {"levels": [_level(context, level) for level in result.levels], "isOrdered": result.terms.is_ordinal}
         runs = context.about_runs(shown, "counts are summed over them")
         body: Block = Explorer("confusion", [*_still(context, matrices), *runs], data)
     else:
@@ -62,14 +63,14 @@ def _lead(context: Context, matrix: Confusion) -> str:
     name, mistakes, over = context.names[matrix.model], matrix.mistakes, _over_runs(context, matrix)
     if not len(mistakes):
         return f"{name} makes no mistakes."
-    true, said, count = mistakes[0].tolist()
+    true, said, most, _ = mistakes[0].tolist()
     what = f"giving no class for {context.spoken(true)}"
     if said < len(context.classes):
         what = f"taking {context.spoken(true)} for {context.spoken(said)}"
     if len(mistakes) == 1:
-        return f"The only mistake of {name} is {what}, {counted(count, 'time')}{over}."
-    which = "One of the commonest mistakes" if mistakes[1, 2] == count else "The commonest mistake"
-    return f"{which} of {name} is {what}: {count:,} of its {mistakes[:, 2].sum():,} mistakes{over}."
+        return f"The only mistake of {name} is {what}, {counted(most, 'time')}{over}."
+    which = "One of the commonest mistakes" if mistakes["count"][1] == most else "The commonest mistake"
+    return f"{which} of {name} is {what}: {count(most)} of its {count(mistakes['count'].sum())} mistakes{over}."
 
 
 def _still(context: Context, matrices: Sequence[Confusion]) -> list[Block]:
@@ -90,11 +91,11 @@ def _swaps(context: Context, matrix: Confusion) -> list[Block]:
     name, over = context.names[matrix.model], _over_runs(context, matrix)
     if not len(matrix.mistakes):
         return [Text(f"{name} never adds a wrong label to an item on which it misses another.")]
-    missed, added, count = matrix.mistakes[0].tolist()
-    is_tied = len(matrix.mistakes) > 1 and matrix.mistakes[1, 2] == count
+    missed, added, most, _ = matrix.mistakes[0].tolist()
+    is_tied = len(matrix.mistakes) > 1 and matrix.mistakes["count"][1] == most
     lead = (
         f"{'One of the commonest swaps' if is_tied else 'The commonest swap'} of {name} is to miss "
-        f"{context.spoken(missed)} and add {context.spoken(added)}, on {counted(count, 'item')}{over}."
+        f"{context.spoken(missed)} and add {context.spoken(added)}, on {counted(most, 'item')}{over}."
     )
     caption = f"Items on which the row's label is missed and the column's is wrongly added{_window(context, matrix)}."
     figure = Figure(caption, [_heatmap(context, matrix, [matrix], "Missed", "Added")])
@@ -109,24 +110,26 @@ def _window(context: Context, matrix: Confusion) -> str:
 def _heatmap(context: Context, matrix: Confusion, on_one_scale: Sequence[Confusion], down: str, across: str) -> Heatmap:
     classes, window = len(context.classes), matrix.window
     labels = {k: context.classes[k].label for k in window} | {classes: NO_CLASS}
-    cells = matrix.cells[np.isin(matrix.cells[:, 0], window) & np.isin(matrix.cells[:, 1], list(labels))].tolist()
+    is_shown = np.isin(matrix.cells["true"], window) & np.isin(matrix.cells["said"], list(labels))
+    cells = matrix.cells[is_shown & (matrix.cells["count"] > 0)][["true", "said", "count"]].tolist()
     columns = list(labels) if any(said == classes for _, said, _ in cells) else window
-    most = max((int(own.mistakes[0, 2]) for own in on_one_scale if len(own.mistakes)), default=1)
+    most = max((own.mistakes["count"][0].item() for own in on_one_scale if len(own.mistakes)), default=1)
 
-    def shade(count: int) -> float:
-        return 0.1 + 0.9 * count / most
+    def shade(mass: float) -> float:
+        return float(0.1 + 0.9 * mass / most)
 
     tiles = [
         Tile(
             window.index(true),
             columns.index(said),
-            RIGHT_SHADE if true == said else shade(count),
-            f"{count:,}",
-            f"{labels[true]} → {labels[said]}: {count:,}",
+            RIGHT_SHADE if true == said else shade(mass),
+            count(mass),
+            f"{labels[true]} → {labels[said]}: {count(mass)}",
         )
-        for true, said, count in cells
+        for true, said, mass in cells
     ]
-    key = [(shade(count), f"{count:,}") for count in sorted({max(1, most * step // 4) for step in range(5)})]
+    steps = {max(1, most * step // 4) for step in range(5)} if most >= 1 else {most / 4, most / 2, most}
+    key = [(shade(mass), count(mass)) for mass in sorted(steps)]
     key += [(RIGHT_SHADE, "right")] * any(true == said for true, said, _ in cells)
     name = f"confusion-{context.standings[matrix.model].rank}"
     title = f"{context.names[matrix.model]}{_over_runs(context, matrix)}"
@@ -142,8 +145,8 @@ def _commonest(context: Context, matrix: Confusion, what: str, heading: str) -> 
 
     mistakes = matrix.mistakes[:LISTED].tolist()
     rows = [
-        Row([pair(true, said), count_cell(count), Cell(value=count / mistakes[0][2], tone="bad")])
-        for true, said, count in mistakes
+        Row([pair(true, said), count_cell(mass), Cell(value=mass / mistakes[0][2], tone="bad")])
+        for true, said, mass, _ in mistakes
     ]
     caption = f"The commonest {what} of {context.names[matrix.model]}{_over_runs(context, matrix)}."
     return Table(caption, [Column(heading, "name"), Column("Items"), Column("", "bar")], rows)
@@ -163,7 +166,8 @@ def _level(context: Context, level: Level) -> dict[str, Any]:
             {
                 "model": context.names[matrix.model].id,
                 "runs": context.standings[matrix.model].runs,
-                "cells": matrix.cells.T.tolist(),
+                "cells": [matrix.cells[field].tolist() for field in ("true", "said", "count")],
+                "rows": matrix.cells["items"].tolist() if context.result.is_weighted else None,
                 "order": matrix.order,
                 "examples": matrix.examples and _examples(matrix.examples),
             }

@@ -23,7 +23,7 @@ from reportgen.content.context import Context
 from reportgen.content.tables import gap_cell, metric_column, model_cell, name_cell, share_cell
 from reportgen.core.summaries.head_to_head import Duel, Suspects
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS, Comparison
-from reportgen.rounding import p_value
+from reportgen.rounding import count, p_value
 from reportgen.wording import counted, shortened
 
 Pair = tuple[str, str]
@@ -66,8 +66,8 @@ def _pair(context: Context, pair: Pair, comparisons: Sequence[Comparison], duel:
     tables = [_differences(context, pair, comparisons)] if comparisons else []
     if duel:
         lead += (
-            f" Only {a} is right on {counted(duel.only_a, 'item')}, only {b} on {duel.only_b:,}, "
-            f"both on {duel.both:,} and neither on {duel.neither:,}."
+            f" Only {a} is right on {counted(duel.only_a, 'item')}, only {b} on {count(duel.only_b)}, "
+            f"both on {count(duel.both)} and neither on {count(duel.neither)}."
         )
         tables += [_gains(context, duel)] if duel.gains else []
     runs = context.about_runs(
@@ -96,7 +96,8 @@ def _differences(context: Context, pair: Pair, comparisons: Sequence[Comparison]
         better = model_cell(winner)._replace(text=winner.label, strong=False)
         ps = [Cell(p_value(p), p) for p in (gap.p_value, comparison.p_adjusted)[: 1 + is_adjusted]]
         outcome = better if comparison.separated else Cell(aside="too close to call")
-        rows.append(Row([Cell(column.heading, hint=column.hint), gap_cell(context, metric, gap), *ps, outcome]))
+        heading = column.heading if metric.target is None else f"{metric.title}, distance from {metric.target:g}"
+        rows.append(Row([Cell(heading, hint=column.hint), gap_cell(context, metric, gap), *ps, outcome]))
     note = ""
     if any(not c.separated and c.difference.low * c.difference.high > 0 for c in comparisons):
         note = "An interval is for this pair alone, and the call allows for all pairs, so a tie's can exclude zero."
@@ -109,7 +110,7 @@ def _gains(context: Context, duel: Duel) -> Table:
         Row(
             [
                 name_cell(context.classes[k])._replace(text=context.classes[k].label),
-                Cell(f"{change:+,}".replace("-", "−"), change),
+                Cell("+" * (change > 0) + count(change), change),
                 Cell(value=abs(change) / most, tone="good" if change > 0 else "bad"),
             ],
             class_id=k,

@@ -35,7 +35,7 @@ def section(context: Context) -> Section | None:
     columns.append(
         Column("Near misses", hint="The share of mistakes that stay under the true class's parent.", unit="%")
     )
-    metrics = [first for first, *_ in equal_metrics(context) if first.needs_hierarchy]
+    metrics = [first for first, *_ in equal_metrics(context) if first.needs == "--hierarchy"]
     caption = "Accuracy at each level from the top, and credit for shared ancestors."
     return Section(
         "Hierarchy", [context.lead(models, lead), model_table(context, caption, models, columns, cells, metrics)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen.abbreviation import abbreviations
+from reportgen.content import decisions
 from reportgen.content.blocks import Cell, Column, Row, Section, Table
 from reportgen.content.charts import metric_axis
 from reportgen.content.context import Context
@@ -26,7 +27,7 @@ Part = tuple[Column, Sequence[Cell], Cell]  # A column, the models' cells, and t
 
 
 def section(context: Context) -> Section:
-    return Section("Leaderboard", [table(context)])
+    return Section("Leaderboard", [table(context), *filter(None, [decisions.table(context)])])
 
 
 def table(context: Context) -> Table:
@@ -39,10 +40,8 @@ def table(context: Context) -> Table:
     ]
     if result.majority:
         rows.append(Row([cell for _, _, cell in parts], is_reference=True))
-    caption = (
-        f"Models ranked by {result.rank_by.phrase} on {counted(result.items, 'item')}, "
-        f"with {context.confidence} intervals."
-    )
+    items = f"{counted(result.items, 'item')} {context.weighted}".rstrip()
+    caption = f"Models ranked by {result.rank_by.phrase} on {items}, with {context.confidence} intervals."
     return Table(caption, [column for column, _, _ in parts], rows, missing_note(context, result.headline), shown=10)
 
 
@@ -88,7 +87,8 @@ def _gap(context: Context, model: Standing, *, is_tested: bool) -> Cell:
     if is_level(context, leader, model):
         is_shared = is_level(context, leader, context.result.models[1])
         return Cell(value=0, badge="level" if is_shared else "best", tone="good")
-    cell = Cell(context.gap(metric, own - best), metric.scale * (own - best))
+    gap = metric.sign * (metric.merit(own) - metric.merit(best))
+    cell = Cell(context.gap(metric, gap), metric.scale * gap)
     if not model.tied_with_best:
         return cell._replace(aside="behind")
     return cell._replace(badge="too close to call" if is_tested else "no test", tone="good")

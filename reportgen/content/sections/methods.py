@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import product
 
+from reportgen.content import decisions
 from reportgen.content.blocks import Block, Cell, Column, PageOnly, Row, Section, Table, Text
 from reportgen.content.context import Context
 from reportgen.core.metrics import Metric
@@ -36,20 +37,22 @@ def _paragraph(context: Context) -> str:
     if uses := _uses(tests):
         sentences.append(f"Models were compared by {uses}{f'; {methods.HOLM}' if len(models) > 2 else '.'}")
     sentences += dict.fromkeys(method.correction for method, _ in (*intervals, *tests) if method and method.correction)
+    sentences += [methods.CALIBRATION] if any(model.risks for model in models) else []
+    sentences += [methods.SLICE_GAPS] if result.slice_gaps else []
+    if result.is_weighted:
+        size = f"an effective size of {result.effective_size:,.0f} (Kish 1965)"
+        sentences.append(f"Items were {context.weighted}, which leaves {size}. {methods.WEIGHTS}")
+        sentences += [methods.STRATA] if result.terms.prevalence else []
+    if result.terms.costs:
+        sentences.append(f"In the cost, {result.terms.costs}.")
     if result.groups:
         sentences.append(f"Items come in {counted(result.groups, 'group')}, {methods.GROUPS}")
     if any(model.runs > 1 for model in models):
         sentences.append(methods.RUNS)
     if any(model.runs == 1 for model in models):
         sentences.append("Figures from a single run describe that trained model, not its training recipe.")
-    rule = result.settings.threshold
-    sources = listed(dict.fromkeys(t.chosen_on for model in models for t in model.thresholds if t.chosen_on))
-    if rule:
-        sentences.append(
-            f"Thresholds were chosen on {sources} by {rule.text}."
-            if sources
-            else f"Scores above {rule.text} were flagged."
-        )
+    if rule := result.settings.threshold:
+        sentences.append(decisions.origin(context) or f"Scores above {rule.text} were flagged.")
     return " ".join(sentences)
 
 

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.content import decisions
 from reportgen.content.blocks import (
     LEADERS,
     Axis,
+    Block,
     Cell,
     Chart,
     Column,
@@ -22,11 +24,12 @@ from reportgen.content.blocks import (
 )
 from reportgen.content.charts import axis_over, share_axis
 from reportgen.content.context import Context
+from reportgen.content.sections import answered, decision_curves
 from reportgen.content.tables import count_cell, model_table, share_cell
 from reportgen.core.outcomes.curves import Curve
 from reportgen.core.summaries.standing import Standing
-from reportgen.rounding import exact
-from reportgen.wording import counted, listed
+from reportgen.rounding import count, exact
+from reportgen.wording import counted
 
 PAGE_CURVES = 6_000  # Over all models and classes.
 COUNTS = ("Caught", "Missed", "False alarms", "Rightly passed")
@@ -36,8 +39,10 @@ def section(context: Context) -> Section | None:
     result = context.result
     scored = [model for model in result.models if model.curves]
     offered = hardest_first(scored[0])[:PAGE_CURVES] if scored else []
+    confident = [model for model in result.models if model.answered]
     if not offered:
-        return None
+        remarks = context.left_out(confident, "It takes a confidence.")
+        return Section("Thresholds", [*answered.blocks(context, confident), *remarks]) if confident else None
     models, k = scored[: PAGE_CURVES // len(offered)], offered[0]
     why = "Curves take a score for every class."
     why = why if len(models) == len(scored) else f"The page holds curves for the {len(models)} leading models."
@@ -46,9 +51,19 @@ def section(context: Context) -> Section | None:
         "sizes": [[models[0].curves[column].positives, models[0].curves[column].negatives] for column in offered],
         "models": [_curves(context, model, offered) for model in models],
         "origin": _origin(context, models),
+        "opensOn": next(iter(decision_curves.asked_views(context)), "pr"),
+        "isBinary": result.positive is not None,
+        "plainCosts": None if result.plain_costs is None else result.plain_costs.tolist(),
     }
     lead = Text(_lead(context, models[0], k, is_hardest=len(offered) > 1))
-    explorer = Explorer("thresholds", [lead, _figure(context, models[:LEADERS], k), _table(context, models, k)], data)
+    still: list[Block] = [
+        lead,
+        *decision_curves.figures(context, models[:LEADERS]),
+        _figure(context, models[:LEADERS], k),
+    ]
+    still += [] if decisions.has_counts(context) else [_table(context, models, k)]
+    still += answered.blocks(context, confident) if confident and context.asks_for("aurc") else []
+    explorer = Explorer("thresholds", still, data)
     remarks = [*context.left_out(models, why), *context.about_runs(models, "the curves are its first run's")]
     return Section("Thresholds", [explorer, *remarks])
 
@@ -70,6 +85,8 @@ def _curves(context: Context, model: Standing, offered: Sequence[int]) -> dict[s
         "model": context.name(model).id,
         "areProbabilities": model.are_probabilities,
         "curves": [[curve.thresholds.tolist(), curve.hits.tolist(), curve.alarms.tolist()] for curve in curves],
+        "costs": None if curves[0].costs is None else curves[0].costs.tolist(),
+        "answered": answered.data(context, model),
         "starts": [_start(model, curve) for curve in curves],
         "slacks": [curve.slack for curve in curves],
         "bends": [[round(end, 2) for end in _bend(curve)] for curve in curves],
@@ -100,16 +117,15 @@ def _lead(context: Context, model: Standing, k: int, *, is_hardest: bool) -> str
     curve = model.curves[k]
     at, name = _start(model, curve), context.spoken(_class_of(context, k))
     return (
-        f"At a threshold of {exact(curve.thresholds[at])}, {context.name(model)} catches {curve.hits[at]:,} of the "
-        f"{counted(curve.positives, 'item')} of {name} and raises {counted(int(curve.alarms[at]), 'false alarm')}."
+        f"At a threshold of {exact(curve.thresholds[at])}, {context.name(model)} catches {count(curve.hits[at])} "
+        f"of the {counted(curve.positives, 'item')} of {name} and raises {counted(curve.alarms[at], 'false alarm')}."
     ) + f" No {context.class_noun} has a lower average precision." * is_hardest
 
 
 def _origin(context: Context, models: Sequence[Standing]) -> str:
     """Where the thresholds that the report opens on come from."""
-    rule = context.result.settings.threshold
-    if rule and (sources := dict.fromkeys(t.chosen_on for model in models for t in model.thresholds if t.chosen_on)):
-        return f"Thresholds were chosen on {listed(sources)} by {rule.text}."
+    if origin := decisions.origin(context):
+        return origin
     if any(not model.are_probabilities and not model.thresholds for model in models):
         return "Raw scores have no natural threshold, so the one with the best F1 here is marked."
     return ""
@@ -183,7 +199,7 @@ def _table(context: Context, models: Sequence[Standing], k: int) -> Table:
     def cells(model: Standing) -> list[Cell]:
         curve = model.curves[k]
         at = _start(model, curve)
-        hits, alarms, threshold = int(curve.hits[at]), int(curve.alarms[at]), float(curve.thresholds[at])
+        hits, alarms, threshold = curve.hits[at].item(), curve.alarms[at].item(), float(curve.thresholds[at])
         counts = hits, curve.positives - hits, alarms, curve.negatives - alarms
         rates = (share_cell(rate[at]) for rate in (curve.precision, curve.recall, curve.f1))
         return [Cell(exact(threshold), threshold), *map(count_cell, counts), *rates]

@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.core.arrays import Array, distinct
 from reportgen.core.study import Coded, parts
+from reportgen.core.weighting import Weighting
 
 PAIRS = {'"': '"', "'": "'", "“": "”", "‘": "’", "«": "»", "`": "`", "(": ")", "[": "]", "{": "}"}
 
@@ -47,11 +48,11 @@ def matches(truth: Coded, answers: Coded, prepare: Callable[[str], str] = tidy) 
     return right
 
 
-def commonest_answer(truth: Coded) -> str:
+def commonest_answer(truth: Coded, weighting: Weighting) -> str:
     """The one answer that would be right most often."""
     votes: Counter[str] = Counter()
     spelling: dict[str, str] = {}
-    for name, count in sorted(zip(truth.names, truth.counts().tolist(), strict=True)):
+    for name, count in sorted(zip(truth.names, weighting.masses(truth.codes, len(truth.names)).tolist(), strict=True)):
         forms = {tidy(answer): answer for answer in parts(name)}
         votes.update(dict.fromkeys(forms, count))
         for form, answer in forms.items():
@@ -61,17 +62,18 @@ def commonest_answer(truth: Coded) -> str:
 
 @dataclass(frozen=True)
 class AnswerSummary:
-    missing: int
-    rescued: int | None  # Right only after tidying. None where a harness gave the grades.
-    wrong: list[tuple[str, int]]  # The commonest wrong answers. Those that tidy alike go by their commonest spelling.
+    missing: float
+    rescued: float | None  # Right only after tidying. None where a harness gave the grades.
+    wrong: list[tuple[str, float]]  # The commonest wrong answers. Those that tidy alike go by their commonest spelling.
 
 
-def summarise_answers(truth: Coded, answers: Coded, right: Array, graded: bool) -> AnswerSummary:
+def summarise_answers(truth: Coded, answers: Coded, right: Array, weighting: Weighting, graded: bool) -> AnswerSummary:
     spellings: dict[str, Counter[str]] = {}
-    for name, count in sorted(zip(answers.names, answers.take(~right).counts().tolist(), strict=True)):
-        if name and count:
-            spellings.setdefault(tidy(name), Counter())[name] = count
+    masses = weighting.take(np.flatnonzero(~right)).masses(answers.codes[~right], len(answers.names))
+    for name, mass in sorted(zip(answers.names, masses.tolist(), strict=True)):
+        if name and mass:
+            spellings.setdefault(tidy(name), Counter())[name] = mass
     wrong = Counter({own.most_common(1)[0][0]: own.total() for own in spellings.values()})
-    missing = sum(count for name, count in zip(answers.names, answers.counts().tolist(), strict=True) if not name)
-    rescued = None if graded else int((right & ~matches(truth, answers, str)).sum())
-    return AnswerSummary(missing, rescued, wrong.most_common(10))
+    missing = weighting.sum(np.array([not name for name in answers.names])[answers.codes])
+    rescued = None if graded else weighting.sum(right & ~matches(truth, answers, str))
+    return AnswerSummary(missing, rescued, list(wrong.most_common(10)))

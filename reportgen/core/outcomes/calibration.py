@@ -5,15 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, divide
 from reportgen.core.scores import BLOCK_CELLS, Scores, Workers
+from reportgen.core.weighting import Weighting
 
 
 @dataclass(frozen=True)
 class Reliability:
-    """The bins that hold an item."""
+    """The bins that hold any mass."""
 
-    items: Array
+    mass: Array
+    sizes: Array  # Their effective numbers of items.
     stated: Array  # The mean probability.
     observed: Array  # The share that came true.
     ece: float
@@ -26,61 +28,81 @@ class Reliability:
 
     @property
     def mean_stated(self) -> float:
-        return float(np.average(self.stated, weights=self.items))
+        return float(np.average(self.stated, weights=self.mass))
 
     @property
     def mean_observed(self) -> float:
-        return float(np.average(self.observed, weights=self.items))
+        return float(np.average(self.observed, weights=self.mass))
 
     def merged(self, least: int) -> tuple[Array, Array, Array]:
-        """Items, stated and observed again, with neighbouring bins joined until each holds `least` items."""
+        """Mass, stated and observed again, with neighbouring bins joined until each holds `least` items."""
         starts, held = [0], 0
-        for at, count in enumerate(self.items.tolist()):
-            if held >= least and self.items[at:].sum() >= least:
+        for at, count in enumerate(self.sizes.tolist()):
+            if held >= least and self.sizes[at:].sum() >= least:
                 starts, held = [*starts, at], 0
             held += count
-        items, stated, observed = (
-            np.add.reduceat(self.items * each, starts) for each in (1, self.stated, self.observed)
-        )
-        return items, stated / items, observed / items
+        mass, stated, observed = (np.add.reduceat(self.mass * each, starts) for each in (1, self.stated, self.observed))
+        return mass, stated / mass, observed / mass
 
     def excess(self, where: Array) -> float:
         """The part of the ECE that some bins bring, counted positive where they state more than came true."""
-        return float(((self.stated - self.observed) * self.items)[where].sum() / self.items.sum())
+        return float(((self.stated - self.observed) * self.mass)[where].sum() / self.mass.sum())
 
 
-def reliability(forecast: Array, happened: Array, bins: int) -> Reliability:
+def reliability(forecast: Array, happened: Array, weighting: Weighting, bins: int) -> Reliability:
     """Of one probability per item, in equal-width, right-closed bins."""
+    columns = [forecast[:, None], happened[:, None], *([] if weighting.weights is None else [weighting.weights])]
     blocks = (slice(start, start + BLOCK_CELLS) for start in range(0, len(forecast), BLOCK_CELLS))
-    return _of_sums(np.sum([_bin_sums(forecast[at, None], happened[at, None], bins)[0] for at in blocks], axis=0))
+    return _of_sums(np.sum([_bin_sums(bins, *(column[at] for column in columns))[0] for at in blocks], axis=0))
 
 
-def class_reliabilities(scores: Scores, truth: Array, bins: int, workers: Workers) -> list[Reliability]:
+def class_reliabilities(
+    scores: Scores, truth: Array, weighting: Weighting, bins: int, workers: Workers
+) -> list[Reliability]:
     """Of each class against the rest. `truth` holds each item's column, or (items, columns) flags."""
-    sums = sum(own for _, own in scores.each_block(workers, partial(_class_block, bins), truth))
+    weights = [] if weighting.weights is None else [weighting.weights]
+    sums = sum(own for _, own in scores.each_block(workers, partial(_class_block, bins), truth, *weights))
     return [_of_sums(own) for own in np.asarray(sums)]
 
 
-def _class_block(bins: int, block: Scores, truth: Array) -> Array:
+def _class_block(bins: int, block: Scores, truth: Array, weights: Array | None = None) -> Array:
     happened = truth if truth.ndim == 2 else truth[:, None] == np.arange(block.width)
-    return _bin_sums(block.as_thresholds(block.comparable()), happened, bins)
+    return _bin_sums(bins, block.as_thresholds(block.comparable()), happened, weights)
 
 
-def _bin_sums(forecast: Array, happened: Array, bins: int) -> Array:
-    """(columns, 4, bins) from (items, columns): the items, their probabilities, their events, and its variance."""
+def _bin_sums(bins: int, forecast: Array, happened: Array, weights: Array | None = None) -> Array:
+    """(columns, 4, 2, bins) from (items, columns), where the event did not happen and where it did.
+
+    The four sums are of the weights, their squares, and the weighted probabilities and their squares.
+    """
     # A hair under `bins`, so that a value on an edge, such as 0.3, stays in the bin that it closes.
     scale, columns = bins * (1 - 2 * float(np.finfo(forecast.dtype).eps)), forecast.shape[1]
     chance = forecast.astype(np.float64).clip(0, 1)
     index = (chance * scale).astype(np.intp)
     index += bins * np.arange(columns)
-    weights = None, chance.ravel(), happened.ravel(), (chance * (1 - chance)).ravel()
-    sums = [np.bincount(index.ravel(), weight, columns * bins).reshape(columns, bins) for weight in weights]
-    return np.stack(sums, axis=1)
+    index += index + happened
+
+    def sums(amounts: Array | None) -> Array:
+        flat = None if amounts is None else np.broadcast_to(amounts, index.shape).ravel()
+        return np.bincount(index.ravel(), flat, 2 * columns * bins).reshape(columns, bins, 2).swapaxes(1, 2)
+
+    each = None if weights is None else weights[:, None]
+    mass, stated = sums(each), chance if each is None else chance * each
+    return np.stack([mass, mass if each is None else sums(each**2), sums(stated), sums(stated * chance)], axis=1)
 
 
 def _of_sums(sums: Array) -> Reliability:
-    items, stated, observed, variance = sums[:, sums[0] > 0]
-    ece = np.abs(stated - observed).sum() / items.sum()
-    floor = np.sqrt(2 * variance / np.pi).sum() / items.sum()
-    spread = np.sqrt((1 - 2 / np.pi) * variance.sum()) / items.sum()  # Each bin's gap is half-normal.
-    return Reliability(items.astype(np.int64), stated / items, observed / items, *map(float, (ece, floor, spread)))
+    """Weights may depend on what happened, so the noise in a bin is that of both outcomes, each at its own weight."""
+    sums = sums[..., sums[0].sum(axis=0) > 0]
+    (mass, squares, stated, stated_squares), observed = sums.sum(axis=1), sums[0, 1]
+    of_others, of_events = np.where(sums[0] > 0, divide(sums[1], sums[0]), _typical(sums))
+    variance = (stated - stated_squares).clip(0) * (of_events + (of_others - of_events) * stated / mass)
+    ece = np.abs(stated - observed).sum() / mass.sum()
+    floor = np.sqrt(2 * variance / np.pi).sum() / mass.sum()
+    spread = np.sqrt((1 - 2 / np.pi) * variance.sum()) / mass.sum()  # Each bin's gap is half-normal.
+    return Reliability(mass, mass**2 / squares, stated / mass, observed / mass, *map(float, (ece, floor, spread)))
+
+
+def _typical(sums: Array) -> Array:
+    """(2, 1) the typical weight of each outcome over all bins, or of any item if it never occurs."""
+    return divide(sums[1].sum(axis=1), sums[0].sum(axis=1), sums[1].sum() / sums[0].sum())[:, None]

@@ -4,12 +4,13 @@ The convex hull holds the least cost at any prices, and the best F1 (Provost and
 constant ratio of hits, misses and false alarms hold any recall or precision to within that ratio.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.core.arrays import Array, divide
 from reportgen.core.outcomes.ranking import Column, Cuts, Ranking
+from reportgen.core.outcomes.sweep import Sweep, best_cut
 from reportgen.core.outcomes.thresholds import Threshold
 from reportgen.core.scores import Scores
 
@@ -18,15 +19,16 @@ SLACKS = 0.01, 0.02, 0.05, 0.1, 0.2, 0.5
 
 @dataclass(frozen=True)
 class Curve:
-    """Exact counts of the items whose score exceeds each of some rising thresholds."""
+    """The exact mass of the items whose score exceeds each of some rising thresholds."""
 
     thresholds: Array
     hits: Array
     alarms: Array
-    positives: int
-    negatives: int
+    positives: float
+    negatives: float
     slack: float  # The share of false alarms, or of hits, by which a recall or precision goal may miss the best.
     in_use: int | None  # Which of the thresholds decides, if one does.
+    costs: Array | None = None  # (2, thresholds): the total cost of the positives, and of the negatives.
 
     @property
     def precision(self) -> Array:
@@ -45,6 +47,19 @@ class Curve:
     def f1(self) -> Array:
         return divide(2.0 * self.hits, self.hits + self.alarms + float(self.positives))
 
+    @property
+    def flagged(self) -> Array:
+        """The share of all items."""
+        shares: Array = (self.hits + self.alarms) / (self.positives + self.negatives)
+        return shares
+
+    @property
+    def net_benefit(self) -> Array:
+        """Hits less false alarms at the threshold's odds, over all items (Vickers and Elkin, 2006). NaN at 1."""
+        odds = divide(self.thresholds, 1 - self.thresholds, np.nan)
+        benefit: Array = (self.hits - odds * self.alarms) / (self.positives + self.negatives)
+        return benefit
+
 
 def curves_of(ranking: Ranking, threshold: Threshold | None, points: int) -> list[Curve]:
     """One per column. Beside its grid and its hull, each has about `points` points at most."""
@@ -54,6 +69,17 @@ def curves_of(ranking: Ranking, threshold: Threshold | None, points: int) -> lis
     thresholds = np.split(shortest_between(below, above), np.cumsum([len(own.hits) for own in kept])[:-1])
     in_use = [_in_use(threshold, k, kept[k], column) if threshold else None for k, column in enumerate(columns)]
     return list(map(_curve, columns, kept, thresholds, slacks, in_use))
+
+
+def with_costs(curve: Curve, sweep: Sweep) -> Curve:
+    """With the cost at each threshold, and one more where that is least, which prices by item can put off the hull."""
+    cut, thresholds = best_cut(-sweep.costs.sum(axis=0)), curve.thresholds
+    if cut not in sweep.cut_at(thresholds):
+        thresholds = np.union1d(thresholds, shortest_between(*sweep.either_side(cut)[:, None]))
+    in_use = None if curve.in_use is None else int(thresholds.searchsorted(curve.thresholds[curve.in_use]))
+    at = sweep.cut_at(thresholds)
+    hits, alarms, costs = sweep.hits[at], sweep.alarms[at], sweep.costs[:, at]
+    return replace(curve, thresholds=thresholds, hits=hits, alarms=alarms, in_use=in_use, costs=costs)
 
 
 def _kept(column: Column, scores: Scores, points: int) -> tuple[Cuts, float]:
@@ -68,7 +94,7 @@ def _kept(column: Column, scores: Scores, points: int) -> tuple[Cuts, float]:
         is_corner &= is_apart
     at, slack = np.flatnonzero(is_corner)[::-1], 0.0
     if len(at) > points:
-        chosen, slack = _telling(hits[at].astype(np.int64), (flagged[at] - hits[at]).astype(np.int64), points)
+        chosen, slack = _telling(hits[at] / column.typical[0], (flagged[at] - hits[at]) / column.typical[1], points)
         at = at[chosen]
     steps = Cuts(hits[at], flagged[at] - hits[at], column.lower[at], column.steps[at])
     both = Cuts(*map(np.concatenate, zip(column.cuts, steps, strict=True)))
@@ -76,7 +102,10 @@ def _kept(column: Column, scores: Scores, points: int) -> tuple[Cuts, float]:
 
 
 def _telling(hits: Array, alarms: Array, points: int) -> tuple[Array, float]:
-    """Of points with rising hits, the places of the hull and of a spread with the least slack that `points` allow."""
+    """Of points with rising hits, the places of the hull and of a spread with the least slack that `points` allow.
+
+    Hits and alarms are in units of a typical item.
+    """
     precision = hits / (hits + alarms)
     unbeaten = np.flatnonzero(precision > np.append(np.maximum.accumulate(precision[::-1])[-2::-1], 0))
     for slack in SLACKS:

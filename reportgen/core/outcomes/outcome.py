@@ -1,6 +1,6 @@
 """How one run did on each item. Every metric is computed from this, for a whole split or any part of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any
@@ -14,10 +14,14 @@ from reportgen.core.outcomes.answers import matches
 from reportgen.core.outcomes.calibration import Reliability, reliability
 from reportgen.core.outcomes.ranking import Ranking, rank_columns
 from reportgen.core.outcomes.reduction import Facts, reduce_block
+from reportgen.core.outcomes.risks import Risks
+from reportgen.core.outcomes.selection import Selection, selection
+from reportgen.core.outcomes.sweep import Sweep
 from reportgen.core.outcomes.tally import Tally, tally_classes, tally_flags
 from reportgen.core.outcomes.thresholds import Threshold
 from reportgen.core.scores import InMemory, Scores, Workers
-from reportgen.core.study import Coded, Items, Run, Task
+from reportgen.core.study import Coded, Items, Run, Task, Terms
+from reportgen.core.weighting import Weighting
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,7 @@ class Setup:
     ece_bins: int = 15
     curve_points: int = 300
     workers: Workers = Workers()
+    terms: Terms = Terms()
 
 
 @dataclass(frozen=True)
@@ -72,13 +77,25 @@ class Outcome:
         )
         return replace(self, predicted=predicted, threshold=threshold, tied=None, overruled=None)
 
+    def sweeps(self) -> Iterator[Sweep]:
+        """One for each column of scores, on the scale of thresholds."""
+        assert self.scores is not None
+        (scores,), costs = self.scores.per_item(self.setup.workers, _threshold_scale_block), self.items.costs
+        for column, is_positive in zip(scores.T, self.positives.T, strict=True):
+            prices = costs.either_way(is_positive, self.setup.positive) if costs else None
+            yield Sweep(column, is_positive, self.weighting, prices)
+
+    @property
+    def weighting(self) -> Weighting:
+        return self.items.weighting
+
     @property
     def positives(self) -> Array:
         """The truth in terms of the score columns: (items, columns) flags, or (items,) indices."""
         truth = self.items.truth
         return truth if self.setup.positive is None else (truth == self.setup.positive)[:, None]
 
-    def confidence(self, index: Array) -> Array | None:
+    def confidence(self, index: Array | slice) -> Array | None:
         """The probability that some items' answers were given."""
         if self.forecast is None or self.predicted is None:
             return None
@@ -109,8 +126,8 @@ class Outcome:
         if self.predicted is None:
             return None
         if self.predicted.ndim == 2:
-            return tally_flags(self.items.truth, self.predicted)
-        return tally_classes(self.items.truth, self.predicted, self.setup.classes)
+            return tally_flags(self.items.truth, self.predicted, self.weighting)
+        return tally_classes(self.items.truth, self.predicted, self.setup.classes, self.weighting)
 
     @cached_property
     def tree_tally(self) -> Tally | None:
@@ -121,13 +138,25 @@ class Outcome:
         if self.scores is None:
             return None
         chosen = self.threshold.values if self.threshold else None
-        return rank_columns(self.scores, self.positives, self.setup.workers, self.setup.curve_points, chosen)
+        workers, points = self.setup.workers, self.setup.curve_points
+        return rank_columns(self.scores, self.positives, self.weighting, workers, points, chosen)
 
     @cached_property
     def reliability(self) -> Reliability | None:
         if self.forecast is None or self.happened is None:
             return None
-        return reliability(self.forecast, self.happened, self.setup.ece_bins)
+        return reliability(self.forecast, self.happened, self.weighting, self.setup.ece_bins)
+
+    @cached_property
+    def risks(self) -> Risks | None:
+        if self.setup.positive is None or self.scores is None or self.happened is None:
+            return None
+        return Risks(self.scores, self.happened, self.weighting, self.setup.workers)
+
+    def selection(self) -> Selection | None:
+        """It holds several arrays as long as the items, so it is not kept."""
+        confidence, right = self.confidence(slice(None)), self.happened if self.setup.positive is None else self.right
+        return None if confidence is None or right is None else selection(confidence, right, self.weighting)
 
 
 def outcome_of(run: Run, items: Items, setup: Setup) -> Outcome:
@@ -221,6 +250,10 @@ def _multilabel(outcome: Outcome, run: Run) -> Outcome:
     if run.predicted is not None or run.scores is None or run.scores.kind == "raw":
         return outcome
     return outcome.cut_at(Threshold(np.full(outcome.setup.classes, 0.5)))
+
+
+def _threshold_scale_block(block: Scores) -> list[Array]:
+    return [block.as_thresholds(block.comparable())]
 
 
 def _flag_block(thresholds: Array, positive: int | None, block: Scores) -> list[Array]:

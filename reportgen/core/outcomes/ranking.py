@@ -1,7 +1,7 @@
 """How well scores put each class's items above the rest: AUC, average precision and the counts behind curves.
 
-Only the positives' scores are held. Each block sorts its columns and reports how many of its scores lie below each of
-them; those counts add up across blocks and are all that the metrics need.
+Only the positives' scores are held. Each block sorts its columns and reports the mass of its scores below each of them;
+those add up across blocks and are all that the metrics need.
 """
 
 from collections.abc import Sequence
@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.core.arrays import Array, members
+from reportgen.core.arrays import Array, members, order_of, rough_order, sum_of_squares
 from reportgen.core.scores import BLOCK_CELLS, Scores, Workers
+from reportgen.core.weighting import Weighting
 
 TILE = 64  # Rows to transpose at once, so that they stay in the processor's cache.
 
@@ -31,18 +32,24 @@ class Column:
     """One class against the rest. The arrays have an entry per distinct score of a positive, rising."""
 
     steps: Array
-    weight: Array  # Positives with this score.
+    mass: Array  # Of the positives with this score.
     above: Array  # Negatives with a higher one.
     level: Array  # Negatives with the same.
     lower: Array  # The next lower score of any item, or -inf.
-    positives: int
-    negatives: int
+    positives: float
+    negatives: float
+    typical: tuple[float, float]  # The weights of a positive and of a negative, as `Weighting.typical`.
     asked: Array  # Thresholds whose counts are wanted whatever the scores: a grid, and last the one in use.
     cuts: Cuts  # At those, then at a spread of the steps, and then above every score.
 
     @property
     def defined(self) -> bool:
         return self.positives > 0 and self.negatives > 0
+
+    @property
+    def effective_sizes(self) -> tuple[float, float]:
+        """Of the positives and of the negatives."""
+        return self.positives / self.typical[0], self.negatives / self.typical[1]
 
     def _placements(self) -> Array:
         """The share of negatives that each step beats."""
@@ -51,11 +58,11 @@ class Column:
 
     def flagged(self) -> tuple[Array, Array]:
         """Positives, and all items, scored at or above each step."""
-        hits = self.positives - np.cumsum(self.weight, dtype=np.int32) + self.weight
+        hits = self.positives - np.cumsum(self.mass, dtype=self.mass.dtype) + self.mass
         return hits, hits + self.above + self.level
 
     def _mean(self, values: Array) -> float:
-        return float((values * self.weight).sum() / self.positives)
+        return float((values * self.mass).sum() / self.positives)
 
     @cached_property
     def roc_auc(self) -> float:
@@ -67,25 +74,41 @@ class Column:
 
     @cached_property
     def optimism(self) -> float:
-        """What average precision gains from each positive counting itself."""
+        """What average precision gains from each positive counting itself, and from heavy negatives being few."""
         hits, flagged = self.flagged()
-        return self._mean((1 - hits / flagged) / np.maximum(flagged - 1, 1))
+        of_positives = (1 - hits / flagged) / np.maximum(flagged / self.typical[0] - 1, 1)
+        return self._mean(of_positives + (1 - hits / flagged) * (self._precision_less_one() - hits / flagged))
+
+    @property
+    def _excess(self) -> float:
+        """By how much a negative outweighs a positive."""
+        return max(0.0, self.typical[1] - self.typical[0])
+
+    def _precision_less_one(self) -> Array:
+        """At each step, less that excess of one negative. Leaving a heavy one out does more than its slope says."""
+        hits, flagged = self.flagged()
+        precision: Array = hits / (np.maximum(flagged - self._excess, hits) if self._excess else flagged)
+        return precision
 
     def effects(self) -> Array:
-        """(3 × steps + 1, 2): an item's influence on AUC (DeLong, 1988) and on average precision.
+        """(3 × steps + 1, 2): the effect of a unit of weight on AUC (DeLong, 1988) and on average precision.
 
         Row 3i is for a negative below step i, row 3i + 1 for a negative on it, and row 3i + 2 for a positive on it.
         """
-        positives, negatives = self.positives, self.negatives
+        positives = self.positives
         table = np.empty((3 * len(self.steps) + 1, 2), np.float32)
         hits, flagged = self.flagged()
-        per_positive, per_negative = (1 / np.sqrt(count * max(count - 1, 1)) for count in (positives, negatives))
+        per_positive, per_negative = (
+            1 / weight / np.sqrt(size * max(size - 1, 1))
+            for size, weight in zip(self.effective_sizes, self.typical, strict=True)
+        )
         table[::3, 0] = (np.append(hits, 0) / positives - self.roc_auc) * per_negative
-        table[1::3, 0] = ((hits - self.weight / 2) / positives - self.roc_auc) * per_negative
+        table[1::3, 0] = ((hits - self.mass / 2) / positives - self.roc_auc) * per_negative
         table[2::3, 0] = (self._placements() - self.roc_auc) * per_positive
-        precision, share = hits / flagged, self.weight / flagged
+        precision, share = hits / flagged, self.mass / flagged
         harm = -np.cumsum(share * precision) / positives
-        table[0, 1], table[3::3, 1], table[1::3, 1] = 0, harm, harm
+        of_negative = -np.cumsum(share * self._precision_less_one()) / positives if self._excess else harm
+        table[0, 1], table[3::3, 1], table[1::3, 1] = 0, of_negative, of_negative
         table[2::3, 1] = (precision - self.average_precision + np.cumsum(share)) / positives + harm
         return table
 
@@ -94,6 +117,7 @@ class Column:
 class Ranking:
     scores: Scores
     truth: Array  # (items,) each item's column, or (items, columns) flags.
+    weighting: Weighting
     columns: Sequence[Column]
     workers: Workers
 
@@ -101,17 +125,19 @@ class Ranking:
     def influences(self) -> Array:
         """(items, 2) on the mean AUC and the mean average precision. This searches for every score, so it is slow."""
         tables = {k: (column.steps, column.effects()) for k, column in enumerate(self.columns) if column.defined}
-        return self.scores.per_item(self.workers, partial(_influence_block, tables), self.truth)[0]
+        return self.weighting.times(
+            self.scores.per_item(self.workers, partial(_influence_block, tables), self.truth)[0]
+        )
 
 
-def rank_columns(scores: Scores, truth: Array, workers: Workers, points: int, chosen: Array | None) -> Ranking:
+def rank_columns(
+    scores: Scores, truth: Array, weighting: Weighting, workers: Workers, points: int, chosen: Array | None
+) -> Ranking:
     """Each column is cut often enough to draw a curve of `points` points, and at its `chosen` threshold."""
-    found = [pair for _, pair in scores.each_block(workers, _positives_block, truth)]
-    values = np.concatenate([values for _, values in found])
-    if scores.width > 1:
-        positives = [values[at] for at in members(np.concatenate([column for column, _ in found]), scores.width)]
-    else:
-        positives = [values]
+    weights = [] if weighting.weights is None else [weighting.weights]
+    found = [own for _, own in scores.each_block(workers, _positives_block, truth, *weights)]
+    labels, *values = map(np.concatenate, zip(*found, strict=True))
+    places: Sequence[Array | slice] = members(labels, scores.width) if scores.width > 1 else [slice(None)]
     del found
     divisions = next(count for count in (100, 50, 20, 10, 4, 2) if count <= max(2, points // 4))
     grid = np.zeros(0) if scores.kind == "raw" else np.arange(divisions + 1) / divisions
@@ -121,35 +147,36 @@ def rank_columns(scores: Scores, truth: Array, workers: Workers, points: int, ch
     asked = np.tile(grid, (scores.width, 1))
     asked = asked if chosen is None else np.column_stack([asked, chosen])
     plans = []
-    for own, wanted in zip(positives, scores.as_comparable(asked), strict=True):
-        steps, weight = _runs(own)
+    for at, wanted in zip(places, scores.as_comparable(asked), strict=True):
+        steps, mass, squares = _steps(*(each[at] for each in values))
         spread = steps[:: max(1, -(-len(steps) // divisions))]
-        plans.append(_Plan(steps, weight, np.concatenate([wanted, spread, [np.inf]]).astype(steps.dtype)))
+        plans.append(_Plan(steps, mass, squares, np.concatenate([wanted, spread, [np.inf]]).astype(steps.dtype)))
     # A block is searched once per positive. Blocks that grow with the positives keep the total work linear.
-    cells = max(4 * BLOCK_CELLS, 8 * len(values), len(scores) if scores.width == 1 else 0)
-    del values, positives
-    counts = (own for _, own in scores.each_block(workers, partial(_count_block, plans), cells=cells))
+    cells = max(4 * BLOCK_CELLS, 8 * len(labels), len(scores) if scores.width == 1 else 0)
+    del labels, values, places
+    counts = (own for _, own in scores.each_block(workers, partial(_count_block, plans), *weights, cells=cells))
     total = reduce(_Counts.joined, counts)
     step_ends, cut_ends = np.cumsum([(len(plan.steps), len(plan.cuts)) for plan in plans], axis=0).T.tolist()
     columns = [
-        _column(plan, total.part(slice(a - len(plan.steps), a), slice(b - len(plan.cuts), b)), own, len(scores))
+        _column(plan, total.part(slice(a - len(plan.steps), a), slice(b - len(plan.cuts), b)), own, weighting)
         for plan, own, a, b in zip(plans, asked, step_ends, cut_ends, strict=True)
     ]
-    return Ranking(scores, truth, columns, workers)
+    return Ranking(scores, truth, weighting, columns, workers)
 
 
 class _Plan(NamedTuple):
     """What to look for in one column."""
 
     steps: Array
-    weight: Array
+    mass: Array
+    squares: float  # The sum of the positives' squared weights.
     cuts: Array
 
 
 class _Counts(NamedTuple):
     """What some rows hold around the steps and cuts of every column, one column after another."""
 
-    below: Array  # How many scores are below each step,
+    below: Array  # The mass of the scores below each step,
     up_to: Array  # and at most it.
     lower: Array  # The highest of those below.
     up_to_cuts: Array
@@ -164,28 +191,34 @@ class _Counts(NamedTuple):
         return _Counts(*(each[steps] for each in self[:3]), *(each[cuts] for each in self[3:]))
 
 
-def _runs(values: Array) -> tuple[Array, Array]:
-    """The distinct values and their counts. Sorts in place."""
+def _steps(values: Array, weights: Array | None = None) -> tuple[Array, Array, float]:
+    """The distinct values, the mass of each, and the sum of the squared weights. May sort in place."""
+    if weights is not None:
+        steps, index = np.unique(values[weights > 0], return_inverse=True)
+        return steps, np.bincount(index, weights[weights > 0]).astype(np.float64), sum_of_squares(weights)
     values.sort()
     first = np.ones(len(values) + 1, bool)
     np.not_equal(values[1:], values[:-1], out=first[1:-1])
-    return values[first[:-1]], np.diff(np.flatnonzero(first)).astype(np.int32)
+    return values[first[:-1]], np.diff(np.flatnonzero(first)).astype(np.int32), len(values)
 
 
-def _column(plan: _Plan, counts: _Counts, asked: Array, items: int) -> Column:
-    steps, weight, cuts = plan
-    at_or_above = np.zeros(len(steps) + 1, np.int32)
-    np.cumsum(weight[::-1], out=at_or_above[-2::-1])
-    positives, hits = int(at_or_above[0]), at_or_above[steps.searchsorted(cuts, "right")]
-    above, level = items - counts.up_to - at_or_above[1:], counts.up_to - counts.below - weight
-    at_cuts = Cuts(hits, items - counts.up_to_cuts - hits, counts.under_cuts, counts.over_cuts)
-    return Column(steps, weight, above, level, counts.lower, positives, items - positives, asked, at_cuts)
+def _column(plan: _Plan, counts: _Counts, asked: Array, weighting: Weighting) -> Column:
+    (steps, mass, squares, cuts), total = plan, weighting.total
+    at_or_above = np.zeros(len(steps) + 1, mass.dtype)
+    np.cumsum(mass[::-1], out=at_or_above[-2::-1])
+    positives, hits = at_or_above[0].item(), at_or_above[steps.searchsorted(cuts, "right")]
+    above, level = total - counts.up_to - at_or_above[1:], counts.up_to - counts.below - mass
+    at_cuts = Cuts(hits, total - counts.up_to_cuts - hits, counts.under_cuts, counts.over_cuts)
+    sides = (squares, positives), (weighting.squares - squares, total - positives)
+    own, rest = (squared / size if squared > 0 < size else weighting.typical for squared, size in sides)
+    return Column(steps, mass, above, level, counts.lower, positives, total - positives, (own, rest), asked, at_cuts)
 
 
-def _positives_block(block: Scores, truth: Array) -> tuple[Array, Array]:
-    """The column and score of every positive."""
+def _positives_block(block: Scores, truth: Array, weights: Array | None = None) -> tuple[Array, ...]:
+    """The column and score of every positive, and its weight if it has one."""
     rows, columns = np.divmod(np.flatnonzero(truth), block.width) if truth.ndim == 2 else (np.arange(len(truth)), truth)
-    return columns.astype(np.min_scalar_type(block.width)), block.comparable((rows, columns))
+    found = columns.astype(np.min_scalar_type(block.width)), block.comparable((rows, columns))
+    return found if weights is None else (*found, weights[rows])
 
 
 def _by_column(values: Array) -> Array:
@@ -196,17 +229,29 @@ def _by_column(values: Array) -> Array:
     return columns
 
 
-def _count_block(plans: Sequence[_Plan], block: Scores) -> _Counts:
+def _count_block(plans: Sequence[_Plan], block: Scores, weights: Array | None = None) -> _Counts:
     columns = _by_column(block.comparable())
-    columns.sort(axis=1)
-    below, up_to, up_to_cuts = [], [], []
-    for column, (steps, _, cuts) in zip(columns, plans, strict=True):
+    below, up_to, up_to_cuts, masses = [], [], [], []
+    for column, (steps, _, _, cuts) in zip(columns, plans, strict=True):
+        running = None if weights is None else _sort_with(column, weights)
+        if running is None:
+            column.sort()
         below.append(column.searchsorted(steps))
         up_to.append(_up_to(column, steps, below[-1]) if len(steps) > 1000 else column.searchsorted(steps, "right"))
         up_to_cuts.append(column.searchsorted(cuts, "right"))
-    counts = [np.concatenate(each, dtype=np.int32) for each in (below, up_to, up_to_cuts)]
+        masses.append([own[-1] if running is None else running[own[-1]] for own in (below, up_to, up_to_cuts)])
+    counts = [np.concatenate(each, dtype=np.int32 if weights is None else float) for each in zip(*masses, strict=True)]
     lower, under, over = _at(columns, below, -1), _at(columns, up_to_cuts, -1), _at(columns, up_to_cuts, 0)
     return _Counts(counts[0], counts[1], lower, counts[2], under, over)
+
+
+def _sort_with(column: Array, weights: Array) -> Array:
+    """Sort a column in place, and give the mass that lies before each place in it, and before its end."""
+    order = order_of(column)
+    column[:] = column[order]
+    running = np.zeros(len(column) + 1)
+    np.cumsum(weights[order], out=running[1:])
+    return running
 
 
 def _at(columns: Array, places: Sequence[Array], shift: int) -> Array:
@@ -233,17 +278,9 @@ def _influence_block(tables: dict[int, tuple[Array, Array]], block: Scores, trut
     total = np.zeros(len(truth), np.complex64)  # A pair of floats that moves as one.
     for k, (steps, table) in tables.items():
         # Going through the scores in order pays for the sort once the steps outgrow the cache.
-        order = _nearly_sorted(columns[k]) if len(steps) > 1000 else slice(None)
+        order = rough_order(columns[k]) if len(steps) > 1000 else slice(None)
         column, positive = columns[k][order], (truth[:, k] if truth.ndim == 2 else truth == k)[order]
         step = steps.searchsorted(column)
         rows = 3 * step + (steps.take(step, mode="clip") == column) + positive
-        total[order] += table.view(np.complex64)[:, 0].take(rows)
+        total[order] += table.view(np.complex64)[:, 0].take(rows, mode="clip")  # A positive of no weight has no step.
     return [total.view(np.float32).reshape(-1, 2) / len(tables)]
-
-
-def _nearly_sorted(values: Array) -> Array:
-    """Positions by their value's leading bits. Sorting the two packed together is far faster than `argsort`."""
-    packed = values.astype(np.float32).view(np.uint32).astype(np.uint64) << 32
-    packed |= np.arange(len(values), dtype=np.uint64)
-    packed.sort()
-    return (packed & 0xFFFFFFFF).view(np.int64)

@@ -1,12 +1,13 @@
 """Hits, false alarms and misses per class. Tasks differ only in how they produce these."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from reportgen.core.arrays import Array, distinct
+from reportgen.core.arrays import Array, count_each, distinct, divide
+from reportgen.core.weighting import Weighting
 
 HIT, ALARM, MISS = range(3)
 
@@ -15,54 +16,90 @@ HIT, ALARM, MISS = range(3)
 class Tally:
     """Items that were answered alike share a pattern, and each pattern leaves marks on classes."""
 
+    weighting: Weighting
     pattern: Array  # (items,)
-    weight: Array  # (patterns,) how many items have each.
+    repeats: Array  # (patterns,) how many items have each.
     marks: tuple[tuple[Array, Array], ...]  # For hits, alarms and misses: the (pattern, class) of each mark.
     size: int  # The classes, and one more for answers that are no class.
     cells: Array | None = None  # (patterns, 2): the true and the predicted class, where an item has one of each.
 
     @cached_property
+    def mass(self) -> Array:
+        """(patterns,) the sum of their items' weights."""
+        return self.weighting.masses(self.pattern, len(self.repeats)) if self.weighting.is_weighted else self.repeats
+
+    @cached_property
+    def squared_mass(self) -> Array:
+        is_weighted = self.weighting.is_weighted
+        return self.weighting.masses(self.pattern, len(self.repeats), power=2) if is_weighted else self.repeats
+
+    @cached_property
     def counts(self) -> Array:
-        """(3, size) hits, alarms and misses."""
-        return np.array([np.bincount(label, self.weight[at], self.size) for at, label in self.marks], np.float64)
+        """(3, size) the mass of hits, alarms and misses."""
+        return self._by_mark(self.mass)
+
+    @cached_property
+    def squares(self) -> Array:
+        """As `counts`, of the squared weights."""
+        return self._by_mark(self.squared_mass) if self.weighting.is_weighted else self.counts
+
+    def _by_mark(self, amounts: Array) -> Array:
+        return np.array([np.bincount(label, amounts[at], self.size) for at, label in self.marks], np.float64)
+
+    @cached_property
+    def typical_weights(self) -> Array:
+        """(3, size) of an item that could leave each mark: one of the class, or for an alarm one of the rest."""
+        whole, (mass, squares) = self.weighting, (sums[HIT] + sums[MISS] for sums in (self.counts, self.squares))
+        own = divide(squares, mass, whole.typical)
+        return np.array([own, divide((whole.squares - squares).clip(0), whole.total - mass, whole.typical), own])
 
     def effect(self, gradient: Array) -> Array:
-        """(patterns,) what one more item would add to a metric with this gradient in `counts`."""
+        """(patterns,) what one more unit of weight would add to a metric with this gradient in `counts`."""
         sums = (
-            np.bincount(at, slope[label], len(self.weight))
+            np.bincount(at, slope[label], len(self.repeats))
             for (at, label), slope in zip(self.marks, gradient, strict=True)
         )
-        return sum(sums, np.zeros(len(self.weight)))
+        return sum(sums, np.zeros(len(self.repeats)))
 
-    def item_effects(self, gradient: Array) -> Array:
-        """(items,) as `effect`."""
-        effects: Array = self.effect(gradient).astype(np.float32)[self.pattern]
-        return effects
+    def influence(self, effects: Array) -> Array:
+        """(items,) from the patterns' effects."""
+        return self.weighting.times(effects.astype(np.float32)[self.pattern])
+
+    def variance(self, effects: Array) -> float:
+        """Of a metric on which the patterns have these effects."""
+        classes = None if self.cells is None else self.cells[:, 0]
+        return self.weighting.pooled_variance(effects, self.mass, self.squared_mass, classes)
+
+    def head(self, count: int) -> "Tally":
+        """Of the first items."""
+        pattern = self.pattern[:count]
+        weighting = self.weighting.take(np.arange(len(pattern)))
+        return replace(self, weighting=weighting, pattern=pattern, repeats=count_each(pattern, len(self.repeats)))
 
     def item_marks(self) -> Iterator[tuple[Array, Array]]:
         """Like `marks`, with the item in place of its pattern."""
         order = np.argsort(self.pattern, kind="stable")
-        starts = np.cumsum(self.weight) - self.weight
+        starts = np.cumsum(self.repeats) - self.repeats
         for at, label in self.marks:
-            repeats = self.weight[at]
+            repeats = self.repeats[at]
             within = np.arange(repeats.sum()) - np.repeat(np.cumsum(repeats) - repeats, repeats)
             yield order[np.repeat(starts[at], repeats) + within], np.repeat(label, repeats)
 
 
-def tally_classes(truth: Array, predicted: Array, classes: int) -> Tally:
-    """One class per item: the patterns are the non-zero cells of the confusion matrix."""
+def tally_classes(truth: Array, predicted: Array, classes: int, weighting: Weighting) -> Tally:
+    """One class per item: the patterns are the cells of the confusion matrix that hold an item."""
     size = classes + 1
     cell = truth.astype(np.min_scalar_type(-size * size)) * size + predicted
-    keys, pattern, weight = distinct(cell, size * size)
+    keys, pattern, repeats = distinct(cell, size * size)
     true, said = np.divmod(keys, size)
     right, wrong = np.flatnonzero(true == said), np.flatnonzero(true != said)
     marks = (right, true[right]), (wrong, said[wrong]), (wrong, true[wrong])
-    return Tally(pattern, weight, marks, size, np.column_stack([true, said]))
+    return Tally(weighting, pattern, repeats, marks, size, np.column_stack([true, said]))
 
 
-def tally_flags(truth: Array, predicted: Array) -> Tally:
+def tally_flags(truth: Array, predicted: Array, weighting: Weighting) -> Tally:
     """Any number of labels per item: (items, classes) and (items, classes + 1) flags."""
     true = np.pad(truth, ((0, 0), (0, 1)))
     size = true.shape[1]
     found = (np.divmod(np.flatnonzero(flags), size) for flags in (true & predicted, predicted > true, true > predicted))
-    return Tally(np.arange(len(true)), np.ones(len(true), np.int64), tuple(found), size)
+    return Tally(weighting, np.arange(len(true)), np.ones(len(true), np.int64), tuple(found), size)

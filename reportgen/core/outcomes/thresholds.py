@@ -2,19 +2,28 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from reportgen.core.arrays import Array, divide
+from reportgen.core.outcomes.sweep import Sweep, best_cut
 from reportgen.errors import InputError
 
 NUMBER = r"[-+]?(?:\d{1,20}(?:\.\d*)?|\.\d+)(?:e-\d+|e\+?[01]?\d)?"  # Never infinite.
+TOLERANCE = 1e-13  # 1 − 0.9 is not quite 0.1 in floating point.
+Goal = Literal["fixed", "max-f1", "cost", "recall", "precision", "fpr", "top", "top-share"]
+BOUNDS: dict[str, Goal] = {
+    **dict.fromkeys(("recall>=", "sensitivity>=", "tpr>="), "recall"),
+    **dict.fromkeys(("precision>=", "ppv>="), "precision"),
+    **dict.fromkeys(("fpr<=", "false_positive_rate<="), "fpr"),
+}
 
 
 @dataclass(frozen=True)
 class Threshold:
     values: Array  # One per score column.
-    chosen_on: str | None = None  # The split on which a rule was solved.
+    chosen_on: str | None = None  # The split on whose labels a rule was solved.
     unreached: tuple[int, ...] = ()  # Columns where no threshold met the rule.
     gap: tuple[Array, Array] | None = None  # The scores on either side of each value, where it was solved.
 
@@ -22,60 +31,64 @@ class Threshold:
 @dataclass(frozen=True)
 class ThresholdRule:
     text: str
-    goal: str  # fixed, max-f1, recall, precision or cost
+    goal: Goal
     numbers: tuple[float, ...] = ()
 
-    def solve(self, scores: Array, positive: Array, probabilities: bool) -> tuple[float, bool]:
+    @property
+    def uses_labels(self) -> bool:
+        """Such a rule is solved on one split for all, and flatters the model there."""
+        return self.goal not in ("fixed", "top", "top-share")
+
+    def solve(self, sweep: Sweep, *, are_probabilities: bool) -> tuple[float, bool]:
         """The threshold, halfway between neighbouring scores, and whether it meets the rule. Ties go to the highest."""
-        steps, own = np.unique(scores[np.isfinite(scores)]), np.sort(scores[positive])
-        if not len(own) or not len(steps):
-            return 0.5 if probabilities or not len(steps) else float(steps[-1]), False
-        lowest = np.append(steps, scores.dtype.type(np.inf))  # The lowest score that each cut flags.
-        hits = len(own) - own.searchsorted(lowest)
-        flagged = len(scores) - np.sort(scores).searchsorted(lowest)
-        precision, reached = divide(hits, flagged), True
-        merit: Array
-        if self.goal == "max-f1":
-            merit = hits / (flagged + len(own))
-        elif self.goal == "cost":
-            merit = -(self.numbers[0] * (flagged - hits) + self.numbers[1] * (len(own) - hits))
-        elif self.goal == "recall":
-            reached = bool(hits[0] / len(own) >= self.numbers[0])  # No threshold flags a score of -inf.
-            merit = np.minimum(hits / len(own), self.numbers[0])
-        else:
-            reached = bool(precision.max() >= self.numbers[0])
-            merit = hits * (precision >= min(self.numbers[0], precision.max()))
-        cut = len(merit) - 1 - int(merit[::-1].argmax())
-        return float(steps[-1]) if cut == len(steps) else _just_below(steps, cut, probabilities), reached
+        if not len(sweep.steps):
+            return 0.5, False
+        if self.uses_labels and not sweep.positives:
+            return 0.5 if are_probabilities else float(sweep.steps[-1]), False
+        merit, slack = self._merit_and_slack(sweep)
+        cut = best_cut(np.where(slack >= min(-TOLERANCE, slack.max()), merit, -np.inf))
+        return sweep.threshold_of(cut, are_probabilities=are_probabilities), bool(slack[cut] >= -TOLERANCE)
 
-
-def _just_below(steps: Array, cut: int, probabilities: bool) -> float:
-    """Halfway to the next lower score, and still below `steps[cut]` in the scores' own precision."""
-    upper = float(steps[cut])
-    if cut:
-        lower = float(steps[cut - 1])
-    elif probabilities:
-        lower = 0.0 if upper > 0 else upper - 2e-6
-    else:
-        lower = upper - max(2, abs(upper))
-    middle = (lower + upper) / 2
-    return middle if steps.dtype.type(middle) < upper else lower
+    def _merit_and_slack(self, sweep: Sweep) -> tuple[Array, Array]:
+        """For each cut: what the rule wants most of, and by how far the cut is within the rule's bound."""
+        hits, alarms, total = sweep.hits, sweep.alarms, sweep.weighting.total
+        flagged, unbounded = hits + alarms, np.zeros(len(hits))
+        match self.goal:
+            case "max-f1":
+                return hits / (flagged + sweep.positives), unbounded
+            case "cost":
+                return -sweep.costs.sum(axis=0), unbounded
+            case "recall":
+                return unbounded, hits / sweep.positives - self.numbers[0]
+            case "precision":
+                return hits, divide(hits, flagged) - self.numbers[0]
+            case "fpr":
+                return hits, self.numbers[0] - divide(alarms, total - sweep.positives)
+            case _:
+                return flagged, self.numbers[0] / (total if self.goal == "top" else 1) - flagged / total
 
 
 def parse_threshold(text: str) -> ThresholdRule:
+    """The prices of `cost:` are read with the files, whose columns they may name."""
     rule = "".join(text.lower().split())
     if re.fullmatch(rf"{NUMBER}(,{NUMBER})*", rule):
         return ThresholdRule(text, "fixed", tuple(map(float, rule.split(","))))
     if rule == "max-f1":
-        return ThresholdRule(text, rule)
-    if (match := re.fullmatch(rf"(recall|precision)>=({NUMBER})", rule)) and 0 < float(match[2]) <= 1:
-        return ThresholdRule(text, match[1], (float(match[2]),))
-    if match := re.fullmatch(rf"cost:(f[pn])=({NUMBER}),(f[pn])=({NUMBER})", rule):
-        costs = {match[1]: float(match[2]), match[3]: float(match[4])}
-        if len(costs) == 2 and min(costs.values()) >= 0 < max(costs.values()):
-            return ThresholdRule(text, "cost", (costs["fp"], costs["fn"]))
-    eaten = " The shell takes > for a redirection, so quote it." if rule in ("recall", "precision") else ""
+        return ThresholdRule(text, "max-f1")
+    if rule == "min-cost" or rule.startswith("cost:"):
+        return ThresholdRule(text, "cost")
+    if match := re.fullmatch(rf"(top:|[a-z_]+[<>]=)({NUMBER})(%?)", rule):
+        head, number = match[1], float(match[2]) / (100 if match[3] else 1)
+        if head == "top:" and number > 0 and not (match[3] and number > 1):
+            return ThresholdRule(text, "top-share" if match[3] else "top", (number,))
+        if head == "specificity>=" and 0 < number <= 1:
+            return ThresholdRule(text, "fpr", (1 - number,))
+        if head in BOUNDS and (0 <= number < 1 if BOUNDS[head] == "fpr" else 0 < number <= 1):
+            return ThresholdRule(text, BOUNDS[head], (number,))
+    is_eaten = rule in (head[:-2] for head in (*BOUNDS, "specificity>="))
     raise InputError(
-        f"--threshold {text!r} is not understood. Give a number, max-f1, 'recall>=0.9', 'precision>=0.9' "
-        f"or cost:fp=1,fn=20.{eaten}"
+        f"--threshold {text!r} is not understood. Give a number, max-f1, min-cost, top:500, top:1%, 'recall>=0.9', "
+        "'precision>=0.9', 'specificity>=0.99' or 'fpr<=0.01'."
+        + " The shell takes > and < for redirections, so quote it."
+        * is_eaten
     )

@@ -26,24 +26,25 @@ def test_set_findings(
     items: Items, classes: Sequence[str], sizes: Array, setup: Setup, scored: bool
 ) -> Iterator[Finding]:
     if is_imbalanced(sizes, setup):
-        message = f"{classes[int(sizes.argmax())]} holds {sizes.max() / len(items):.1%} of the items"
+        message = f"{classes[int(sizes.argmax())]} holds {sizes.max() / items.weighting.total:.1%} of the items"
         yield Finding("class-imbalance", f"{message}, so accuracy alone flatters a model that ignores the rest.")
     if absent := [classes[k] for k in np.flatnonzero(sizes == 0).tolist()]:
         yield Finding(
             "class-absent", f"No test item is {listed(absent, last='or')}. Macro means leave such classes out."
         )
-    if reasons := list(smallness(items, classes, sizes, setup, scored)):
+    if reasons := list(smallness(items, classes, setup, scored)):
         yield Finding("small-sample", f"Read the figures with care: {'; '.join(reasons)}.")
 
 
-def smallness(items: Items, classes: Sequence[str], sizes: Array, setup: Setup, scored: bool) -> Iterator[str]:
-    """The ways in which a sample is too small for its intervals to be trusted."""
-    if len(items) < FEW_ITEMS:
-        yield f"the test set has {counted(len(items), 'item')}"
+def smallness(items: Items, classes: Sequence[str], setup: Setup, scored: bool) -> Iterator[str]:
+    """The ways in which a sample is too small for its intervals to be trusted. Weighted items count as fewer."""
+    size, sizes = round(items.weighting.effective_size), items.effective_sizes(len(classes)).round()
+    if size < FEW_ITEMS:
+        yield f"the test set {'has' if items.weights is None else 'counts as'} {counted(size, 'item')}"
     if small := [classes[k] for k in np.flatnonzero((sizes > 0) & (sizes < SMALL_CLASS)).tolist()]:
         yield f"{listed(small, 3)} {'has' if len(small) == 1 else 'have'} under {SMALL_CLASS} items"
     elif setup.positive is not None and sizes[setup.positive] < FEW_POSITIVES:
-        yield f"{counted(sizes[setup.positive], 'positive item')} is too few for precision and average precision"
+        yield f"{counted(int(sizes[setup.positive]), 'positive item')} is too few for precision and average precision"
     elif scored and setup.positive is None and (few := int(((sizes > 0) & (sizes < FEW_POSITIVES)).sum())):
         yield f"average precision runs high for the {counted(few, 'class', 'classes')} with under {FEW_POSITIVES} items"
     if items.groups and (groups := len(items.groups.used())) < FEW_GROUPS:
@@ -54,7 +55,7 @@ def majority_findings(model: Model, majority: Majority, rank_by: Metric) -> Iter
     """A model that gives up accuracy to win on the ranking metric, as one for a rare class should, is spared."""
     accuracy, floor = (each.value(METRICS["accuracy"]) for each in (model, majority.model))
     own, bar = model.value(rank_by), majority.value(rank_by)
-    wins = own is not None and bar is not None and rank_by.sign * (own - bar) > 1e-12
+    wins = own is not None and bar is not None and rank_by.merit(own) - rank_by.merit(bar) > 1e-12
     if accuracy is not None and floor is not None and accuracy <= floor and not wins:
         message = (
             f"{model.name} is right on {percent(accuracy, len(model.items))}% of the items. "

@@ -2,18 +2,19 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, divide, sum_of_squares
 from reportgen.core.findings import Finding
 from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.textbook import expected_maximum, quantile
-from reportgen.core.study import Identity
+from reportgen.core.study import Identity, Items
 from reportgen.wording import counted
 
 
@@ -24,6 +25,7 @@ class Look:
     digest: str
     model: str
     metrics: Mapping[str, float]
+    weighting: str = ""  # Values can stand side by side only where this is equal.
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Looks:
 
 
 def digest(run: Outcome, order: Array | None) -> str:
-    """The same for the same answers, whatever the model's name, the file's format or the order of its rows."""
+    """The same for the same answers and weights, whatever the model's name, the file's format or its rows' order."""
     index = np.arange(len(run.items)) if order is None else order
     facts = [run.right, None if run.rank is None else run.rank.astype(np.int32)]
     if run.predicted is not None and run.predicted.ndim == 1:
@@ -50,7 +52,9 @@ def digest(run: Outcome, order: Array | None) -> str:
         hits = run.predicted[:, :-1] & run.items.truth
         facts += [flags.sum(axis=1, dtype=np.int32) for flags in (run.predicted, hits)]
     decisions = b"".join(fact[index].tobytes() for fact in facts if fact is not None)
-    return hashlib.sha256(decisions + _score_summary(run).encode()).hexdigest()[:32]
+    return hashlib.sha256(decisions + (_score_summary(run) + weighting_digest(run.items, order)).encode()).hexdigest()[
+        :32
+    ]
 
 
 def _score_summary(run: Outcome) -> str:
@@ -60,27 +64,51 @@ def _score_summary(run: Outcome) -> str:
     return " ".join(f"{np.mean(part, dtype=np.float64):.5f}" for part in parts if part is not None and len(part))
 
 
+def _summary(amounts: Array, order: Array | None) -> str:
+    """Two figures that tell one amount per item from another, but for its scale and its rounding."""
+    shares = divide(amounts if order is None else amounts[order], amounts.sum())
+    figures = f"{sum_of_squares(shares):.4e} {(shares * np.cos(np.arange(len(shares)))).sum() + 2:.5f}"
+    return hashlib.sha256(figures.encode()).hexdigest()[:12]
+
+
+def weighting_digest(items: Items, order: Array | None) -> str:
+    """Empty where all items count alike."""
+    return "" if items.weights is None or np.ptp(items.weights) == 0 else _summary(items.weights, order)
+
+
+def _stored_key(metric: Metric, run: Outcome, order: Array | None) -> str:
+    """Other prices make no new look, but their cost is another metric."""
+    if metric.key != "cost" or run.items.costs is None:
+        return metric.key
+    stakes = run.items.costs.at_worst(run.items.truth, run.setup.positive)
+    return f"cost {stakes.mean():.4e} {_summary(stakes, order)}"
+
+
 def count_looks(
     earlier: Sequence[Look], models: Sequence[Model], identity: Identity, metrics: Sequence[Metric], rank_by: Metric,
     best: Estimate, level: float,
 ) -> Looks:  # fmt: skip
     seen = {look.digest: look for look in reversed(earlier)}
     seen = {look.digest: seen[look.digest] for look in earlier}
-    known, current = len(seen), set()
+    known, current, weighting = len(seen), set(), weighting_digest(models[0].items, identity.order)
+    keys = {metric.key: _stored_key(metric, models[0].runs[0], identity.order) for metric in metrics}
     for model in models:
         for run in model.runs:
             current.add(key := digest(run, identity.order))
             alone = Model(model.name, [run])
-            values = {metric.key: value for metric in metrics if (value := alone.value(metric)) is not None}
-            seen.setdefault(key, Look(key, model.name, values))
+            values = {keys[metric.key]: value for metric in metrics if (value := alone.value(metric)) is not None}
+            look = seen.setdefault(key, Look(key, model.name, values, weighting))
+            seen[key] = replace(look, metrics=values | dict(look.metrics))
     looks = list(seen.values())
-    scores = [look.metrics.get(rank_by.key) for look in looks]
-    running = rank_by.sign * np.fmax.accumulate(rank_by.sign * np.array(scores, float))
+    scores = [look.metrics.get(keys[rank_by.key]) if look.weighting == weighting else None for look in looks]
+
+    def better(best: float | None, score: float | None) -> float | None:
+        return max((value for value in (best, score) if value is not None), key=rank_by.merit, default=None)
+
     luck = None
     if best.low is not None and best.high is not None:
         luck = expected_maximum(len(looks)) * (best.high - best.low) / 2 / quantile(level)
-    best_so_far = [None if np.isnan(value) else float(value) for value in running]
-    return Looks(looks, looks[known:], len(seen.keys() - current), scores, best_so_far, luck)
+    return Looks(looks, looks[known:], len(seen.keys() - current), scores, list(accumulate(scores, better)), luck)
 
 
 def look_findings(looks: Looks) -> list[Finding]:

@@ -1,24 +1,23 @@
-"""Scores on parts of the test set."""
+"""Scores on parts of the test set, and the largest gap between them."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.core.arrays import Array, members
+from reportgen.core.arrays import members
 from reportgen.core.findings import Finding
 from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
-from reportgen.core.protocol.splits import class_sizes
+from reportgen.core.statistics.differences import Difference, unpaired
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.textbook import holm
-from reportgen.core.study import Coded
-from reportgen.wording import listed, natural_order
+from reportgen.core.study import Slicing
+from reportgen.wording import listed
 
-BINS = 5
-TINY = 30  # A slice with fewer items is shown, but raises no alarm.
+TINY = 30  # A slice that counts as fewer items is shown, but raises no alarm and is no end of a gap.
+Scores = Mapping[str, Mapping[str, Estimate]]  # By model, then by metric.
 
 
 @dataclass(frozen=True)
@@ -26,55 +25,77 @@ class Slice:
     column: str
     value: str
     items: int
+    mass: float
+    effective_size: float
+    positives: float | None  # Their mass, in a binary task.
     rarest: tuple[int, int] | None  # The class with the fewest items, and how many. Of over two, one that it has.
     is_ordered: bool  # The column's values are numbers or bins of them, and come in that order.
-    metrics: Mapping[str, Mapping[str, Estimate]]  # By model, then by metric.
+    metrics: Scores
     beaten_by: Sequence[str] = ()  # The models that really beat the leader here.
 
+    @property
+    def is_tiny(self) -> bool:
+        return round(self.effective_size) < TINY
 
-def binned(values: Array) -> Coded:
-    """About equally many items in each of a few right-closed bins. NaN is the empty value."""
-    known = values[~np.isnan(values)]
-    edges = np.unique(np.quantile(known, np.arange(1, BINS) / BINS, method="lower"))
-    digits = next(n for n in range(3, 18) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges))
-    edges = np.array([float(f"{edge:.{digits}g}") for edge in edges])  # The bins are cut where their names say.
-    ends = [f"{edge:.15g}" for edge in edges]
-    names = [f"up to {ends[0]}", *(f"over {a}, up to {b}" for a, b in pairwise(ends)), f"over {ends[-1]}", ""]
-    return Coded(np.where(np.isnan(values), len(names) - 1, edges.searchsorted(values)), names)
+
+@dataclass(frozen=True)
+class Gap:
+    """Between a model's highest and lowest slice of a column. Its interval allows for the choice among all pairs."""
+
+    column: str
+    model: str
+    metric: Metric
+    highest: str
+    lowest: str
+    difference: Difference
 
 
 def slice_models(
-    models: Sequence[Model], columns: Mapping[str, Coded | Array], metrics: Sequence[Metric], level: float
-) -> list[Slice]:
+    models: Sequence[Model], columns: Mapping[str, Slicing], metrics: Sequence[Metric], level: float
+) -> tuple[list[Slice], list[Gap]]:
     """The leader is the first model, and the first metric is the one on which it may be beaten."""
-    parts, is_ordered = [], {}
-    for column, values in columns.items():
-        coded = values if isinstance(values, Coded) else binned(values)
-        found = [pair for pair in zip(coded.names, members(coded.codes, len(coded.names)), strict=True) if len(pair[1])]
-        if values is coded:
-            found.sort(key=lambda pair: natural_order(pair[0]))
-        parts += [(column, value, index) for value, index in found]
-        is_ordered[column] = values is not coded or all(natural_order(name)[0] < math.inf for name, _ in found if name)
-    scored, trials = [], []
-    for at, (_, _, index) in enumerate(models[0].runs[0].setup.workers.track("Slicing", parts, len(parts))):
-        leader, *rivals = taken = [model.take(index) for model in models]
-        scored.append({model.name: {m.key: model.estimate(m, level) for m in metrics} for model in taken})
-        if len(index) >= TINY:
-            trials += [(at, rival.name, gap) for rival in rivals if (gap := leader.minus(rival, metrics[0], level))]
-    beaten: dict[int, list[str]] = {}
+    setup, slices, gaps, trials = models[0].runs[0].setup, [], [], []
+    for column, slicing in columns.items():
+        names, codes = slicing.values.names, slicing.values.codes
+        parts = [(name, index) for name, index in zip(names, members(codes, len(names)), strict=True) if len(index)]
+        large = sum(round(models[0].items.weighting.take(index).effective_size) >= TINY for _, index in parts)
+        joint_level, joint = 1 - (1 - level) / max(1, math.comb(large, 2)), {}  # Bonferroni's.
+        for value, index in setup.workers.track("Slicing", parts, len(parts)):
+            leader, *rivals = taken = [model.take(index) for model in models]
+            slices.append(_slice(column, value, slicing, leader, _scores(taken, metrics, level)))
+            if not slices[-1].is_tiny:
+                joint[value] = slices[-1].metrics if large < 3 else _scores(taken, metrics, joint_level)
+                found = ((rival.name, leader.against(rival, metrics[0], level)) for rival in rivals)
+                trials += [(len(slices) - 1, name, gap) for name, gap in found if gap]
+        gaps += [gap for model in models for gap in _largest_gaps(column, model.name, joint, metrics, joint_level)]
     for (at, rival, gap), p in zip(trials, holm([gap.p_value for _, _, gap in trials]), strict=True):
         if p < 1 - level and gap.value * metrics[0].sign < 0:
-            beaten.setdefault(at, []).append(rival)
-    return [
-        Slice(column, value, len(index), _rarest(models[0], index), is_ordered[column], scored[at], beaten.get(at, ()))
-        for at, (column, value, index) in enumerate(parts)
-    ]
+            slices[at] = replace(slices[at], beaten_by=[*slices[at].beaten_by, rival])
+    return slices, gaps
 
 
-def _rarest(model: Model, index: Array) -> tuple[int, int] | None:
-    sizes = class_sizes(model.items.take(index), model.runs[0].setup.classes)
-    present = np.flatnonzero(sizes) if model.runs[0].setup.positive is None else np.arange(2)
-    return (k := int(present[sizes[present].argmin()]), int(sizes[k])) if len(present) else None
+def _scores(models: Sequence[Model], metrics: Sequence[Metric], level: float) -> Scores:
+    return {model.name: {metric.key: model.estimate(metric, level) for metric in metrics} for model in models}
+
+
+def _slice(column: str, value: str, slicing: Slicing, model: Model, scores: Scores) -> Slice:
+    items, setup, weighting = model.items, model.runs[0].setup, model.items.weighting
+    sizes = items.effective_sizes(setup.classes).round()
+    present = np.flatnonzero(sizes) if setup.positive is None else np.arange(2)
+    rarest = (k := int(present[sizes[present].argmin()]), int(sizes[k])) if len(present) else None
+    positives = None if setup.positive is None else weighting.sum(items.truth == setup.positive)
+    size = len(items), weighting.total, weighting.effective_size
+    return Slice(column, value, *size, positives, rarest, slicing.is_ordered, scores)
+
+
+def _largest_gaps(
+    column: str, model: str, by_value: Mapping[str, Scores], metrics: Sequence[Metric], level: float
+) -> Iterator[Gap]:
+    for metric in metrics:
+        estimates = {value: scores[model][metric.key] for value, scores in by_value.items()}
+        known = sorted((own.value, value) for value, own in estimates.items() if own.value is not None)
+        if len(known) > 1 and (gap := unpaired(estimates[known[-1][1]], estimates[known[0][1]], level)):
+            yield Gap(column, model, metric, known[-1][1], known[0][1], gap)
 
 
 def slice_findings(slices: Sequence[Slice], leader: str) -> list[Finding]:

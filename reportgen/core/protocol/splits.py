@@ -14,7 +14,7 @@ from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.model import Model
 from reportgen.core.statistics.differences import Difference, unpaired
 from reportgen.core.statistics.estimates import Estimate
-from reportgen.core.study import TRAINING, VALIDATION, Items, Split
+from reportgen.core.study import TRAINING, VALIDATION, Split
 from reportgen.core.summaries.leaderboard import ranked
 from reportgen.wording import counted
 
@@ -88,12 +88,6 @@ def _shared(first: Split, second: Split) -> Iterator[tuple[str, Array, int, list
         yield "group", touched, len(names), sorted(names)[:5]
 
 
-def class_sizes(items: Items, classes: int) -> Array:
-    """True items per class. Empty where there are no classes."""
-    sizes: Array = items.truth.sum(axis=0) if items.truth.ndim == 2 else np.bincount(items.truth, minlength=classes)
-    return sizes[:classes]
-
-
 def split_findings(
     splits: Sequence[Split], scores: Sequence[SplitScores], leakage: Leakage, classes: Sequence[str], rank_by: Metric,
     level: float,
@@ -127,7 +121,7 @@ def _other_winner(headline: SplitScores, validation: SplitScores, rank_by: Metri
 
 def _overfitted(train: SplitScores, others: Sequence[SplitScores], rank_by: Metric, level: float) -> Iterator[Finding]:
     """Far above: more than chance explains, and twenty points, or five that are half the errors."""
-    metric = rank_by if rank_by.higher_is_better else METRICS["accuracy"]
+    metric = rank_by if rank_by.higher_is_better and math.isfinite(sum(rank_by.limits)) else METRICS["accuracy"]
     for name, own in train.metrics.items():
         rest = [(other.name, other.metrics[name][metric.key]) for other in others if name in other.metrics]
         split, best = max(rest, key=lambda pair: pair[1].value or 0)
@@ -140,7 +134,9 @@ def _overfitted(train: SplitScores, others: Sequence[SplitScores], rank_by: Metr
 
 
 def _mix_shift(first: Split, second: Split, classes: Sequence[str]) -> Iterator[Finding]:
-    counts = np.array([class_sizes(split.items, len(classes)) for split in (first, second)], float)
+    sides = [split.items.weighting for split in (first, second)]
+    counts = np.array([split.items.class_sizes(len(classes)) for split in (first, second)], float)
+    counts /= [[side.typical] for side in sides]  # In items that would say as much.
     totals, used = counts.sum(axis=1, keepdims=True), counts.sum(axis=0) > 0
     if used.sum() < 2 or not totals.all():
         return
@@ -151,6 +147,6 @@ def _mix_shift(first: Split, second: Split, classes: Sequence[str]) -> Iterator[
     surprise = divide(gaps**2, variances)
     if (moved >= MIX_SHIFT or doubled.any()) and chdtrc(used.sum() - 1, surprise.sum()) < 0.01:
         k = int(surprise.argmax())
-        ours, theirs = counts[:, k] / [len(first.items), len(second.items)]  # Of items, which may have several labels.
+        ours, theirs = counts[:, k] / [side.effective_size for side in sides]  # Items may have several labels.
         message = f"{classes[k]} makes up {ours:.1%} of {first.name} but {theirs:.1%} of {second.name}"
         yield Finding("class-mix-shift", f"{message}, so their scores are not like for like.")

@@ -1,4 +1,4 @@
-"""ROC AUC and average precision as measures."""
+"""Areas under curves as measures: ROC AUC, average precision, and that of the error rate among the surest items."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +8,11 @@ import numpy as np
 
 from reportgen.core.arrays import Array
 from reportgen.core.outcomes.ranking import Column, Ranking
+from reportgen.core.outcomes.selection import Selection
 from reportgen.core.statistics import methods
+from reportgen.core.statistics.estimates import item_freedom
 from reportgen.core.statistics.measures import OfScores
+from reportgen.core.statistics.textbook import Bounds, quantile
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,13 @@ class Area(OfScores):
     def cells(self) -> int:
         return len(self.ranking.scores) * len(self.columns) * (len(self.columns) > 1)
 
+    @property
+    def variance(self) -> float:
+        return self.ranking.weighting.variance(self.influence())
+
     def _one_item(self, sizes: Sequence[float]) -> float:
         """What an item of an average class is worth, where each class's area rests on so many items."""
-        return max(float(np.mean(np.divide(1, sizes))) / len(sizes), 1 / len(self.ranking.scores))
+        return max(float(np.mean(np.divide(1, sizes))) / len(sizes), 1 / self.ranking.weighting.effective_size)
 
 
 class RocAuc(Area):
@@ -38,7 +45,7 @@ class RocAuc(Area):
     @property
     def step(self) -> float:
         """An item with the wrong label still wins half of its pairs."""
-        return self._one_item([min(column.positives, column.negatives) for column in self.columns]) / 2
+        return self._one_item([min(column.effective_sizes) for column in self.columns]) / 2
 
     def influence(self) -> Array:
         return self.ranking.influences[:, 0]
@@ -53,7 +60,7 @@ class AveragePrecision(Area):
 
     @property
     def step(self) -> float:
-        return self._one_item([column.positives for column in self.columns])
+        return self._one_item([column.effective_sizes[0] for column in self.columns])
 
     @property
     def bias(self) -> float:
@@ -61,3 +68,31 @@ class AveragePrecision(Area):
 
     def influence(self) -> Array:
         return self.ranking.influences[:, 1]
+
+    def bounds(self, level: float, design_effect: float) -> Bounds:
+        """With weights it hangs on the few heavy negatives that score high, which Student's t allows for."""
+        freedom = item_freedom(self.influence(), self.ranking.weighting)
+        return super().bounds(level, design_effect * (quantile(level, freedom) / quantile(level)) ** 2)
+
+
+@dataclass(frozen=True)
+class RiskArea(OfScores):
+    """The area under the error rate against the share answered."""
+
+    selection: Selection
+    method = methods.INFLUENCE
+
+    @property
+    def value(self) -> float:
+        return self.selection.area
+
+    @property
+    def step(self) -> float:
+        return 1 / self.selection.weighting.effective_size
+
+    @property
+    def variance(self) -> float:
+        return self.selection.weighting.variance(self.influence())
+
+    def influence(self) -> Array:
+        return self.selection.influence()

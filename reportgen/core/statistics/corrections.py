@@ -2,17 +2,22 @@
 
 import math
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from reportgen.core.arrays import Array
 from reportgen.core.statistics.textbook import Bounds
 
 
-def rule_of_three(bounds: Bounds, share: float, step: float, level: float) -> Bounds:
+def rule_of_three(
+    bounds: tuple[ArrayLike, ArrayLike], share: ArrayLike, step: ArrayLike, level: float
+) -> tuple[Array, Array]:
     """Widen a share's interval to hold errors too rare to have been drawn (after Hanley and Lippman-Hand, 1983).
 
     One such error moves the share by `step`.
     """
-    unseen = 1 - (1 - level) ** step
-    return min(bounds[0], share * (1 - unseen)), max(bounds[1], share + unseen * (1 - share))
+    seen = np.power(1 - level, step)
+    return np.minimum(bounds[0], seen * share), np.maximum(bounds[1], 1 - seen + seen * share)
 
 
 def bias_stretch(bounds: Bounds, bias: float) -> Bounds:

@@ -1,18 +1,20 @@
 """Measures that are formulas of hits, false alarms and misses."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from reportgen.core.arrays import Array, divide, mean_of
-from reportgen.core.formulas import F1, PRECISION, Formula, Rate, support
-from reportgen.core.outcomes.tally import HIT, Tally
+from reportgen.core.costs import steps_between
+from reportgen.core.formulas import F1, PRECISION, Formula, Rate, lift, support, weighted_kappa
+from reportgen.core.outcomes.tally import ALARM, HIT, Tally
 from reportgen.core.statistics import methods
-from reportgen.core.statistics.measures import Measure
+from reportgen.core.statistics.measures import Measure, share_bounds
 from reportgen.core.statistics.methods import Method
-from reportgen.core.statistics.textbook import Bounds, clopper_pearson
+from reportgen.core.statistics.textbook import Bounds, fay_feuer, zou_donner
 
 FEW_PREDICTIONS = 5
 
@@ -24,13 +26,13 @@ class Counted(Measure):
     tally: Tally
     test = methods.WALD_AND_SCORE
 
-    def solve(self, counts: Array) -> tuple[float, Array]:
-        """The value at these (3, classes + 1) counts, and the effect on it of one mark of each kind and class."""
+    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        """The value at the mean of some tallies, and there the effect of a unit of weight in this one's patterns."""
         raise NotImplementedError
 
     @cached_property
     def _solved(self) -> tuple[float, Array]:
-        return self.solve(self.tally.counts)
+        return self.solve([self.tally])
 
     @property
     def value(self) -> float:
@@ -38,16 +40,18 @@ class Counted(Measure):
 
     @property
     def variance(self) -> float:
-        effects = self.tally.effect(self._solved[1])
-        return float(self.tally.weight @ (effects - np.average(effects, weights=self.tally.weight)) ** 2)
+        return self.tally.variance(self._solved[1])
 
     def influence(self) -> Array:
-        return self.tally.item_effects(self._solved[1])
+        return self.tally.influence(self._solved[1])
 
     def null_influences(self, runs: Sequence[Measure]) -> list[Array]:
-        tallies = [run.tally for run in runs if isinstance(run, Counted)]
-        _, gradient = self.solve(mean_of([tally.counts for tally in tallies]))
-        return [tally.item_effects(gradient) for tally in tallies]
+        counted = [run for run in runs if isinstance(run, Counted)]
+        return [run.tally.influence(run.solve([each.tally for each in counted])[1]) for run in counted]
+
+    def _by_formula(self, formula: Formula, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        value, gradient = formula(mean_of([tally.counts for tally in tallies]))
+        return value, self.tally.effect(gradient)
 
 
 @dataclass(frozen=True)
@@ -57,12 +61,12 @@ class Pooled(Counted):
     rate: Rate
     classes: slice
 
-    def solve(self, counts: Array) -> tuple[float, Array]:
-        return self.rate.pooled(self.classes, counts)
+    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        return self._by_formula(partial(self.rate.pooled, self.classes), tallies)
 
-    @property
+    @cached_property
     def step(self) -> float:
-        return 1 / float(self.rate.trials(self.tally.counts[:, self.classes]).sum())
+        return self.tally.weighting.typical / float(self.rate.trials(self.tally.counts[:, self.classes]).sum())
 
 
 class ClassRate(Pooled):
@@ -70,12 +74,31 @@ class ClassRate(Pooled):
 
     @property
     def method(self) -> Method:
+        if self.tally.weighting.is_weighted:
+            return methods.EFFECTIVE_SIZE
         return methods.JACCARD if self.rate == F1 else methods.CLOPPER_PEARSON
 
+    @cached_property
+    def step(self) -> float:
+        return float(self.rate.step(self.tally.counts[:, self.classes], self.tally.typical_weights[:, self.classes])[0])
+
     def bounds(self, level: float, design_effect: float) -> Bounds:
-        counts = self.tally.counts[:, self.classes].sum(axis=1) / design_effect
-        low, high = self.rate.from_share(np.array(clopper_pearson(counts[HIT], self.rate.trials(counts), level)))
+        share = Pooled(self.tally, self.rate.share, self.classes)
+        ends = share_bounds(share.value, share.variance * design_effect, self.step * design_effect, level)
+        low, high = self.rate.from_share(np.array(ends))
         return float(low), float(high)
+
+
+class Shortfall(ClassRate):
+    """What a class's rate lacks of 1."""
+
+    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        value, effects = super().solve(tallies)
+        return 1 - value, -effects
+
+    def bounds(self, level: float, design_effect: float) -> Bounds:
+        low, high = super().bounds(level, design_effect)
+        return 1 - high, 1 - low
 
 
 @dataclass(frozen=True)
@@ -86,25 +109,29 @@ class ClassMean(Counted):
     by_support: bool  # Each class counts by its true items, rather than once.
     method = methods.JACKKNIFE
 
-    def solve(self, counts: Array) -> tuple[float, Array]:
-        return self.rate.mean(counts, by_support=self.by_support)
+    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        squares = mean_of([tally.squares for tally in tallies])
+        return self._by_formula(partial(self.rate.mean, squares=squares, by_support=self.by_support), tallies)
 
     @property
     def no_interval_reason(self) -> str | None:
         counts = self.tally.counts
-        if self.rate == PRECISION and PRECISION.trials(counts)[support(counts) > 0].min() < FEW_PREDICTIONS:
+        predictions = divide(PRECISION.trials(counts) ** 2, PRECISION.trials(self.tally.squares))
+        if self.rate == PRECISION and predictions[support(counts) > 0].min() < FEW_PREDICTIONS - 1e-9:
             return f"a class is predicted under {FEW_PREDICTIONS} times, so its precision could be anything"
         return None
 
-    @property
+    @cached_property
     def step(self) -> float:
         """Of an item in the smallest class."""
+        if self.by_support:
+            return self.tally.weighting.typical / float(support(self.tally.counts).sum())
         sizes = support(self.tally.counts)
-        return 1 / float(sizes.sum() if self.by_support else np.count_nonzero(sizes) * sizes[sizes > 0].min())
+        return float(divide(self.tally.typical_weights[HIT], sizes).max()) / int(np.count_nonzero(sizes))
 
     @property
     def bias(self) -> float:
-        return -float((self.tally.counts * self._solved[1]).sum())
+        return -float((self.tally.mass * self._solved[1]).sum())
 
 
 @dataclass(frozen=True)
@@ -114,11 +141,94 @@ class DeltaMethod(Counted):
     formula: Formula
     limits = -1.0, 1.0
 
-    def solve(self, counts: Array) -> tuple[float, Array]:
-        return self.formula(counts)
+    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        return self._by_formula(self.formula, tallies)
+
+    @cached_property
+    def step(self) -> float:
+        """A typical weight, over the errors that guessing would make."""
+        sizes, typical = support(self.tally.counts), self.tally.weighting.typical
+        return float(divide(typical, sizes.sum() - (sizes**2).sum() / sizes.sum(), 1))
+
+
+@dataclass(frozen=True)
+class WeightedKappa(Counted):
+    """Agreement beyond chance on ordered classes, where a mistake loses a power of its number of steps."""
+
+    power: int
+    limits, method = (-1.0, 1.0), methods.FLEISS_COHEN_EVERITT
+
+    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        assert self.tally.cells is not None
+        losses = steps_between(self.tally.size - 1) ** self.power
+        lost = [(tally.mass * losses[tuple(tally.cells.T)]).sum() for tally in tallies if tally.cells is not None]
+        counts = mean_of([tally.counts for tally in tallies])
+        return weighted_kappa(counts, float(np.mean(lost)), losses, self.tally.cells)
+
+    @cached_property
+    def step(self) -> float:
+        """Of an item that is as far off as a guess."""
+        return 1 / self.tally.weighting.effective_size
+
+
+@dataclass(frozen=True)
+class Lift(Counted):
+    positive: int
+    limits, method = (0.0, math.inf), methods.GAMMA
+
+    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        return self._by_formula(partial(lift, self.positive), tallies)
+
+    @cached_property
+    def step(self) -> float:
+        """Precision's, on the scale of lift."""
+        sizes = support(self.tally.counts)
+        step = PRECISION.step(self.tally.counts, self.tally.typical_weights)[self.positive]
+        return float(step * sizes.sum() / sizes[self.positive])
+
+    def bounds(self, level: float, design_effect: float) -> Bounds:
+        return fay_feuer(self.value, self.variance * design_effect, self.step, level)
+
+
+@dataclass(frozen=True)
+class NetBenefit(Counted):
+    """The share of items that are hits, less that of the false alarms at some odds."""
+
+    positive: int
+    odds: float
+    method, test = methods.TWO_SHARES, methods.PAIRED_TEST
+
+    @property
+    def limits(self) -> Bounds:
+        return -self.odds, 1.0
+
+    def _share(self, mark: int) -> tuple[float, Array]:
+        """Of the items that leave a mark on the positive class, and each pattern's effect on it."""
+        gradient, total = np.zeros_like(self.tally.counts), self.tally.weighting.total
+        gradient[mark, self.positive] = 1
+        share = float(self.tally.counts[mark, self.positive]) / total
+        return share, (self.tally.effect(gradient) - share) / total
+
+    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        """It is a mean, so its effects are the same wherever they are taken."""
+        (hits, of_hits), (alarms, of_alarms) = self._share(HIT), self._share(ALARM)
+        return hits - self.odds * alarms, of_hits - self.odds * of_alarms
+
+    def _step(self, mark: int) -> float:
+        return float(self.tally.typical_weights[mark, self.positive]) / self.tally.weighting.total
 
     @property
     def step(self) -> float:
-        """One over the errors that guessing would make."""
-        sizes = support(self.tally.counts)
-        return float(divide(1, sizes.sum() - (sizes**2).sum() / sizes.sum(), 1))
+        return max(self._step(HIT), self.odds * self._step(ALARM))
+
+    def bounds(self, level: float, design_effect: float) -> Bounds:
+        sides, variances = [], []
+        for mark, scale in ((HIT, 1), (ALARM, self.odds)):
+            share, effects = self._share(mark)
+            variance = self.tally.variance(effects)
+            low, high = share_bounds(share, variance * design_effect, self._step(mark) * design_effect, level)
+            sides.append((scale * (share - float(low)), scale * (float(high) - share)))
+            variances.append(scale**2 * variance)
+        correlation = float(divide(sum(variances) - self.variance, 2 * math.sqrt(math.prod(variances))).clip(-1, 1))
+        down, up = zou_donner(sides[0], sides[1], correlation)
+        return self.value - down, self.value + up

@@ -11,8 +11,8 @@ from reportgen.core.statistics import corrections, methods
 from reportgen.core.statistics.estimates import Estimate, item_variance
 from reportgen.core.statistics.measures import Measure, Share
 from reportgen.core.statistics.methods import Method
-from reportgen.core.statistics.textbook import NORMAL, mcnemar, p_value, quantile, tango
-from reportgen.core.study import Coded
+from reportgen.core.statistics.textbook import NORMAL, mcnemar, p_value, quantile, tango, zou_donner
+from reportgen.core.study import Items
 
 POWER = 0.8
 
@@ -35,16 +35,17 @@ class Difference:
         return math.ceil(items * ((quantile(level) + quantile(2 * POWER - 1)) * self.error / self.value) ** 2)
 
 
-def paired(a: Sequence[Measure], b: Sequence[Measure], groups: Coded | None, level: float) -> Difference:
+def paired(a: Sequence[Measure], b: Sequence[Measure], items: Items, level: float) -> Difference:
     """Both sides' runs answered the same items, so what makes an item hard cancels out."""
     first, second = a[0], b[0]
-    if len(a) == len(b) == 1 and groups is None and isinstance(first, Share) and isinstance(second, Share):
-        return _of_shares(*first.disagreements(second), len(first.flags), level)
+    is_simple = len(a) == len(b) == 1 and items.groups is None and items.weights is None
+    if is_simple and isinstance(first, Share) and isinstance(second, Share):
+        return _of_shares(*first.disagreements(second), len(items), level)
     ours, theirs = (np.array([measure.value for measure in side]) for side in (a, b))
     gap = float(ours.mean() - theirs.mean())
     influence = mean_of([m.influence() for m in a]) - mean_of([m.influence() for m in b])
-    within, freedom = item_variance(influence, groups)
-    error, freedom = _with_runs(max(within, _null_variance(a, b, groups)), freedom, ours, theirs)
+    within, freedom = item_variance(influence, items)
+    error, freedom = _with_runs(max(within, _null_variance(a, b, items)), freedom, ours, theirs)
     unseen = max(measure.unseen_gap(level) for measure in (*a, *b))
     t = quantile(level, freedom)
     error = error if error > 1e-15 else unseen / t
@@ -55,16 +56,16 @@ def paired(a: Sequence[Measure], b: Sequence[Measure], groups: Coded | None, lev
     return Difference(gap, max(gap - down, -span), min(gap + up, span), p, error, first.test)
 
 
-def _of_shares(only_a: int, only_b: int, items: int, level: float) -> Difference:
+def _of_shares(only_a: float, only_b: float, items: int, level: float) -> Difference:
     low, high = tango(only_a, only_b, items, level)
     error = math.sqrt(only_a + only_b) / items
     return Difference((only_a - only_b) / items, low, high, mcnemar(only_a, only_b), error, methods.MCNEMAR)
 
 
-def _null_variance(a: Sequence[Measure], b: Sequence[Measure], groups: Coded | None) -> float:
+def _null_variance(a: Sequence[Measure], b: Sequence[Measure], items: Items) -> float:
     """The score test's: that of the gap if the two sides were equally good. It is 0 where that makes no difference."""
     swapped = a[0].null_influences([*a, *b])
-    return item_variance(mean_of(swapped[: len(a)]) - mean_of(swapped[len(a) :]), groups)[0] if swapped else 0.0
+    return item_variance(mean_of(swapped[: len(a)]) - mean_of(swapped[len(a) :]), items)[0] if swapped else 0.0
 
 
 def _with_runs(within: float, freedom: float, ours: Array, theirs: Array) -> tuple[float, float]:
@@ -84,7 +85,7 @@ def unpaired(a: Estimate, b: Estimate, level: float) -> Difference | None:
     if a.value is None or a.low is None or a.high is None or b.value is None or b.low is None or b.high is None:
         return None
     gap = a.value - b.value
-    down, up = math.hypot(a.value - a.low, b.high - b.value), math.hypot(a.high - a.value, b.value - b.low)
+    down, up = zou_donner((a.value - a.low, a.high - a.value), (b.value - b.low, b.high - b.value))
     error = (down if gap > 0 else up) / quantile(level)
     p = p_value(gap / error) if error else float(gap == 0)
     return Difference(gap, gap - down, gap + up, p, error, methods.UNPAIRED)

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from reportgen.core.arrays import Array, divide, mean_of, squares_about_mean, sum_of_squares
+from reportgen.core.arrays import Array, divide, mean_of, sum_of_squares
 from reportgen.core.statistics import corrections
 from reportgen.core.statistics.measures import Measure
 from reportgen.core.statistics.methods import Method
 from reportgen.core.statistics.textbook import NORMAL, quantile
-from reportgen.core.study import Coded
+from reportgen.core.study import Items
+from reportgen.core.weighting import Weighting
 
 ONE_GROUP = "all the items are in one group"
 
@@ -31,17 +32,34 @@ class Estimate:
         """The standard deviation between runs."""
         return float(np.std(self.per_run, ddof=1)) if self.per_run else None
 
+    def distance_from(self, target: float) -> "Estimate":
+        """On the side of the target where the value lies."""
+        if self.value is None or self.low is None or self.high is None:
+            return Estimate(None, reason=self.reason)
+        side = 1 if self.value >= target else -1
+        low, high = sorted(side * (end - target) for end in (self.low, self.high))
+        return Estimate(abs(self.value - target), low, high)
 
-def item_variance(influence: Array, groups: Coded | None) -> tuple[float, float]:
+
+def item_variance(influence: Array, items: Items) -> tuple[float, float]:
     """The variance that these influences give, and its degrees of freedom. Groups are left out one at a time."""
+    groups, weighting = items.groups, items.weighting
     if groups is None:
-        return squares_about_mean(influence), NORMAL
-    sizes = groups.counts()
-    sums = np.bincount(groups.codes, influence, len(sizes))
-    shares = sizes / len(influence)
+        return weighting.variance(influence), item_freedom(influence, weighting)
+    sizes = weighting.masses(groups.codes, len(groups.names))
+    sums = np.bincount(groups.codes, weighting.within_strata(influence), len(sizes))
+    shares = sizes / weighting.total
     squares = divide(sums - shares * sums.sum(), 1 - shares) ** 2
     variance = float(squares.sum())
     return variance, float(group_freedom(variance, sum_of_squares(squares), int(np.count_nonzero(sizes))))
+
+
+def item_freedom(influence: Array, weighting: Weighting) -> float:
+    """A few heavy items can hold most of the variance, as a few groups can."""
+    if not weighting.is_weighted:
+        return NORMAL
+    squares = np.square(influence, dtype=np.float64)
+    return float(group_freedom(squares.sum(), sum_of_squares(squares), len(squares)))
 
 
 def group_freedom(squares: ArrayLike, fourths: ArrayLike, groups: ArrayLike) -> Array:
@@ -52,34 +70,39 @@ def group_freedom(squares: ArrayLike, fourths: ArrayLike, groups: ArrayLike) -> 
     return freedom
 
 
-def _design_effect(measure: Measure, groups: Coded | None, level: float) -> float:
+def _group_count(items: Items) -> int:
+    assert items.groups is not None
+    return int(np.count_nonzero(items.weighting.masses(items.groups.codes, len(items.groups.names))))
+
+
+def design_effect(measure: Measure, items: Items, level: float) -> float:
     """What groups do to the variance (Korn and Graubard, 1998). With no variation, each counts as one item."""
-    if groups is None:
+    if items.groups is None:
         return 1.0
     influence = measure.influence()
-    (grouped, freedom), (plain, _) = item_variance(influence, groups), item_variance(influence, None)
-    effect = grouped / plain if plain > 1e-24 else len(influence) / int(np.count_nonzero(groups.counts()))
+    (grouped, freedom), plain = item_variance(influence, items), items.weighting.variance(influence)
+    effect = grouped / plain if plain > 1e-24 else items.weighting.effective_size / _group_count(items)
     return max(1.0, effect) * (quantile(level, freedom) / quantile(level)) ** 2
 
 
-def no_interval_reason(measures: Sequence[Measure], groups: Coded | None) -> str | None:
-    if groups is not None and np.count_nonzero(groups.counts()) < 2:
+def no_interval_reason(measures: Sequence[Measure], items: Items) -> str | None:
+    if items.groups is not None and _group_count(items) < 2:
         return ONE_GROUP
     return next(filter(None, (measure.no_interval_reason for measure in measures)), None)
 
 
-def estimate(measures: Sequence[Measure], groups: Coded | None, level: float, *, is_paired: bool) -> Estimate:
+def estimate(measures: Sequence[Measure], items: Items, level: float, *, is_paired: bool) -> Estimate:
     """The mean over runs. `is_paired` says that their rows are the same items."""
     values = np.array([measure.value for measure in measures])
     value, per_run = float(values.mean()), tuple(values.tolist()) if len(values) > 1 else ()
-    if reason := no_interval_reason(measures, groups):
+    if reason := no_interval_reason(measures, items):
         return Estimate(value, reason=reason, per_run=per_run)
-    low, high = np.array([measure.bounds(level, _design_effect(measure, groups, level)) for measure in measures]).T
+    low, high = np.array([measure.bounds(level, design_effect(measure, items, level)) for measure in measures]).T
     shared = 1.0
     if per_run and is_paired:
         influences = [measure.influence() for measure in measures]
-        apart = np.mean([item_variance(influence, groups)[0] for influence in influences])
-        shared = float(divide(item_variance(mean_of(influences), groups)[0], apart, 1))
+        apart = np.mean([item_variance(influence, items)[0] for influence in influences])
+        shared = float(divide(item_variance(mean_of(influences), items)[0], apart, 1))
     low, high = np.clip(over_runs(values, low, high, level, shared), *measures[0].limits)
     return Estimate(value, min(float(low), value), max(float(high), value), per_run=per_run, method=measures[0].method)
 

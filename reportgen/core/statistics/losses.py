@@ -2,78 +2,75 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
-
-from reportgen.core.arrays import Array, squares_about_mean
+from reportgen.core.arrays import Array, divide, sum_of_squares
 from reportgen.core.statistics import methods
-from reportgen.core.statistics.measures import Measure, OfScores
+from reportgen.core.statistics.measures import Mean, OfScores
 from reportgen.core.statistics.textbook import Bounds, fay_feuer
 
 LOG_LOSS_ERRORS = 10
 
 
 @dataclass(frozen=True)
-class Loss(Measure):
-    """The mean of a loss per item."""
+class Bounded(Mean):
+    """Of losses that have a limit."""
 
-    losses: Array
-    method = methods.SAMPLE_VARIANCE
-
-    @cached_property
-    def value(self) -> float:
-        return float(self.losses.mean(dtype=np.float64))
-
-    @property
-    def variance(self) -> float:
-        return squares_about_mean(self.losses) / len(self.losses) ** 2
-
-    def influence(self) -> Array:
-        effects: Array = self.losses - self.value
-        effects /= len(effects)
-        return effects
-
-
-@dataclass(frozen=True)
-class Brier(Loss, OfScores):
-    worst: float
+    most: float
+    mistake: float  # What one mistake loses.
 
     @property
     def limits(self) -> Bounds:
-        return 0.0, self.worst
+        return 0.0, self.most
 
     @property
     def step(self) -> float:
-        return self.worst / len(self.losses)
+        return self.mistake / self.weighting.effective_size
 
 
-@dataclass(frozen=True)
-class Hamming(Loss):
-    labels: int
-
-    @property
-    def step(self) -> float:
-        return 1 / self.labels / len(self.losses)
+class Brier(Bounded, OfScores):
+    pass
 
 
-@dataclass(frozen=True)
-class LogLoss(Loss):
-    errors: int
+class Unbounded(Mean):
+    """Of losses that are not negative, and of which a few can make most of the sum."""
+
     limits, method = (0.0, math.inf), methods.GAMMA
+
+    @property
+    def step(self) -> float:
+        """No loss is the worst, so the largest that was seen stands in."""
+        return float(self.weighting.times(self.values).max()) / self.weighting.total
+
+    def bounds(self, level: float, design_effect: float) -> Bounds:
+        return fay_feuer(self.value, self.variance * design_effect, self.step, level)
+
+
+@dataclass(frozen=True)
+class LogLoss(Unbounded):
+    errors: int
 
     @property
     def no_interval_reason(self) -> str | None:
         few = self.errors < LOG_LOSS_ERRORS or self.value == 0
         return f"log loss hangs on rare confident mistakes, and there are under {LOG_LOSS_ERRORS}" if few else None
 
-    @property
-    def step(self) -> float:
-        """No loss is the worst, so the largest that was seen stands in."""
-        return float(self.losses.max()) / len(self.losses)
-
     def unseen_gap(self, level: float) -> float:
         return 0.0
 
-    def bounds(self, level: float, design_effect: float) -> Bounds:
-        return fay_feuer(self.value, self.variance * design_effect, self.step, level)
+
+@dataclass(frozen=True)
+class Cost(Unbounded):
+    stakes: Array  # What a mistake could cost on each item.
+
+    @property
+    def _typical_step(self) -> float:
+        """That of the mistake on which a random unit of all that is at stake would be lost."""
+        stakes = self.weighting.times(self.stakes)
+        return float(divide(sum_of_squares(stakes), stakes.sum())) / self.weighting.total
+
+    @property
+    def step(self) -> float:
+        return max(super().step, self._typical_step)
+
+    def unseen_gap(self, level: float) -> float:
+        return -math.log(1 - level) * self._typical_step

@@ -1,7 +1,7 @@
 """A metric's value on one run, with what it takes to say how sure that value is.
 
-Each item has an *influence*, its effect on the value, and their sum of squares is the variance. A sample with few
-errors shows too little variance, so a measure also has a *step*: how far one more wrong item could move it.
+Each item has an *influence*, its weight times its effect on the value, and their sum of squares is the variance.
+A sample with few errors shows too little of that, so a measure also has a *step*: how far one more error could move it.
 """
 
 import math
@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from reportgen.core.arrays import Array, squares_about_mean
+from reportgen.core.arrays import Array, divide, squares_about_mean
 from reportgen.core.statistics import corrections, methods
 from reportgen.core.statistics.methods import Method
 from reportgen.core.statistics.textbook import Bounds, clopper_pearson, korn_graubard
+from reportgen.core.weighting import Weighting
 
 
 class Undefined(Exception):
@@ -60,7 +62,7 @@ class Measure:
     @property
     def variance(self) -> float:
         """If the items are independent."""
-        return squares_about_mean(self.influence())
+        raise NotImplementedError
 
     def influence(self) -> Array:
         """(items,) each one's effect on the value."""
@@ -81,7 +83,7 @@ class Measure:
         published = korn_graubard(share, self.variance * design_effect / span**2, level)
         stretched = corrections.bias_stretch(published, self.bias / span)
         low, high = corrections.rule_of_three(stretched, share, self.step * design_effect / span, level)
-        return least + span * low, least + span * high
+        return float(least + span * low), float(least + span * high)
 
 
 class OfScores(Measure):
@@ -109,28 +111,84 @@ class PointOnly(Measure):
 
 
 @dataclass(frozen=True)
-class Share(Measure):
-    """The share of items that are flagged."""
+class Mean(Measure):
+    """The mean of a value per item."""
 
-    flags: Array
-    method = methods.CLOPPER_PEARSON
+    weighting: Weighting
+    values: Array
+
+    @property
+    def method(self) -> Method:
+        return methods.SAMPLE_VARIANCE
 
     @cached_property
     def value(self) -> float:
-        return int(np.count_nonzero(self.flags)) / len(self.flags)
+        return self.weighting.mean(self.values)
 
     @property
     def step(self) -> float:
-        return 1 / len(self.flags)
+        return 1 / self.weighting.effective_size
+
+    @cached_property
+    def variance(self) -> float:
+        if self.weighting.is_weighted:
+            return self.weighting.variance(self.influence())
+        items = len(self.values)
+        squares = items * self.value * (1 - self.value) if self.values.dtype == bool else None
+        return (squares_about_mean(self.values) if squares is None else squares) / items**2
 
     def influence(self) -> Array:
-        return (self.flags - self.value) / len(self.flags)
+        effects: Array = self.values - self.value
+        effects /= self.weighting.total
+        return self.weighting.times(effects)
+
+
+class Share(Mean):
+    """The share of items that are flagged."""
+
+    @property
+    def method(self) -> Method:
+        return methods.EFFECTIVE_SIZE if self.weighting.is_weighted else methods.CLOPPER_PEARSON
 
     def bounds(self, level: float, design_effect: float) -> Bounds:
-        trials = len(self.flags) / design_effect
-        low, high = clopper_pearson(self.value * trials, trials, level)
+        low, high = share_bounds(self.value, self.variance * design_effect, self.step * design_effect, level)
         return float(low), float(high)
 
-    def disagreements(self, other: "Share") -> tuple[int, int]:
-        """How many items only this one flags, and only the other."""
-        return int(np.count_nonzero(self.flags > other.flags)), int(np.count_nonzero(other.flags > self.flags))
+    def disagreements(self, other: "Share") -> tuple[float, float]:
+        """The mass that only this one flags, and only the other."""
+        return self.weighting.sum(self.values > other.values), self.weighting.sum(other.values > self.values)
+
+
+def share_bounds(share: ArrayLike, variance: ArrayLike, step: ArrayLike, level: float) -> tuple[Array, Array]:
+    """Clopper-Pearson at the number of trials that gives a share its variance, or if it has none, its step.
+
+    Without weights, that is the number of trials, and the interval already holds what `rule_of_three` asks.
+    """
+    shares = np.asarray(share)
+    trials = divide(shares * (1 - shares), np.where(np.greater(variance, 1e-24), variance, 0))
+    trials = np.where(trials > 0, trials, np.divide(1, step))
+    return corrections.rule_of_three(clopper_pearson(shares * trials, trials, level), shares, step, level)
+
+
+@dataclass(frozen=True)
+class Distance(Measure):
+    """How far a measure lies from its target, on the side where its model's mean lies."""
+
+    measure: Measure
+    target: float
+    side: int
+    limits = 0.0, math.inf
+
+    @property
+    def value(self) -> float:
+        return self.side * (self.measure.value - self.target)
+
+    @property
+    def no_interval_reason(self) -> str | None:
+        return self.measure.no_interval_reason
+
+    def unseen_gap(self, level: float) -> float:
+        return self.measure.unseen_gap(level)
+
+    def influence(self) -> Array:
+        return self.side * self.measure.influence()

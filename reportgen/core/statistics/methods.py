@@ -29,6 +29,12 @@ DELTA_METHOD = korn_graubard("the delta method's variance")
 JACKKNIFE = korn_graubard("the jackknife's variance and bias (Quenouille 1956; Tukey 1958)")
 DELONG = korn_graubard("the variance of DeLong et al. (1988)")
 INFINITESIMAL_JACKKNIFE = korn_graubard("the infinitesimal jackknife's variance (Jaeckel 1972) and leave-one-out bias")
+EFFECTIVE_SIZE = Method("Clopper-Pearson intervals at the effective size (Korn and Graubard 1998)", RULE_OF_THREE)
+INFLUENCE = korn_graubard("the infinitesimal jackknife's variance (Jaeckel 1972)")
+FLEISS_COHEN_EVERITT = korn_graubard("the variance of Fleiss, Cohen and Everitt (1969)")
+TWO_SHARES = Method("the Clopper-Pearson intervals of hits and of false alarms, joined (Zou and Donner 2008)")
+SANDWICH = Method("t intervals (Pan and Wall 2002) with the HC3 sandwich variance (MacKinnon and White 1985)")
+LOG_SCALE = Method("t intervals (Pan and Wall 2002) on the log scale, with the delta method's variance")
 GAMMA = Method("gamma intervals (Fay and Feuer 1997)")
 
 MCNEMAR = Method("McNemar's (1947) test with Tango's (1998) interval")
@@ -44,6 +50,16 @@ GROUPS = (
     "so variances are cluster jackknife estimates (Bell and McCaffrey 2002) with the degrees of freedom of Pan and "
     "Wall (2002), and a share's interval is taken at its effective sample size (Korn and Graubard 1998)."
 )
+CALIBRATION = (
+    "Calibration was fitted by logistic regression on the log-odds (Cox 1958), and its curve by a restricted cubic "
+    "spline, with HC3 sandwich variances (MacKinnon and White 1985)."
+)
+SLICE_GAPS = "Gaps between slices have Zou and Donner's (2008) intervals, with Bonferroni's adjustment for all pairs."
+WEIGHTS = (
+    "Each item's influence was multiplied by its weight (Binder 1983), and tests take Student's t with the degrees of "
+    "freedom of Pan and Wall (2002)."
+)
+STRATA = "The classes' shares were taken as fixed, so variances were summed within each class."
 RUNS = (
     "Figures over several runs are means. Their intervals and tests add the variance between runs, with "
     "Satterthwaite's (1946) degrees of freedom, in which that variance counts 1 + 4/ν² times for ν degrees of its own."

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
@@ -11,7 +11,8 @@ from reportgen.core.arrays import Array, divide
 from reportgen.core.formulas import Rate
 from reportgen.core.outcomes.tally import HIT, Tally
 from reportgen.core.statistics.estimates import ONE_GROUP, Estimate, group_freedom, over_runs
-from reportgen.core.statistics.textbook import clopper_pearson, quantile
+from reportgen.core.statistics.measures import share_bounds
+from reportgen.core.statistics.textbook import quantile
 from reportgen.core.study import Coded
 
 LIKENESS_ITEMS = 100_000  # Enough to tell how alike runs are.
@@ -37,12 +38,12 @@ class ClassEstimates:
 def class_rates(
     rate: Rate, tallies: Sequence[Tally], groups: Coded | None, level: float, why: str, *, is_paired: bool = False
 ) -> ClassEstimates:
-    """The mean over runs, with Clopper-Pearson intervals on hits among trials. `is_paired` is as for `estimate`."""
+    """The mean over runs, with intervals on the share of hits among trials. `is_paired` is as for `estimate`."""
     runs = []
     for tally in tallies:
-        hits, trials = tally.counts[HIT], rate.trials(tally.counts)
+        share, variance = _share_and_variance(rate, tally)
         effect = 1.0 if groups is None else _design_effect(rate, tally, groups, level)
-        low, high = _clopper_pearson(hits / effect, trials / effect, level)
+        low, high = _bounds(share, variance * effect, rate.step(tally.counts, tally.typical_weights) * effect, level)
         ends = [rate.per_class(tally.counts)[0], rate.from_share(low), rate.from_share(high)]
         runs.append(np.where(rate.is_defined(tally.counts), ends, np.nan)[:, :-1])
     values, lows, highs = np.swapaxes(runs, 0, 1)
@@ -51,10 +52,16 @@ def class_rates(
     return ClassEstimates(values.mean(axis=0), low, high, why)
 
 
-def _clopper_pearson(hits: Array, trials: Array, level: float) -> Array:
-    """(2, classes) ends, NaN where the trials are. Equal counts are solved once, since the beta quantile is slow."""
-    pairs, index = np.unique(np.nan_to_num([hits, trials]), axis=1, return_inverse=True)
-    return np.where(np.isnan(trials), np.nan, np.array(clopper_pearson(pairs[0], pairs[1], level))[:, index])
+def _share_and_variance(rate: Rate, tally: Tally) -> tuple[Array, Array]:
+    trials, of_hits = rate.trials(tally.counts), tally.squares[HIT]
+    share = divide(tally.counts[HIT], trials)
+    return share, divide((1 - share) ** 2 * of_hits + share**2 * (rate.trials(tally.squares) - of_hits), trials**2)
+
+
+def _bounds(share: Array, variance: Array, step: Array, level: float) -> Array:
+    """(2, classes) ends, NaN where the step is. Equal classes are solved once, since the beta quantile is slow."""
+    alike, index = np.unique(np.nan_to_num([share, variance, step], nan=1), axis=1, return_inverse=True)
+    return np.where(np.isnan(step), np.nan, np.array(share_bounds(alike[0], alike[1], alike[2], level))[:, index])
 
 
 def _surpluses(rate: Rate, tally: Tally, groups: Coded | None) -> tuple[Array, Array, Array]:
@@ -62,9 +69,10 @@ def _surpluses(rate: Rate, tally: Tally, groups: Coded | None) -> tuple[Array, A
     marks = [pair for pair, weight in zip(tally.item_marks(), rate.weights, strict=True) if weight]
     keys = [(item if groups is None else groups.codes[item]) * np.int64(tally.size) + label for item, label in marks]
     cells, index = np.unique(np.concatenate(keys), return_inverse=True)
-    trials, hits = np.bincount(index), np.bincount(index[: len(keys[HIT])], minlength=len(cells))
+    trials = tally.weighting.take(np.concatenate([item for item, _ in marks])).masses(index, len(cells))
+    hits = tally.weighting.take(marks[HIT][0]).masses(index[: len(keys[HIT])], len(cells))
     share = divide(tally.counts[HIT], rate.trials(tally.counts))
-    return cells, trials, hits - share[cells % tally.size] * trials
+    return cells[trials > 0], trials[trials > 0], (hits - share[cells % tally.size] * trials)[trials > 0]
 
 
 def _design_effect(rate: Rate, tally: Tally, groups: Coded, level: float) -> Array:
@@ -73,18 +81,15 @@ def _design_effect(rate: Rate, tally: Tally, groups: Coded, level: float) -> Arr
     label, total = cells % tally.size, rate.trials(tally.counts)
     squares = divide(surplus, 1 - trials / total[label]) ** 2
     held, grouped, fourths = (np.bincount(label, weight, tally.size) for weight in (None, squares, squares**2))
-    plain = tally.counts[HIT] * (1 - divide(tally.counts[HIT], total))
-    effect = np.where(plain > 0, divide(grouped, plain), divide(total, held))
+    plain = _share_and_variance(rate, tally)[1] * total**2
+    effect = np.where(plain > 0, divide(grouped, plain), divide(total**2, rate.trials(tally.squares) * held))
     widening = (stdtrit(group_freedom(grouped, fourths, held), 0.5 + level / 2) / quantile(level)) ** 2
     return np.where(held > 1, np.maximum(effect, 1) * widening, np.nan)
 
 
 def _shared(rate: Rate, tallies: Sequence[Tally], groups: Coded | None) -> Array:
     """The part of each class's item variance that is left in the mean of the runs."""
-    size, runs, heads = tallies[0].size, len(tallies), []
-    for tally in tallies:
-        pattern = tally.pattern[:LIKENESS_ITEMS]
-        heads.append(replace(tally, pattern=pattern, weight=np.bincount(pattern, minlength=len(tally.weight))))
+    size, runs, heads = tallies[0].size, len(tallies), [tally.head(LIKENESS_ITEMS) for tally in tallies]
     keys, _, surplus = map(np.concatenate, zip(*(_surpluses(rate, head, groups) for head in heads), strict=True))
     cells, index = np.unique(keys, return_inverse=True)
     together = np.bincount(cells % size, (np.bincount(index, surplus) / runs) ** 2, size)

@@ -49,6 +49,12 @@ def fay_feuer(total: float, variance: float, largest: float, level: float) -> Bo
     return gamma_quantile(total, variance, tail), gamma_quantile(total + largest, variance + largest**2, 1 - tail)
 
 
+def zou_donner(a: Bounds, b: Bounds, correlation: float = 0.0) -> Bounds:
+    """How far the interval of a − b reaches down and up, from how far theirs do (Zou and Donner, 2008)."""
+    down, up = (math.sqrt(max(0, x * x + y * y - 2 * correlation * x * y)) for x, y in zip(a, b[::-1], strict=True))
+    return down, up
+
+
 def _score_interval(value: float, beyond: Callable[[float], bool], ends: Bounds) -> Bounds:
     """The stretch around `value` that a test does not reject, found by bisection toward each end."""
     bounds = []
@@ -61,12 +67,12 @@ def _score_interval(value: float, beyond: Callable[[float], bool], ends: Bounds)
     return bounds[0], bounds[1]
 
 
-def mcnemar(only_a: int, only_b: int) -> float:
+def mcnemar(only_a: float, only_b: float) -> float:
     """The p-value of McNemar's (1947) test, with no continuity correction."""
     return p_value((only_a - only_b) / math.sqrt(only_a + only_b)) if only_a + only_b else 1.0
 
 
-def tango(only_a: int, only_b: int, items: int, level: float) -> Bounds:
+def tango(only_a: float, only_b: float, items: int, level: float) -> Bounds:
     """Tango's (1998) interval for a difference of paired shares. It excludes 0 just when `mcnemar` rejects."""
     z = quantile(level)
 

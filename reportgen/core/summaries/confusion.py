@@ -32,7 +32,7 @@ class Confusion:
     """One model's matrix. The column past the last class holds the answers that are no class."""
 
     model: str
-    cells: Array  # (cells, 3): true, predicted and count, summed over runs and sorted.
+    cells: Array  # Records of true, said, count and items, summed over runs and sorted. The count is their mass.
     order: list[int]  # Every class, with those that are confused side by side.
     window: list[int]  # The most confused, in that order.
     examples: Examples | None = None
@@ -40,7 +40,7 @@ class Confusion:
     @property
     def mistakes(self) -> Array:
         """The cells off the diagonal, largest first."""
-        return by_count(self.cells[self.cells[:, 0] != self.cells[:, 1]])
+        return mistakes_of(self.cells)
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,14 @@ class Level:
     items: Mapping[int, ItemNote]  # Of the matrices' examples. Right means right at this level.
 
 
-def by_count(cells: Array) -> Array:
-    ordered: Array = cells[np.argsort(-cells[:, 2], kind="stable")]
+def cells_of(true: Array, said: Array, count: Array, items: Array) -> Array:
+    kinds = [("true", np.int64), ("said", np.int64), ("count", count.dtype), ("items", np.int64)]
+    return np.asarray(np.rec.fromarrays([true, said, count, items], kinds))
+
+
+def mistakes_of(cells: Array) -> Array:
+    wrong = cells[(cells["true"] != cells["said"]) & (cells["count"] > 0)]
+    ordered: Array = wrong[np.argsort(-wrong["count"], kind="stable")]
     return ordered
 
 
@@ -71,8 +77,9 @@ def summed_cells(tallies: Sequence[Tally]) -> Array | None:
         return None
     size = tallies[0].size
     keys, index, _ = distinct(np.concatenate(cells) @ [size, 1], size * size)
-    counts = np.bincount(index, np.concatenate([tally.weight for tally in tallies]))
-    return np.column_stack([*np.divmod(keys, size), counts.astype(np.int64)])
+    amounts = map(np.concatenate, zip(*((tally.mass, tally.repeats) for tally in tallies), strict=True))
+    count, items = (np.bincount(index, each).astype(each.dtype) for each in amounts)
+    return cells_of(keys // size, keys % size, count, items)
 
 
 def level_of(
@@ -88,8 +95,11 @@ def level_of(
     for model in models:
         tallies = [run.tally for run in model.runs if run.tally]
         if merge is not None:
-            pairs = ((run.items.truth, run.predicted) for run in model.runs if run.predicted is not None)
-            tallies = [tally_classes(merge[truth], merge[said], len(classes)) for truth, said in pairs]
+            truth, answers = (
+                merge[model.items.truth],
+                (run.predicted for run in model.runs if run.predicted is not None),
+            )
+            tallies = [tally_classes(truth, merge[said], len(classes), model.items.weighting) for said in answers]
         cells = summed_cells(tallies) if len(tallies) == len(model.runs) else None
         if cells is not None and spent < EXPLORED_CELLS / levels:
             spent += len(cells)
@@ -100,7 +110,10 @@ def level_of(
         examples = _examples(model, tally, cells, budget)
         if examples and merge is not None:  # A confidence is in the class, not in its ancestor.
             examples = replace(examples, confidence=None)
-        found.append(Confusion(model.name, cells, *arrange(cells, len(classes)), examples))
+        order, window = arrange(cells, len(classes))
+        if model.runs[0].setup.terms.is_ordinal:
+            order, window = sorted(order), sorted(window)
+        found.append(Confusion(model.name, cells, order, window, examples))
     return Level(depth, classes, found, _item_notes(found, models, merge, identity))
 
 
@@ -108,7 +121,7 @@ def arrange(cells: Array, classes: int) -> tuple[list[int], list[int]]:
     """An order for all classes, and a window on the most confused. A small matrix keeps its own order."""
     if classes <= WINDOW:
         return list(range(classes)), list(range(classes))
-    pairs = by_count(cells[(cells[:, 0] != cells[:, 1]) & (cells[:, 1] < classes)])[:, :2].tolist()
+    pairs = mistakes_of(cells[cells["said"] < classes])[["true", "said"]].tolist()
     chains = [[k] for k in range(classes)]
     window: set[int] = set()
     for a, b in pairs:
@@ -130,9 +143,9 @@ def _examples(model: Model, tally: Tally, cells: Array, budget: int) -> Examples
     if run.pairing:
         return None
     is_right = tally.cells[:, 0] == tally.cells[:, 1]
-    wanted = np.minimum(tally.weight, CELL_EXAMPLES)
+    wanted = np.minimum(tally.repeats, CELL_EXAMPLES)
     wanted = wanted if wanted.sum() <= budget else np.where(is_right, np.minimum(wanted, 2), wanted)
-    priority = np.lexsort((-tally.weight, is_right & (wanted.sum() > budget)))
+    priority = np.lexsort((-tally.mass, is_right & (wanted.sum() > budget)))
     wanted[priority[np.cumsum(wanted[priority]) > budget]] = 0
     # The first items of a cell are nearly always near the start, which spares a sort of them all.
     for pattern in (tally.pattern[:100_000], tally.pattern):
@@ -141,7 +154,7 @@ def _examples(model: Model, tally: Tally, cells: Array, budget: int) -> Examples
     within = np.arange(len(pattern)) - np.repeat(np.cumsum(held) - held, held)
     items = np.argsort(pattern, kind="stable")[within < np.repeat(wanted, held)]
     sizes = np.zeros(len(cells), np.int64)
-    sizes[np.searchsorted(cells[:, :2] @ [tally.size, 1], tally.cells @ [tally.size, 1])] = wanted
+    sizes[np.searchsorted(cells["true"] * tally.size + cells["said"], tally.cells @ [tally.size, 1])] = wanted
     return Examples(sizes, items, run.confidence(items))
 
 
@@ -167,14 +180,14 @@ def swaps(model: Model, classes: int) -> Confusion | None:
         return None
     errors = sum(tally.counts[[ALARM, MISS], :-1].sum(axis=0) for _, _, tally in runs if tally)
     labels = np.sort(np.argsort(-np.asarray(errors), kind="stable")[:SWAP_LABELS])
-    counts = np.zeros((len(labels), len(labels)), np.int64)
+    weights = model.items.weighting.times(np.ones(len(model.items), np.float32))
+    counts = np.zeros((len(labels), len(labels)), np.int64 if model.items.weights is None else np.float64)
     for truth, said, _ in runs:
         for start in range(0, len(truth), 4096):
             true, flagged = (flags[start : start + 4096].take(labels, axis=1) for flags in (truth, said))
             missed, added = true > flagged, flagged > true
-            both = missed.any(axis=1) & added.any(axis=1)
-            counts += (missed[both].T.astype(np.float32) @ added[both].astype(np.float32)).astype(np.int64)
+            both = np.flatnonzero(missed.any(axis=1) & added.any(axis=1))
+            counts += (missed[both].T * weights[start + both] @ added[both].astype(weights.dtype)).astype(counts.dtype)
     rows, columns = np.nonzero(counts)
-    cells = np.column_stack([labels[rows], labels[columns], counts[rows, columns]])
-    worst = by_count(cells)[: 20 * WINDOW]
-    return Confusion(model.name, cells, *arrange(worst, classes))
+    cells = cells_of(labels[rows], labels[columns], counts[rows, columns], np.zeros(len(rows), np.int64))
+    return Confusion(model.name, cells, *arrange(mistakes_of(cells)[: 20 * WINDOW], classes))

@@ -23,11 +23,11 @@ class Duel:
 
     a: str
     b: str
-    both: int
-    only_a: int
-    only_b: int
-    neither: int
-    gains: list[tuple[int, int]]  # Classes, and how many more of their items a gets right: the most at either end.
+    both: float
+    only_a: float
+    only_b: float
+    neither: float
+    gains: list[tuple[int, float]]  # Classes, and how many more of their items a gets right: the most at either end.
 
 
 @dataclass(frozen=True)
@@ -53,22 +53,22 @@ def duels(models: Sequence[Model], baseline: str | None) -> list[Duel]:
         first, second = a.runs[0], b.runs[0]
         wanted = len(models) <= ALL_PAIRS_MODELS or a is models[0] or baseline in (a.name, b.name)
         if wanted and a.is_paired_with(b) and first.right is not None and second.right is not None:
-            both = int(np.count_nonzero(first.right & second.right))
-            only_a, only_b = (int(np.count_nonzero(right)) - both for right in (first.right, second.right))
-            neither = len(a.items) - both - only_a - only_b
+            both = first.weighting.sum(first.right & second.right)
+            only_a, only_b = (first.weighting.sum(right) - both for right in (first.right, second.right))
+            neither = first.weighting.total - both - only_a - only_b
             found.append(Duel(a.name, b.name, both, only_a, only_b, neither, _gains(a, b)))
     return found
 
 
-def _gains(a: Model, b: Model) -> list[tuple[int, int]]:
-    """Over several runs, the mean to the nearest item."""
+def _gains(a: Model, b: Model) -> list[tuple[int, float]]:
+    """Over several runs, of the means."""
     ours, theirs = ([run.tally.counts[HIT] for run in model.runs if run.tally] for model in (a, b))
     if not ours or not theirs:
         return []
-    change = np.rint(np.mean(ours, axis=0) - np.mean(theirs, axis=0))
+    change = np.mean(ours, axis=0) - np.mean(theirs, axis=0)
     order = np.argsort(-change, kind="stable")
     ends = [k for k in order[:4] if change[k] > 0] + [k for k in order[-4:] if change[k] < 0]
-    return [(int(k), int(change[k])) for k in ends]
+    return [(int(k), float(change[k])) for k in (sorted(ends) if a.runs[0].setup.terms.is_ordinal else ends)]
 
 
 def suspects(models: Sequence[Model], classes: Sequence[str], identity: Identity) -> Suspects | None:

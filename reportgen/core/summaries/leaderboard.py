@@ -25,11 +25,12 @@ WANTED = {
     "multilabel": ("macro_f1", "micro_f1", "accuracy", "hamming_loss", "average_precision"),
     "exact-match": ("accuracy",),
 }
+ORDINAL = ("quadratic_kappa", "mae", "accuracy", "linear_kappa", "macro_f1")
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`a` outranks `b`."""
+    """`a` outranks `b`. For a metric with a target, the difference is of their distances from it."""
 
     a: str
     b: str
@@ -37,7 +38,7 @@ class Comparison:
     difference: Difference
     p_adjusted: float
     separated: bool
-    only_right: tuple[int, int] | None  # The items that only a, and only b, got right.
+    only_right: tuple[float, float] | None  # The mass that only a, and only b, got right.
 
 
 def is_imbalanced(sizes: Array, setup: Setup) -> bool:
@@ -51,9 +52,11 @@ def choose_metrics(
     setup, by_key = models[0].runs[0].setup, {metric.key: metric for metric in available}
     for metric in settings.asked:
         if not metric.applies_to(setup):
-            lack = "needs --hierarchy" if setup.task in metric.tasks else f"does not apply to a {setup.task} task"
+            lack = f"needs {metric.needs}" if setup.task in metric.tasks else f"does not apply to a {setup.task} task"
             raise InputError(f"{metric.key} {lack}. Choose from {', '.join(by_key)}.")
-    rank_by = settings.rank_by or _default_rank(models, sizes, setup)
+    rank_by = settings.rank_by or _default_rank(models, sizes, setup, settings)
+    if not rank_by.has_best:
+        raise InputError(f"{rank_by.key} is no better for being high or low. Choose another --rank-by.")
     if all(model.value(rank_by) is None for model in models) or rank_by.key not in by_key:
         raise InputError(
             f"No model can be ranked by {rank_by.key}: {_why(models[0], rank_by)}. Choose another --rank-by."
@@ -61,18 +64,24 @@ def choose_metrics(
     if settings.metrics:
         headline = [by_key.get(metric.key, metric) for metric in settings.metrics]
     else:
-        wanted = [by_key[key] for key in WANTED[setup.task] if key in by_key]
+        keys = ("cost", *(ORDINAL if setup.terms.is_ordinal else WANTED[setup.task]))
+        wanted = [by_key[key] for key in keys if key in by_key]
         wanted = [metric for metric in wanted if any(model.value(metric) is not None for model in models)]
         tops = [metric for key, metric in by_key.items() if key.startswith("top_")]
+        tops = tops if settings.asked_top_k or not setup.terms.is_ordinal else []
         headline = [*wanted[:1], *tops, *wanted[1 : max(3, 5 - len(tops))]]
     rank_by = by_key[rank_by.key]
     return rank_by, list(dict.fromkeys(headline if settings.metrics and rank_by in headline else [rank_by, *headline]))
 
 
-def _default_rank(models: Sequence[Model], sizes: Array, setup: Setup) -> Metric:
+def _default_rank(models: Sequence[Model], sizes: Array, setup: Setup, settings: Settings) -> Metric:
     runs = [run for model in models for run in model.runs]
     if any(run.right is None for run in runs) and all(run.scores is not None for run in runs):
         return METRICS["roc_auc"]
+    if settings.ranks_by_cost:
+        return METRICS["cost"]
+    if setup.terms.is_ordinal and any(model.value(METRICS["quadratic_kappa"]) is not None for model in models):
+        return METRICS["quadratic_kappa"]
     if setup.task == "multilabel":
         return METRICS["macro_f1"]
     return METRICS["balanced_accuracy" if is_imbalanced(sizes, setup) else "accuracy"]
@@ -90,8 +99,8 @@ def ranked(models: Sequence[Model], metric: Metric) -> list[Model]:
     """Best first. Equal values keep the order given, and undefined ones come last."""
 
     def key(model: Model) -> float:
-        value = model.value(metric)
-        return np.inf if value is None else -metric.sign * round(value, 12)
+        merit = model.merit(metric)
+        return np.inf if merit is None else -round(merit, 12)
 
     return sorted(models, key=key)
 
@@ -104,10 +113,10 @@ def compare(
     anchors = models[0].name, settings.baseline
     anchored = [(a, b) for a, b in every if a.name in anchors or b.name in anchors]
     workers, comparisons = models[0].runs[0].setup.workers, []
-    for metric in headline:
+    for metric in (metric for metric in headline if metric.has_best):
         pairs = every if metric == rank_by or len(models) <= ALL_PAIRS_MODELS else anchored
         tried = workers.track(f"Comparing {metric.phrase}", pairs, len(pairs))
-        found = [(a, b, gap) for a, b in tried if (gap := a.minus(b, metric, settings.confidence))]
+        found = [(a, b, gap) for a, b in tried if (gap := a.against(b, metric, settings.confidence))]
         untested = math.comb(len({model.name for a, b, _ in found for model in (a, b)}), 2) - len(found)
         for (a, b, gap), p in zip(found, holm([gap.p_value for _, _, gap in found], untested), strict=True):
             separated = p < 1 - settings.confidence
@@ -115,7 +124,7 @@ def compare(
     return comparisons
 
 
-def only_right(a: Model, b: Model, metric: Metric) -> tuple[int, int] | None:
+def only_right(a: Model, b: Model, metric: Metric) -> tuple[float, float] | None:
     """None unless each side is one paired run. For a top-k, right means within k."""
     if len(a.runs) > 1 or len(b.runs) > 1 or not a.is_paired_with(b):
         return None

@@ -1,7 +1,7 @@
 """Everything that is known of one model on the headline split."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -10,16 +10,20 @@ from reportgen.core.arrays import Array
 from reportgen.core.formulas import RATES
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.history import History
-from reportgen.core.metrics import METRICS, NO_TRIALS, Metric
+from reportgen.core.measuring import NO_TRIALS
+from reportgen.core.metrics import METRICS, Metric, of_class
 from reportgen.core.model import Model
 from reportgen.core.outcomes.answers import AnswerSummary, summarise_answers
 from reportgen.core.outcomes.calibration import Reliability, class_reliabilities
-from reportgen.core.outcomes.curves import Curve, curves_of
+from reportgen.core.outcomes.curves import Curve, curves_of, with_costs
 from reportgen.core.outcomes.outcome import Outcome
+from reportgen.core.outcomes.selection import Answered
+from reportgen.core.outcomes.tally import Tally
 from reportgen.core.outcomes.thresholds import Threshold
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.per_class import ClassEstimates, class_rates
-from reportgen.core.study import Items, Study
+from reportgen.core.study import Study
+from reportgen.core.summaries.calibration import RiskProfile, risk_profile
 from reportgen.core.summaries.confusion import summed_cells
 
 T = TypeVar("T")
@@ -52,6 +56,8 @@ class Standing:
     reliability: Reliability | None
     class_reliabilities: Sequence[Reliability]  # One per score column, or none.
     noise_floor: float | None
+    risks: RiskProfile | None
+    answered: Answered | None  # Of over two classes.
     top_k: Array | None  # Accuracy at k = 1, 2, …
     tree: TreeScores | None
     answers: AnswerSummary | None
@@ -64,17 +70,15 @@ def standing_of(
     first = model.runs[0]
     tallies = _all([run.tally for run in model.runs])
     reliabilities = _all([run.reliability for run in model.runs])
-    per_class = {
-        key: class_rates(
-            rate, tallies, model.items.groups, level, NO_TRIALS[key], is_paired=model.is_paired_with(model)
-        )
-        for key, rate in RATES.items()
-        if tallies
-    }
+    per_class = {key: _class_rates(model, tallies, key, level) for key in RATES if tallies}
+    counts = (
+        np.sum([tally.counts[:, :-1] for tally in tallies], axis=0).astype(tallies[0].mass.dtype) if tallies else None
+    )
+    selection = first.selection() if study.task == "multiclass" else None
     answers = None
     if first.answers is not None and first.right is not None:
         graded = next(run for run in study.splits[0].runs if run.model == model.name).grade is not None
-        answers = summarise_answers(model.items.given, first.answers, first.right, graded)
+        answers = summarise_answers(model.items.given, first.answers, first.right, first.weighting, graded)
     return Standing(
         name=model.name,
         rank=rank,
@@ -82,14 +86,16 @@ def standing_of(
         runs=len(model.runs),
         metrics={metric.key: model.estimate(metric, level, metric in asked) for metric in metrics},
         per_class=per_class | _class_areas(model),
-        counts=np.sum([tally.counts[:, :-1] for tally in tallies], axis=0).astype(np.int64) if tallies else None,
+        counts=counts,
         confusion=summed_cells(tallies),
         thresholds=_all([run.threshold for run in model.runs]),
-        curves=curves_of(first.ranking, first.threshold, first.setup.curve_points) if first.ranking else [],
+        curves=_curves(first),
         are_probabilities=first.scores is not None and first.scores.kind != "raw",
         reliability=first.reliability,
         class_reliabilities=_class_reliabilities(first, len(study.models)),
         noise_floor=float(np.mean([found.noise_floor for found in reliabilities])) if reliabilities else None,
+        risks=risk_profile(first, level),
+        answered=selection.curve() if selection else None,
         top_k=_top_k(model),
         tree=_tree(model, study.hierarchy, level) if study.hierarchy and tallies else None,
         answers=answers,
@@ -101,6 +107,22 @@ def _all(values: Sequence[T | None]) -> list[T]:
     """A value for every run, or else none."""
     found = [value for value in values if value is not None]
     return found if len(found) == len(values) else []
+
+
+def _class_rates(model: Model, tallies: Sequence[Tally], key: str, level: float) -> ClassEstimates:
+    """All classes at once, unless there are two whose masses are fixed, which only a measure of each allows for."""
+    if not model.items.is_stratified:
+        is_paired = model.is_paired_with(model)
+        return class_rates(RATES[key], tallies, model.items.groups, level, NO_TRIALS[key], is_paired=is_paired)
+    each = [model.estimate(of_class(key, k), level) for k in range(2)]
+    values, lows, highs = np.array([(own.value, own.low, own.high) for own in each], float).T
+    return ClassEstimates(values, lows, highs, NO_TRIALS[key])
+
+
+def _curves(run: Outcome) -> list[Curve]:
+    curves = curves_of(run.ranking, run.threshold, run.setup.curve_points) if run.ranking else []
+    is_priced = curves and run.items.costs and run.setup.positive is not None
+    return list(map(with_costs, curves, run.sweeps())) if is_priced else curves
 
 
 def _class_areas(model: Model) -> dict[str, ClassEstimates]:
@@ -123,7 +145,7 @@ def _class_reliabilities(run: Outcome, models: int) -> list[Reliability]:
         return []
     if setup.classes > min(CALIBRATED_CLASSES, CALIBRATION_CURVES // models):
         return []
-    return class_reliabilities(scores, run.positives, setup.ece_bins, setup.workers)
+    return class_reliabilities(scores, run.positives, run.weighting, setup.ece_bins, setup.workers)
 
 
 def _top_k(model: Model) -> Array | None:
@@ -131,7 +153,9 @@ def _top_k(model: Model) -> Array | None:
     depth = min(max(MOST_GUESSES, *setup.top_k), setup.classes - 1, *(run.guesses for run in model.runs))
     if not ranks or depth < 2 or setup.task != "multiclass":
         return None
-    shares: Array = np.mean([np.bincount(rank, minlength=depth)[:depth].cumsum() / len(rank) for rank in ranks], axis=0)
+    weighting = model.items.weighting
+    masses = [weighting.masses(np.minimum(rank, depth), depth + 1)[:depth] for rank in ranks]
+    shares: Array = np.mean(masses, axis=0).cumsum() / weighting.total
     shares[0] = model.value(METRICS["accuracy"])
     return shares
 
@@ -141,8 +165,8 @@ def _tree(model: Model, hierarchy: Hierarchy, level: float) -> TreeScores:
     levels = []
     for depth in range(1, hierarchy.depth + 1):
         merge = hierarchy.level(depth)[1]
-        merged = Items(merge[items.truth], items.given, items.groups)
+        merged = replace(items, truth=merge[items.truth])
         coarse = Model(model.name, [Outcome(run.setup, merged, run.pairing, merge[said]) for run, said in runs])
         levels.append(coarse.estimate(METRICS["accuracy"], level))
-    near = np.concatenate([hierarchy.near_misses(items.truth, said) for _, said in runs])
-    return TreeScores(levels, float(near.mean()) if len(near) else None)
+    near, wrong = np.sum([hierarchy.near_misses(run.tally) for run, _ in runs if run.tally], axis=0).tolist()
+    return TreeScores(levels, near / wrong if wrong else None)

@@ -7,38 +7,51 @@ from pathlib import Path
 
 from reportgen.core.findings import Finding
 from reportgen.core.scores import Workers
-from reportgen.core.study import Reading, Split, Study, Task
+from reportgen.core.study import Reading, Split, Study, Task, Terms
 from reportgen.inputs import limits
+from reportgen.inputs.align.amounts import with_costs, with_weights
 from reportgen.inputs.align.binding import Binding, Problem
-from reportgen.inputs.align.items import identity_of, items_of, slice_of
+from reportgen.inputs.align.items import identity_of, items_of
 from reportgen.inputs.align.odd_labels import look_alikes, missing_truths
 from reportgen.inputs.align.readings import reading_of
 from reportgen.inputs.align.runs import run_of
 from reportgen.inputs.align.sheets import Sheet, sheets_of
+from reportgen.inputs.align.slices import slices_of
 from reportgen.inputs.align.splits import joined_splits
-from reportgen.inputs.align.task import choose_positive, choose_task, is_exact_match
+from reportgen.inputs.align.task import choose_positive, choose_task, in_order, is_exact_match
 from reportgen.inputs.arguments import test_set_name
 from reportgen.inputs.classes import Classes, with_score_columns
+from reportgen.inputs.costs import costs_of, in_words
 from reportgen.inputs.detect import Detection
 from reportgen.inputs.detect.suspicions import suspicions
 from reportgen.inputs.extract.files import File
+from reportgen.inputs.read.settings import ReadSettings
 from reportgen.options import Options
 
 
 def align(
-    detection: Detection, results: Sequence[File], truths: Sequence[File], options: Options, workers: Workers
+    detection: Detection,
+    results: Sequence[File],
+    truths: Sequence[File],
+    options: Options,
+    settings: ReadSettings,
+    workers: Workers,
 ) -> tuple[Study, Classes]:
     """The study, and its classes as the readers know them."""
     findings = [found for file in (*results, *truths) for found in suspicions(file.schema, file.source.name or None)]
     sheets = _named_apart([sheet for file in results for sheet in sheets_of(file)])
     true_sheets = [sheet for file in truths for sheet in sheets_of(file)]
     headline, *others = joined_splits(sheets, true_sheets, detection.classes or Classes([]), options, findings)
-    problem = _problem(detection, headline, sheets, options, findings)
+    problem = _problem(detection, headline, sheets, options, settings, findings)
     readings: list[Reading] = []
     splits = [_split(each, problem, options, workers, readings, findings) for each in (headline, *others)]
-    splits[0] = replace(splits[0], slices=dict(slice_of(pattern, headline) for pattern in options.slice))
+    splits[0] = replace(splits[0], slices=slices_of(options.slice, headline))
     name = options.test_set or _default_name(headline[0], options.anonymous)
-    study = Study(name, problem.task, problem.classes.names, problem.positive, splits, readings=readings)
+    weight_column = next((name for sheet in headline for name in sheet.schema.columns("weight")), None)
+    terms = Terms(weight_column, options.prevalence, in_words(problem.costs), options.ordinal)
+    if weight_column:  # A file need not use its copy of weights that another gives.
+        findings = [finding for finding in findings if finding.code != "possible-weights"]
+    study = Study(name, problem.task, problem.classes.names, problem.positive, splits, terms, readings=readings)
     return replace(study, findings=findings), problem.classes
 
 
@@ -55,7 +68,12 @@ def _named_apart(sheets: Sequence[Sheet]) -> list[Sheet]:
 
 
 def _problem(
-    detection: Detection, headline: Sequence[Sheet], sheets: Sequence[Sheet], options: Options, findings: list[Finding]
+    detection: Detection,
+    headline: Sequence[Sheet],
+    sheets: Sequence[Sheet],
+    options: Options,
+    settings: ReadSettings,
+    findings: list[Finding],
 ) -> Problem:
     reference, *runs = headline
     classes, order = detection.classes, detection.class_order
@@ -67,8 +85,12 @@ def _problem(
         classes = with_score_columns(classes, [scores.labels_or(order) for scores in matrices])
         task = choose_task(classes, reference, sheets, options)
         findings += look_alikes(classes, task)
+    if options.ordinal:
+        classes = in_order(classes, task, sheets)
+        task = "multiclass" if len(classes) > 2 else task
     findings += missing_truths(reference, runs, classes, order)
-    return Problem(task, classes, choose_positive(task, classes, reference, sheets, options, findings), order)
+    positive = choose_positive(task, classes, reference, sheets, options, findings)
+    return Problem(task, classes, positive, order, costs_of(options, task, classes, settings))
 
 
 def _split(
@@ -81,6 +103,7 @@ def _split(
 ) -> Split:
     reference, *rest = sheets
     items = items_of(sheets, problem.task, problem.classes)
+    items = with_costs(with_weights(items, sheets, problem, options), sheets, problem)
     bindings = [Binding(problem, sheet, items.truth, options, workers, findings) for sheet in rest]
     runs = [run_of(binding) for binding in bindings]
     readings += [reading_of(reference)] if reference.output is None else []

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from reportgen.core.arrays import Array
+from reportgen.core.costs import CostMatrix
 from reportgen.core.findings import Finding
 from reportgen.core.scores import Workers
 from reportgen.core.study import Task
 from reportgen.inputs.align.sheets import DEFAULT_SPLIT, Sheet
+from reportgen.inputs.asked import AskedPrices
 from reportgen.inputs.classes import Classes
 from reportgen.options import Options
 
@@ -22,6 +24,7 @@ class Problem:
     classes: Classes
     positive: int | None
     class_order: Sequence[str]  # As the truth's flag columns or a confusion matrix give it, if they do.
+    costs: AskedPrices | CostMatrix | None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What a split's sheets say about its items: their truth, groups, slices and identity."""
+"""What a split's sheets say about its items: their truth, groups and identity."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,15 +11,11 @@ from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.align.encoding import encode
 from reportgen.inputs.align.sheets import Sheet
-from reportgen.inputs.cells import is_numeric, numbers
 from reportgen.inputs.classes import Classes
 from reportgen.inputs.extract.files import labels_of
 from reportgen.inputs.ids import counts_rows, identify
-from reportgen.inputs.labels import Labels, coded
-from reportgen.inputs.names import matching
+from reportgen.inputs.labels import Labels
 from reportgen.wording import quoted
-
-BINNED_VALUES = 20  # A numeric slice with more distinct values than this is binned.
 
 
 def items_of(sheets: Sequence[Sheet], task: Task, classes: Classes) -> Items:
@@ -44,7 +40,7 @@ def _truth(given: Labels, task: Task, classes: Classes, source: str) -> Array:
 def _groups(sheets: Sequence[Sheet]) -> Labels | None:
     for sheet in sheets:
         if column := labels_of(sheet.schema, "group"):
-            _check_paired(sheets)
+            check_paired(sheets, "groups")
             groups = sheet.labels(column)
             if "" in groups.used():
                 raise InputError(f"{sheet.place(int(groups.where('').argmax()))}: the group is empty. Fill it in.")
@@ -52,27 +48,10 @@ def _groups(sheets: Sequence[Sheet]) -> Labels | None:
     return None
 
 
-def _check_paired(sheets: Sequence[Sheet]) -> None:
+def check_paired(sheets: Sequence[Sheet], what: str) -> None:
     for sheet in sheets:
         if sheet.pairing:
-            raise InputError(
-                f"{sheet.source}: its rows cannot be matched to slices or groups. Save an id in every file."
-            )
-
-
-def slice_of(pattern: str, sheets: Sequence[Sheet]) -> tuple[str, Coded | Array]:
-    _check_paired(sheets)
-    for sheet in sheets:
-        table = sheet.table
-        for name in filter(table.is_flat, matching(pattern, table.columns)):
-            column = sheet.series(table.series(name))
-            distinct = column.n_unique()
-            if distinct > BINNED_VALUES and is_numeric(column):
-                values = numbers(column).to_numpy().astype(float)
-                return name, np.where(np.isfinite(values), values, np.nan)
-            limits.check(distinct, limits.SLICE_VALUES, "distinct values", f"--slice {pattern}")
-            return name, coded(column)
-    raise InputError(f"--slice {pattern}: no file of the ranked split has such a column with one value per item.")
+            raise InputError(f"{sheet.source}: its rows cannot be matched to {what}. Save an id in every file.")
 
 
 def identity_of(sheets: Sequence[Sheet], given: Coded, anonymous: bool) -> Identity:

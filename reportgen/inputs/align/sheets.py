@@ -15,7 +15,8 @@ from reportgen.core.study import Coded
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.arguments import Source, split_name
-from reportgen.inputs.detect.schema import Schema
+from reportgen.inputs.cells import numbers
+from reportgen.inputs.detect.schema import COST, Schema
 from reportgen.inputs.doubts import Unclear, column_flag, guess
 from reportgen.inputs.extract.files import File
 from reportgen.inputs.extract.outputs import Output
@@ -187,6 +188,8 @@ def _contents(sheet: Sheet) -> Iterator[Array]:
     yield from (
         sheet.values(labels.codes) for labels in (sheet.schema.truth, output.predicted, output.ranked) if labels
     )
+    for name in (*sheet.schema.columns("weight"), *sheet.schema.columns(COST)):
+        yield sheet.series(numbers(sheet.table.series(name))).fill_null(0).fill_nan(0).to_numpy()
     if output.grade is not None:
         yield sheet.values(output.grade)
     for columns in filter(None, (output.scores, output.confidence)):

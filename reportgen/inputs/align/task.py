@@ -1,5 +1,6 @@
 """What kind of task the files describe, with which classes, and which of two is the positive one."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,8 +8,10 @@ import numpy as np
 from reportgen.core.findings import Finding
 from reportgen.core.study import Task
 from reportgen.errors import InputError
+from reportgen.inputs import limits
 from reportgen.inputs.align.encoding import encode
 from reportgen.inputs.align.sheets import Sheet
+from reportgen.inputs.asked import NUMBER
 from reportgen.inputs.classes import Classes, usual_positive
 from reportgen.inputs.doubts import Unclear, guess
 from reportgen.inputs.labels import Labels, canonical
@@ -97,3 +100,26 @@ def choose_positive(
         )
     )
     return rarer
+
+
+def in_order(classes: Classes, task: Task, sheets: Sequence[Sheet]) -> Classes:
+    """For `--ordinal`: as declared, or else as numbers, with any between them that are only ever predicted."""
+    if task not in ("binary", "multiclass"):
+        raise InputError(f"--ordinal is for one class per item, and this task is {task}. Leave it out.")
+    if not classes.declared:
+        if words := [name for name in classes.names if not NUMBER.fullmatch(name)]:
+            raise InputError(
+                f"--ordinal needs the classes' order, and {quoted(words)} {'are' if words[1:] else 'is'} no number. "
+                "Name them from first to last with --classes a,b,c."
+            )
+        said = (
+            name
+            for sheet in sheets
+            if sheet.output and sheet.output.predicted
+            for name in sheet.output.predicted.used()
+        )
+        low, high = (end(map(float, classes.names)) for end in (min, max))
+        unseen = {name for name in said if re.fullmatch(r"-?\d+", name) and low < float(name) < high}
+        classes = Classes(sorted({*classes.names, *unseen}, key=float))
+    limits.check(len(classes), limits.MATRIX_CLASSES, "classes", "--ordinal")
+    return classes

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.errors import InputError
+from reportgen.inputs.asked import asked_slice, cost_columns
 from reportgen.inputs.classes import Classes, classes_of_truth
 from reportgen.inputs.detect import counts, grades, guesses, ids, keys, predictions, scores, truth
 from reportgen.inputs.detect.matrix import confusion_matrix
@@ -114,11 +115,14 @@ def _check_flags(options: Options, tables: Sequence[Table]) -> None:
     for role, _ in options.column:
         if role not in ROLES:
             raise InputError(f"--column: there is no role {role!r}. {suggestion(role, ROLES)}")
-    mentioned = [(f"--column {role}=", name) for role, name in options.column]
-    for flag, pattern in (*mentioned, *(("--slice ", name) for name in options.slice)):
-        if pattern and not any(matching(pattern, table.columns) for table in tables):
-            known = dict.fromkeys(name for table in tables for name in table.columns)
-            raise InputError(f"{flag}{pattern}: no file has such a column. {suggestion(pattern, known)}")
+    known = dict.fromkeys(name for table in tables for name in table.columns)
+    mentioned = [(f"--column {role}={name}", name) for role, name in options.column if name]
+    mentioned += [(f"--slice {text}", name) for text in options.slice for name in asked_slice(text, known).columns]
+    mentioned += [("--cost" if options.cost else "--threshold", name) for name in cost_columns(options)]
+    for flag, pattern in mentioned:
+        if not matching(pattern, known):
+            which = "such a column" if flag.endswith((f" {pattern}", f"={pattern}")) else f"a column {pattern!r}"
+            raise InputError(f"{flag}: no file has {which}. {suggestion(pattern, known)}")
 
 
 def _class_order(schemas: Sequence[Schema]) -> Sequence[str]:

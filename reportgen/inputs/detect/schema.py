@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from reportgen.inputs.asked import asked_slice, cost_columns
 from reportgen.inputs.classes import Classes
 from reportgen.inputs.doubts import Unclear
 from reportgen.inputs.labels import Labels
@@ -14,6 +15,7 @@ from reportgen.options import Options
 from reportgen.wording import quoted
 
 ROW_NUMBERS = "index"  # The role of a column that only counts the rows. `--column` cannot give it.
+COST = "cost"  # Nor this, which is that of a column that prices a mistake.
 BY_NAME = "a usual name"
 
 
@@ -115,7 +117,9 @@ def blank_schema(table: Table, options: Options, is_truth_file: bool) -> Schema:
         for role, about in ROLES.items()
     }
     off = frozenset(role for role in ROLES if "" in options.named(role))
-    return Schema(table, asked, off, frozenset(named(options.slice)), is_truth_file)
+    sliced = named([name for text in options.slice for name in asked_slice(text, table.columns).columns])
+    schema = Schema(table, asked, off, frozenset(sliced), is_truth_file)
+    return schema.with_role(COST, named(cost_columns(options)), "named as a cost")
 
 
 @dataclass(frozen=True)

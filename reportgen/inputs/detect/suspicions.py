@@ -115,14 +115,15 @@ def _scores_of_guesses(schema: Schema) -> Suspicions:
 
 
 def _weights(schema: Schema) -> Suspicions:
-    for name in schema.rest():
+    for name in [] if "weight" in schema.off else schema.rest():
         found = set(words(name))
         is_named = found and (found <= WEIGHT_WORDS or (found & WEIGHT_WORDS and found & WEIGHT_KINDS))
         if is_named and schema.table.holds_numbers(name):
             values = numbers(schema.table.series(name)).drop_nulls().to_numpy()
             if 0 <= values.min() < values.max():
                 effect = "If it holds sampling weights, the figures describe the sample and not the population."
-                yield "possible-weights", f"{name} is not used, so every item counts once. {effect}", ""
+                cure = f"To weight by it, {_add('weight', name)}"
+                yield "possible-weights", f"{name} is not used, so every item counts once. {effect}", cure
 
 
 def _rival_truths(schema: Schema) -> Suspicions:

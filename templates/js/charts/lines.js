@@ -5,7 +5,7 @@ import { plain } from "./text.js";
 const GRID = "rgba(138,143,153,.22)";
 const REFERENCE = { colour: "#8a8f99", shape: "circle", dash: "", short: "" };
 const LINE_HEIGHT = 15;
-const MODES = { line: "lines", joined: "lines+markers", dots: "markers", point: "markers" };
+const MODES = { line: "lines", band: "none", joined: "lines+markers", dots: "markers", point: "markers" };
 
 /** @param {Chart} chart */
 export function modelsOf(chart) {
@@ -35,24 +35,25 @@ export function linesSpec({ charts, zoom }, { report, store: { state } }, { widt
       })),
   );
   const gap = charts.length > 1 ? 0.03 : 0;
+  const lines = charts.map(({ y, height }) =>
+    y.names ? Math.max(y.names.length * Math.max(1.7, 0.5 * drawn.length + 0.7), 7) : height,
+  );
+  const linesFrom = (/** @type {number} */ panel) => lines.slice(panel).reduce((sum, each) => sum + each, 0);
   const rows = charts.map(({ y }, panel) => {
     const domain = [
-      1 - (panel + 1) / charts.length + (panel + 1 < charts.length ? gap : 0),
-      1 - panel / charts.length - (panel ? gap : 0),
+      linesFrom(panel + 1) / linesFrom(0) + (panel + 1 < charts.length ? gap : 0),
+      linesFrom(panel) / linesFrom(0) - (panel ? gap : 0),
     ];
     return [`yaxis${panel ? panel + 1 : ""}`, { ...axis(y, !zoom), domain }];
   });
   const { x } = charts.at(-1);
-  const lines = charts.map(({ y, height }) =>
-    y.names ? Math.max(y.names.length * Math.max(1.7, 0.5 * drawn.length + 0.7), 7) : height,
-  );
   return {
     data,
     layout: {
       ...Object.fromEntries(rows),
       xaxis: { ...axis(x, !zoom), anchor: `y${charts.length > 1 ? charts.length : ""}` },
       width,
-      height: LINE_HEIGHT * lines.reduce((sum, each) => sum + each) + 56,
+      height: LINE_HEIGHT * linesFrom(0) + 56,
       margin: { l: 8, r: 14, t: 10, b: 8 },
       uirevision: zoom,
     },
@@ -60,7 +61,7 @@ export function linesSpec({ charts, zoom }, { report, store: { state } }, { widt
 }
 
 /** Names are given by place, since Plotly would read one like `01` as a number. @param {Axis} axis @param {boolean} isFixed */
-function axis({ title, unit, names, range, limits = [], isWhole }, isFixed) {
+function axis({ title, unit, names, range, limits = [], isWhole, isBare }, isFixed) {
   const common = {
     title: { text: plain(unit && title ? `${title}, ${unit}` : title), standoff: 8, font: { size: 12 } },
     type: "linear",
@@ -71,6 +72,7 @@ function axis({ title, unit, names, range, limits = [], isWhole }, isFixed) {
     fixedrange: isFixed,
     ...(range ? { range } : { autorangeoptions: { clipmin: limits[0] ?? undefined, clipmax: limits[1] ?? undefined } }),
   };
+  if (isBare) return { ...common, tickvals: /** @type {number[]} */ ([]) };
   if (!names) return { ...common, tickformat: ",~r", ...(isWhole && { tickformat: ",d" }) };
   const places = [...names.keys()].filter((at) => !title || at % Math.ceil(names.length / 20) === 0);
   const between = { tickvals: places.map((at) => at + 0.5), showgrid: !title, gridcolor: GRID };
@@ -117,7 +119,10 @@ function trace({ x, y, style, spans = [], names = [], label }, chart, drawn, mod
     meta: { model: model?.id ?? null, style },
     cliponaxis: false,
     text: names.map(plain),
-    ...(who || names.length ? { hovertemplate: `${hover.join("<br>")}<extra></extra>` } : { hoverinfo: "skip" }),
+    ...(style === "band" && { fill: "toself", fillcolor: look.colour + (chart.y.isBare ? "59" : "24") }),
+    ...((who || names.length) && style !== "band" && !chart.y.isBare
+      ? { hovertemplate: `${hover.join("<br>")}<extra></extra>` }
+      : { hoverinfo: "skip" }),
     ...(spans.length && { [chart.x.names ? "error_y" : "error_x"]: whiskers }),
   };
 }

@@ -15,7 +15,7 @@ const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowR
 const FOLLOWED = ["hidden", "model", "minus", "level", "mode", "scope", "classId", "ancestor", "cell", "isOpened"];
 
 /** @param {HTMLElement} live @param {ConfusionData} data @param {Page} page */
-export function exploreConfusion(live, { levels }, page) {
+export function exploreConfusion(live, { levels, isOrdered }, page) {
   const { report, store } = page;
   const nameOf = (/** @type {Matrix} */ { model }) => report.models.find(({ id }) => id === model).short;
   const levelOf = (/** @type {State} */ state) => levels[state.level] ?? levels[0];
@@ -49,7 +49,8 @@ export function exploreConfusion(live, { levels }, page) {
   /** @param {Level} level @param {number | null} model */
   function matrixOf(level, model) {
     const data = level.matrices.find((each) => each.model === model);
-    if (data && !matrices.has(data)) matrices.set(data, new Matrix(data, (level.classes ?? report.classes).length));
+    if (data && !matrices.has(data))
+      matrices.set(data, new Matrix(data, (level.classes ?? report.classes).length, isOrdered));
     return matrices.get(data);
   }
 

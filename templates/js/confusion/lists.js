@@ -70,10 +70,10 @@ export function showItems(table, scene, level, page) {
     : "The page holds none of these items.";
   const headings = ["Item", ...(isStated ? ["Confidence"] : []), ...(hasRivals ? ["Right"] : [])];
   table.show(
-    `${arrow(scene, cell, "short")}: ${counted(total, "item")}${over}`,
+    `${arrow(scene, cell, "short")}: ${counted(own.held(...cell), "item")}${over}${total === own.held(...cell) ? "" : `, weighing ${count(total)}`}`,
     headings,
     rows,
-    `${rows.length < total ? cut : ""} ${hasRivals && rows.length && shown.length <= MARKED ? "A model's mark is filled if it is right." : ""}`.trim(),
+    `${rows.length < own.held(...cell) ? cut : ""} ${hasRivals && rows.length && shown.length <= MARKED ? "A model's mark is filled if it is right." : ""}`.trim(),
   );
 }
 
@@ -125,7 +125,7 @@ function showChanges(table, scene, level, { models }) {
   const counts = sides.map((matrix) => matrix.count(...scene.cell));
   const perRun = sides.some(({ runs }) => runs > 1) ? " per run" : "";
   const title = `${arrow(scene, scene.cell, "short")}: ${count(counts[0] / scene.own.runs)} against ${count(counts[1] / scene.rival.runs)}${perRun}`;
-  const isCut = counts.some((total, at) => examples[at].length < total);
+  const isCut = sides.some((matrix, at) => examples[at].length < matrix.held(...scene.cell));
   const cut = isCut ? ` The first ${examples[0].length} of one and ${examples[1].length} of the other are listed.` : "";
   table.show(
     title,

@@ -5,25 +5,30 @@ const UNMERGED = 100;
 const TILES = 50;
 
 export class Matrix {
-  /** @param {MatrixData} data @param {number} classes How many there are. */
-  constructor({ model, runs, cells: [rows, columns, counts], order, examples }, classes) {
+  /** @param {MatrixData} data @param {number} classes How many there are. @param {boolean} isOrdered */
+  constructor(
+    { model, runs, cells: [rows, columns, counts], rows: held, order, examples },
+    classes,
+    isOrdered = false,
+  ) {
     const [sizes, items, confidence] = examples ?? [[], [], []];
     this.model = model;
     this.runs = runs;
     this.order = order;
     this.classes = classes;
+    this.isOrdered = isOrdered;
     this.items = items;
     this.confidence = confidence;
     this.trueTotals = new Float64Array(classes + 1);
     this.predictedTotals = new Float64Array(classes + 1);
-    /** @type {Map<number, { row: number, column: number, count: number, start: number, end: number }>} */
+    /** @type {Map<number, { row: number, column: number, count: number, held: number, start: number, end: number }>} */
     this.cells = new Map();
     this.mistakes = 0;
     let end = 0;
     for (const [at, count] of counts.entries()) {
       const [row, column, start] = [rows[at], columns[at], end];
       end += sizes[at] ?? 0;
-      this.cells.set(this.keyOf(row, column), { row, column, count, start, end });
+      this.cells.set(this.keyOf(row, column), { row, column, count, held: held?.[at] ?? count, start, end });
       this.trueTotals[row] += count;
       this.predictedTotals[column] += count;
       this.mistakes += row === column ? 0 : count;
@@ -38,6 +43,11 @@ export class Matrix {
   /** Summed over runs. @param {number} row @param {number} column */
   count(row, column) {
     return this.cells.get(this.keyOf(row, column))?.count ?? 0;
+  }
+
+  /** How many items a cell has, whatever their weights. @param {number} row @param {number} column */
+  held(row, column) {
+    return this.cells.get(this.keyOf(row, column))?.held ?? 0;
   }
 
   /** The items of a cell that the page holds. @param {number} row @param {number} column */
@@ -103,7 +113,7 @@ export function rankedMistakes(own, rival, mode) {
 }
 
 /** Some classes, and then those of the first few mistakes, as many as can be read at a glance. @param {Matrix} matrix @param {Entry[]} mistakes @param {number[]} first */
-export function windowOn({ classes, order }, mistakes, first = []) {
+export function windowOn({ classes, order, isOrdered }, mistakes, first = []) {
   if (classes <= WINDOW) return order;
   const found = new Set(first.filter((k) => k < classes));
   for (const { row, column } of mistakes) {
@@ -111,7 +121,8 @@ export function windowOn({ classes, order }, mistakes, first = []) {
     if (found.size + wanted.length > WINDOW) break;
     for (const k of wanted) found.add(k);
   }
-  return found.size ? [...found] : order.slice(0, WINDOW);
+  if (!found.size) return order.slice(0, WINDOW);
+  return isOrdered ? order.filter((k) => found.has(k)) : [...found];
 }
 
 /** Every class, in groups. Past a hundred, neighbours share one: a lone class would have no room for its name. @param {Matrix} matrix */

@@ -106,7 +106,7 @@ export function heatmapOf(scene, nameOf) {
     return [row, column, shade, isMerged ? "" : valueText(scene, value), hover];
   });
   const steps = (rival ? [-1, -0.5, 0.5, 1] : [0.1, 0.25, 0.5, 1]).map((share) => share * mostWrong);
-  const marks = new Set(mode === "counts" && !rival ? steps.map(Math.ceil) : steps);
+  const marks = new Set(mode === "counts" && !rival && mostWrong >= 1 ? steps.map(Math.ceil) : steps);
   const [y, x] = [down, across].map((groups, at) => groups.findIndex((group) => group.includes(cell[at])));
   return {
     title: "Confusion matrix. The arrow keys choose a cell.",

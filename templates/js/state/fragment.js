@@ -4,9 +4,9 @@ import { AT_REST, changedKeys } from "./store.js";
 const CHOICES = {
   mode: ["true", "predicted"],
   scope: ["whole"],
-  curve: ["threshold", "roc"],
+  curve: ["pr", "threshold", "roc", "cost", "gains", "benefit", "answered"],
   extent: ["whole"],
-  goal: ["threshold", "f1", "cost", "recall", "precision"],
+  goal: ["threshold", "f1", "cost", "capacity", "recall", "precision"],
 };
 
 /** Only what differs from the page at rest. A section alone is a plain anchor. @param {State} state @param {Scorecard} report */
@@ -34,7 +34,8 @@ export function fromFragment(fragment, { models, classes }) {
     given.getAll(key).flatMap((name) => names.filter(({ whole }) => whole === name).map(({ id }) => id));
   const index = (/** @type {string} */ text) => (/^\d+$/.test(text) ? Number(text) : null);
   const choices = Object.entries(CHOICES).filter(([key, allowed]) => allowed.includes(given.get(key)));
-  const [pair, shown, amount] = [idsOf("pair"), idsOf("show"), Number.parseFloat(given.get("amount"))];
+  const [pair, shown] = [idsOf("pair"), idsOf("show")];
+  const [amount, prevalence] = ["amount", "prevalence"].map((key) => Number.parseFloat(given.get(key)));
   const [row = null, column = null] = given.get("cell")?.split(",").map(index) ?? [];
   const hasShown = shown.length > 0 || given.get("show") === "";
   return {
@@ -52,5 +53,6 @@ export function fromFragment(fragment, { models, classes }) {
     cell: row === null || column === null ? null : [row, column],
     isOpened: given.get("isOpened") === "true",
     amount: Number.isFinite(amount) ? amount : null,
+    prevalence: prevalence > 0 && prevalence < 100 ? prevalence : null,
   };
 }

@@ -15,10 +15,11 @@ export const AT_REST = {
   ancestor: null,
   cell: null,
   isOpened: false,
-  curve: "pr",
+  curve: null,
   extent: "bend",
   goal: "reported",
   amount: null,
+  prevalence: null,
 };
 
 /**

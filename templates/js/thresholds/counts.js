@@ -2,9 +2,9 @@
 import { make, written } from "../dom.js";
 import { numberCell } from "../tables/grid.js";
 import { count, counted, exact, percent, spoken } from "../wording.js";
-import { costOf } from "./goals.js";
 
 /** @import { Curve } from "./picture.js" */
+/** @import { Terms } from "./goals.js" */
 
 /** @type {[title: string, key: keyof Point, text: (value: number) => string][]} */
 const MEASURES = [
@@ -18,8 +18,8 @@ const MEASURES = [
   ["F1, %", "f1", percent],
 ];
 
-/** A column for each model. @param {ReturnType<typeof import("../tables/grid.js").grid>} table @param {Curve[]} curves @param {number} price @param {string} remark @param {Page} page */
-export function showCounts(table, curves, price, remark, { report, store: { state } }) {
+/** A column for each model. @param {ReturnType<typeof import("../tables/grid.js").grid>} table @param {Curve[]} curves @param {Terms} terms @param {CurveKind} kind @param {string} remark @param {Page} page */
+export function showCounts(table, curves, terms, kind, remark, { report, store: { state } }) {
   const marked = (/** @type {HTMLElement} */ cell, /** @type {number} */ model) => {
     cell.classList.toggle("highlighted", model === state.model && curves.length > 1);
     return cell;
@@ -36,10 +36,14 @@ export function showCounts(table, curves, price, remark, { report, store: { stat
       key === state.goal && key !== "threshold",
     ),
   );
-  if (state.goal === "cost")
-    rows.push(
-      row("Cost, in false alarms", (point) => numberCell(count(costOf(point, price)), costOf(point, price)), true),
-    );
+  /** @type {(title: string, key: keyof Point, isGoal: boolean, text?: (value: number) => string) => void} */
+  const add = (title, key, isGoal, text = count) => {
+    rows.push(row(title, (point) => numberCell(Number.isNaN(point[key]) ? "–" : text(point[key]), point[key]), isGoal));
+  };
+  if (state.goal === "capacity" || kind === "gains") add("Flagged", "flagged", state.goal === "capacity");
+  if (kind === "benefit") add("Net benefit", "benefit", false, (value) => value.toFixed(4).replace("-", "−"));
+  if (state.goal === "cost" || kind === "cost" || terms.hasCosts)
+    add(terms.hasCosts ? "Total cost" : "Cost, in false alarms", "cost", state.goal === "cost");
   const heads = curves.map(({ model }) => {
     const { mark, label, whole } = report.models.find(({ id }) => id === model);
     return marked(make("th", { scope: "col", "data-model": model, title: whole }, written(mark), ` ${label}`), model);
@@ -47,14 +51,14 @@ export function showCounts(table, curves, price, remark, { report, store: { stat
   table.show("Exact counts at the marked points", ["Measure", ...heads], rows, remark);
 }
 
-/** @param {string} model @param {Point | undefined} point @param {Name} positive @param {Goal} goal @param {number} amount */
-export function leadOf(model, point, positive, goal, amount) {
+/** @param {string} model @param {Point | undefined} point @param {Name} positive @param {Goal} goal @param {number} amount @param {Terms} terms */
+export function leadOf(model, point, positive, goal, amount, { none, every, hasCosts }) {
+  if (!point && goal === "capacity") return `No threshold lets ${model} flag so few.`;
   if (!point) return `No threshold gives ${model} a ${goal} of ${amount}% on ${spoken(positive)}.`;
   const caught = `${count(point.hits)} of the ${counted(point.hits + point.misses, "item")} of ${spoken(positive)}`;
   const sentence = `At a threshold of ${exact(point.threshold)}, ${model} catches ${caught} and raises ${counted(point.alarms, "false alarm")}.`;
-  if (goal !== "cost") return sentence;
-  const [none, every] = [amount * (point.hits + point.misses), point.alarms + point.passed].map(count);
-  return `${sentence} That costs ${count(costOf(point, amount))}, where flagging nothing costs ${none} and everything ${every}.`;
+  if (goal !== "cost" && !hasCosts) return sentence;
+  return `${sentence} That costs ${count(point.cost)}, where flagging nothing costs ${count(none)} and everything ${count(every)}.`;
 }
 
 /** Where the points come from, and how far from the best they may be. @param {Curve[]} curves @param {Goal} goal @param {string} origin */
@@ -64,6 +68,8 @@ export function remarkOf(curves, goal, origin) {
     const follow = curves.length > 1 && curves.some(({ areProbabilities }) => !areProbabilities);
     return `Each model takes the nearest threshold whose counts the page holds.${follow ? " On another scale, it flags as many items." : ""}`;
   }
+  if (goal === "capacity")
+    return "The fullest cut within that whose counts the page holds. --threshold top:N fills it.";
   const slack = goal === "recall" || goal === "precision" ? Math.max(...curves.map((curve) => curve.slack)) : 0;
   const miss = `The page holds part of each curve: the best point may ${goal === "recall" ? "raise" : "catch"} up to ${count(100 * slack)}% ${goal === "recall" ? "fewer false alarms" : "more"}.`;
   const unreached = curves.some(({ chosen }) => !chosen) ? "A dash: no threshold reaches that." : "";

@@ -1,84 +1,151 @@
 // The threshold explorer's one large chart.
 import { exact } from "../wording.js";
 
-/** @typedef {{ model: number, areProbabilities: boolean, points: Point[], chosen: Point | undefined, floor: number, reach: number, slack: number }} Curve */
+/** @import { Terms } from "./goals.js" */
+/** @typedef {{ model: number, areProbabilities: boolean, points: Point[], chosen: Point | undefined, floor: number, reach: number, slack: number, answered: ModelCurves["answered"] }} Curve */
 
-export const CURVES = { pr: "Precision–recall", threshold: "By threshold", roc: "ROC" };
+/** @type {Record<CurveKind, string>} */
+export const CURVES = {
+  pr: "Precision–recall",
+  threshold: "By threshold",
+  roc: "ROC",
+  cost: "Cost",
+  gains: "Gains",
+  benefit: "Net benefit",
+  answered: "Surest first",
+};
+/** The charts that have the threshold along the bottom. */
+export const BY_THRESHOLD = ["threshold", "cost", "benefit"];
 const HEIGHT = 26;
-const TITLES = { precision: "Precision", recall: "Recall", fallout: "False positive rate" };
-
-/** The points of a curve that a line draws. Precision has no value where nothing is flagged. @param {Point[]} points */
-export function linePoints(points) {
-  return points.filter(({ precision }) => !Number.isNaN(precision));
-}
+const TITLES = { precision: "Precision", recall: "Recall", fallout: "False positive rate", share: "Share flagged" };
 
 /** @param {Curve[]} curves @param {keyof Point} across @param {keyof Point} up @returns {Series[]} */
 function seriesOf(curves, across, up) {
-  return curves.flatMap(({ model, points, chosen }) => {
-    const marked = chosen && !Number.isNaN(chosen[up]) ? [chosen] : [];
-    return /** @type {const} */ (["line", "point"]).map((style) => {
-      const own = style === "point" ? marked : up === "precision" ? linePoints(points) : points;
-      const x = own.map((point) => (across === "threshold" ? 1 : 100) * point[across]);
-      const y = own.map((point) => 100 * point[up]);
+  const placeOf = (/** @type {Point} */ point, /** @type {keyof Point} */ key) =>
+    Number.isNaN(point[key]) ? null : (key in TITLES ? 100 : 1) * point[key];
+  return curves.flatMap(({ model, points, chosen }) =>
+    /** @type {const} */ (["line", "point"]).map((style) => {
+      const own = style === "line" ? points : chosen && !Number.isNaN(chosen[up]) ? [chosen] : [];
+      const [x, y] = [across, up].map((key) => own.map((point) => placeOf(point, key)));
       const names = across === "threshold" ? [] : own.map(({ threshold }) => `Threshold: ${exact(threshold)}`);
-      // A ROC curve ends where every item is flagged. That goes last, so that each point keeps its place.
-      const corner = across === "fallout" && style === "line" ? [null, x[0], 100] : [];
+      // Such a curve ends where every item is flagged. That goes last, so that each point keeps its place.
+      const hasCorner = (across === "fallout" || across === "share") && style === "line";
       return {
         model,
         style,
         names,
-        x: [...x, ...corner],
-        y: [...y, ...corner.map((end, at) => (at === 1 ? y[0] : end))],
+        x: hasCorner ? [...x, null, x[0], 100] : x,
+        y: hasCorner ? [...y, null, y[0], 100] : y,
       };
-    });
-  });
+    }),
+  );
 }
 
-/**
- * The axes open on the curves' bend, and widen to hold the chosen points.
- * @param {Curve[]} curves @param {Curve} scale The one whose kind of thresholds is drawn.
- * @param {number} chance The share of positives. @param {State} state @returns {Charts}
- */
-export function pictureOf(curves, scale, chance, { curve, extent, classId }) {
+/** @param {number[]} x @param {number[]} y @returns {Series} */
+function reference(x, y) {
+  return { x, y, model: null, style: "line" };
+}
+
+/** From 0 to a little past `high`. @param {string} title @param {number} high @returns {Axis} */
+function axisTo(title, high, unit = "") {
+  return { title, unit, range: [-high / 80, high * 1.01] };
+}
+
+/** The rates' axes open on the curves' bend, and widen to hold the chosen points. @param {Curve[]} curves @param {boolean} isWhole */
+function rateAxes(curves, isWhole) {
   const marked = curves.flatMap(({ chosen }) => (chosen ? [chosen.precision, chosen.recall] : []));
   const ends = [
     ...curves.map(({ floor }) => floor),
     ...marked.filter((share) => share >= 0).map((share) => 100 * share - 2),
   ];
-  const floor = extent === "whole" ? 0 : Math.max(0, Math.min(...ends));
+  const floor = isWhole ? 0 : Math.max(0, Math.min(...ends));
   const alarms = curves.flatMap((own) => [own.reach, 110 * (own.chosen?.fallout ?? 0)]);
-  const reach = floor ? Math.min(100, Math.max(...alarms)) : 100;
   const air = (100 - floor) / 80;
-  const axis = (/** @type {keyof typeof TITLES} */ key) => ({
-    title: TITLES[key],
-    unit: "%",
-    range: key === "fallout" ? [-reach / 80, reach * 1.01] : [floor - air, 100 + air],
-  });
-  /** @type {(x: Axis, y: Axis, series: Series[], height?: number) => Chart} */
-  const chart = (x, y, series, height = HEIGHT) => ({ x, y, series, height, leaders: curves.length });
-  const guessing = (/** @type {number[]} */ y) => ({
-    x: [0, 100],
-    y,
-    model: /** @type {null} */ (null),
-    style: /** @type {const} */ ("line"),
-  });
-  const common = { title: CURVES[curve], zoom: [curve, extent, classId].join() };
+  const rate = (/** @type {string} */ title) => ({ title, unit: "%", range: [floor - air, 100 + air] });
+  const fallout = axisTo(TITLES.fallout, floor ? Math.min(100, Math.max(...alarms)) : 100, "%");
+  return { precision: rate(TITLES.precision), recall: rate(TITLES.recall), fallout };
+}
 
-  if (curve === "pr") {
-    const series = [guessing([100 * chance, 100 * chance]), ...seriesOf(curves, "recall", "precision")];
-    return { ...common, charts: [chart(axis("recall"), axis("precision"), series)] };
-  }
-  if (curve === "roc") {
-    return {
-      ...common,
-      charts: [chart(axis("fallout"), axis("recall"), [guessing([0, 100]), ...seriesOf(curves, "fallout", "recall")])],
-    };
-  }
-  const alike = curves.filter(({ areProbabilities }) => areProbabilities === scale.areProbabilities);
-  const x = { title: "Threshold", range: scale.areProbabilities ? [-0.01, 1.01] : null };
-  const rates = /** @type {const} */ (["precision", "recall"]);
+/** Up to where most positives are missed. @param {Curve[]} curves @param {boolean} isWhole @returns {Axis} */
+function thresholdAxis(curves, isWhole) {
+  if (!curves[0].areProbabilities) return { title: "Threshold" };
+  const ends = curves.flatMap(({ points, chosen }) => [points.findLast(({ recall }) => recall > 0.4), chosen]);
+  return axisTo(
+    "Threshold",
+    isWhole ? 1 : Math.min(1, 1.1 * Math.max(0.001, ...ends.map((end) => end?.threshold ?? 0))),
+  );
+}
+
+/** @type {Record<CurveKind, (curves: Curve[], terms: Terms, isWhole: boolean) => [x: Axis, y: Axis, series: Series[]][]>} */
+const CHARTS = {
+  pr(curves, { positives, total }, isWhole) {
+    const [{ precision, recall }, chance] = [rateAxes(curves, isWhole), (100 * positives) / total];
+    return [[recall, precision, [reference([0, 100], [chance, chance]), ...seriesOf(curves, "recall", "precision")]]];
+  },
+  threshold(curves, _, isWhole) {
+    const [x, axes] = [thresholdAxis(curves, true), rateAxes(curves, isWhole)];
+    return /** @type {const} */ (["precision", "recall"]).map((rate) => [
+      x,
+      axes[rate],
+      seriesOf(curves, "threshold", rate),
+    ]);
+  },
+  roc(curves, _, isWhole) {
+    const { fallout, recall } = rateAxes(curves, isWhole);
+    return [[fallout, recall, [reference([0, 100], [0, 100]), ...seriesOf(curves, "fallout", "recall")]]];
+  },
+  cost(curves, { none, every, hasCosts }, isWhole) {
+    const plain = Math.min(none, every);
+    const high = Math.max(
+      1.2 * (isWhole ? Math.max(none, every) : plain),
+      ...curves.map(({ chosen }) => 1.05 * (chosen?.cost ?? 0)),
+    );
+    const ends = [Math.min, Math.max].map((end, at) => end(...curves.map(({ points }) => points.at(-at).threshold)));
+    const series = [reference(ends, [plain, plain]), ...seriesOf(curves, "threshold", "cost")];
+    return [[thresholdAxis(curves, isWhole), axisTo(hasCosts ? "Total cost" : "Cost, in false alarms", high), series]];
+  },
+  gains(curves, _, isWhole) {
+    const most = Math.min(...curves.map(({ points }) => points.findLast(({ recall }) => recall >= 0.8)?.share ?? 1));
+    const reach = isWhole
+      ? 100
+      : Math.min(100, 200 * Math.max(most, ...curves.map(({ chosen }) => chosen?.share ?? 0)));
+    const series = [reference([0, 100], [0, 100]), ...seriesOf(curves, "share", "recall")];
+    return [[axisTo(TITLES.share, reach, "%"), axisTo(TITLES.recall, 100, "%"), series]];
+  },
+  benefit(curves, { positives, total }, isWhole) {
+    const prevalence = positives / total;
+    const risks = Array.from({ length: 30 }, (_, at) => (at / 29) * Math.min(2 * prevalence, (1 + prevalence) / 2));
+    const everyone = risks.map((risk) => prevalence - ((1 - prevalence) * risk) / (1 - risk));
+    const series = [reference([0, 1], [0, 0]), reference(risks, everyone), ...seriesOf(curves, "threshold", "benefit")];
+    return [
+      [thresholdAxis(curves, isWhole), { title: "Net benefit", range: [-prevalence / 8, 1.05 * prevalence] }, series],
+    ];
+  },
+  answered(curves) {
+    const series = curves.flatMap(({ model, answered }) =>
+      answered ? [{ ...answered, model, style: /** @type {const} */ ("joined") }] : [],
+    );
+    const lines = series.map((own) => ({
+      ...own,
+      style: own.x.length > 10 ? /** @type {const} */ ("line") : own.style,
+    }));
+    return [[axisTo("Share answered", 100, "%"), { title: "Accuracy", unit: "%", limits: [0, 100.2] }, lines]];
+  },
+};
+
+/** @param {CurveKind} kind @param {Curve[]} curves Those that can be drawn together. @param {Terms} terms @param {State} state @returns {Charts} */
+export function pictureOf(kind, curves, terms, { extent, classId, prevalence }) {
+  const charts = CHARTS[kind](curves, terms, extent === "whole");
   return {
-    ...common,
-    charts: rates.map((rate) => chart(x, axis(rate), seriesOf(alike, "threshold", rate), HEIGHT / 2)),
+    title: CURVES[kind],
+    zoom: [kind, extent, classId, prevalence].join(),
+    charts: charts.map(([x, y, series]) => ({ x, y, series, height: HEIGHT / charts.length, leaders: curves.length })),
   };
+}
+
+/** What a chart's grey lines are. @param {CurveKind} kind @param {Terms} terms */
+export function keyOf(kind, { none, every, price, hasCosts }) {
+  if (kind === "benefit") return "The falling grey line is treating all, and the level one treating none.";
+  if (kind !== "cost") return "";
+  return `${hasCosts ? "" : `A miss costs ${price} false alarms. `}The grey line is flagging ${none <= every ? "none" : "all"}.`;
 }

@@ -1,0 +1,73 @@
+"""Answering only the surest items of many classes: accuracy against the share answered."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from reportgen.content.blocks import LEADERS, Beside, Block, Cell, Chart, Column, Figure, Series
+from reportgen.content.charts import share_axis
+from reportgen.content.context import Context
+from reportgen.content.tables import model_table, share_cell
+from reportgen.core.metrics import METRICS
+from reportgen.core.outcomes.selection import TARGETS
+from reportgen.core.summaries.standing import Standing
+
+
+def _target(context: Context) -> float:
+    """An accuracy that the best model does not have on all items: 95%, or one above it that it reaches on some."""
+    best = next(model.answered for model in context.result.models if model.answered)
+    above = [target for target in TARGETS if target > best.accuracy[-1]] or [TARGETS[-1]]
+    preferred = sorted(above, key=lambda target: target < 0.95)
+    return next((target for target in preferred if (best.accuracy >= target - 1e-12).any()), preferred[0])
+
+
+def _reach(model: Standing, target: float) -> tuple[float, float] | None:
+    """The largest share on which a model is so accurate, and the least confidence in it."""
+    assert model.answered
+    found = np.flatnonzero(model.answered.accuracy >= target - 1e-12)
+    return (float(model.answered.share[found[-1]]), float(model.answered.confidence[found[-1]])) if len(found) else None
+
+
+def sentence(context: Context, model: Standing) -> str:
+    name, target = context.name(model), _target(context)
+    if (reach := _reach(model, target)) is None:
+        return f"{name} is not {100 * target:g}% accurate on any share of its surest items."
+    share = math.floor(100 * reach[0] + 1e-9) or f"{100 * reach[0]:.1g}"
+    return f"{name} is {100 * target:g}% accurate on {'all' if share == 100 else f'the surest {share}% of the'} items."
+
+
+def _series(context: Context, model: Standing) -> Series:
+    assert model.answered
+    x, y = (100 * model.answered.share).round(3).tolist(), (100 * model.answered.accuracy).round(3).tolist()
+    names = [f"Confidence from {confidence:.4g}" for confidence in model.answered.confidence.tolist()]
+    return Series(x, y, context.name(model), "line" if len(x) > 10 else "joined", names=names)
+
+
+def data(context: Context, model: Standing) -> dict[str, Any] | None:
+    """For the explorer."""
+    if model.answered is None:
+        return None
+    series = _series(context, model)
+    return {"x": series.x, "y": series.y, "names": series.names, "lead": sentence(context, model)}
+
+
+def blocks(context: Context, models: Sequence[Standing]) -> list[Block]:
+    target = _target(context)
+
+    def cells(model: Standing) -> list[Cell]:
+        reach = _reach(model, target)
+        return [share_cell(reach and reach[0]), share_cell(reach and reach[1])]
+
+    columns = [Column("Answered", unit="%"), Column("Confidence from", unit="%")]
+    caption = f"The most items that can be answered at {100 * target:g}% accuracy, surest first."
+    note = "Cuts that are picked on these items flatter their score."
+    table = model_table(context, caption, models, columns, cells, [METRICS["aurc"]], note)
+    series = [_series(context, model) for model in models]
+    y = share_axis("Accuracy", [100, *(value for own in series[:LEADERS] for value in own.y[len(own.y) // 20 :])])
+    chart = Chart("answered", "Surest first", share_axis("Share answered", [0, 100]), y, series, height=11)
+    lead = context.lead(models, lambda model: sentence(context, model), "This model states no confidence.")
+    return [
+        Beside([[lead, table], [Figure("Accuracy when only the surest items are answered.", [chart])]], [0.55, 0.45])
+    ]

@@ -1,0 +1,84 @@
+"""The further views of the threshold chart that paper shows when a flag asks: cost, gains and the decision curve."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.content.blocks import Chart, Figure, Series
+from reportgen.content.charts import axis_over, share_axis
+from reportgen.content.context import Context
+from reportgen.core.arrays import Array
+from reportgen.core.outcomes.curves import Curve
+from reportgen.core.summaries.standing import Standing
+
+
+def asked_views(context: Context) -> list[str]:
+    """By the names that the page's explorer has for them."""
+    result, rule = context.result, context.result.settings.threshold
+    wanted = {
+        "cost": bool(result.plain_totals),
+        "gains": context.asks_for("lift") or (rule is not None and rule.goal in ("top", "top-share")),
+        "benefit": context.asks_for("net_benefit") and any(model.are_probabilities for model in result.models),
+    }
+    return [view for view, is_wanted in wanted.items() if is_wanted and result.positive is not None]
+
+
+def figures(context: Context, models: Sequence[Standing]) -> list[Figure]:
+    alike = [model for model in models if model.are_probabilities] or models
+    made = {"cost": (_cost, alike), "gains": (_gains, models), "benefit": (_benefit, alike)}
+    drawn = [chart(context, own) for chart, own in map(made.__getitem__, asked_views(context))]
+    return [Figure(" ".join(caption for caption, _ in drawn), [chart for _, chart in drawn])] if drawn else []
+
+
+def _series(context: Context, model: Standing, x: Array, y: Array) -> list[Series]:
+    """A model's line, and its point at the threshold in use."""
+    name, at, known = context.name(model), model.curves[0].in_use, ~np.isnan(y)
+    point = [] if at is None or not known[at] else [Series([float(x[at])], [float(y[at])], name, "point")]
+    return [Series(x[known].tolist(), y[known].tolist(), name), *point]
+
+
+def _reach(curve: Curve) -> float:
+    """The threshold past which most positives are missed, or the one in use if that is higher."""
+    last = max(int(np.count_nonzero(curve.recall > 0.4)) - 1, curve.in_use or 0)
+    return float(curve.thresholds[last])
+
+
+def _cost(context: Context, models: Sequence[Standing]) -> tuple[str, Chart]:
+    curves, plain = [model.curves[0] for model in models], min(context.result.plain_totals)
+    totals = [curve.costs.sum(axis=0) for curve in curves if curve.costs is not None]
+    first = 0 if models[0].are_probabilities else min(float(curve.thresholds[0]) for curve in curves)
+    x = axis_over("Threshold", [first, *map(_reach, curves)])
+    series = [Series([x.low, x.high], [plain] * 2)]
+    for model, curve, total in zip(models, curves, totals, strict=True):
+        series += _series(context, model, curve.thresholds, total)
+    y = axis_over("Total cost", [0, 1.2 * plain, *(own.y[0] for own in series if own.style == "point")])
+    cheaper = "none" if plain == context.result.plain_totals[0] else "all"
+    caption = f"The total cost at each threshold; the grey line is that of flagging {cheaper}."
+    return caption, Chart("cost", "Cost", x, y, series)
+
+
+def _gains(context: Context, models: Sequence[Standing]) -> tuple[str, Chart]:
+    series = [Series([0, 100], [0, 100])]
+    for model in models:
+        line, *point = _series(context, model, 100 * model.curves[0].flagged, 100 * model.curves[0].recall)
+        series += [replace(line, x=[100, *line.x], y=[100, *line.y]), *point]
+    reaches = [100 * float(m.curves[0].flagged[m.curves[0].recall >= 0.8].min(initial=1)) for m in models]
+    marks = [own.x[0] for own in series if own.style == "point"]
+    x = share_axis("Share flagged", [0, min(100, 2 * max(min(reaches), *marks, 0))])
+    caption = "The share of positives caught as more items are flagged; the grey line is guessing."
+    return caption, Chart("gains", "Cumulative gains", x, share_axis("Recall", [0, 100]), series)
+
+
+def _benefit(context: Context, models: Sequence[Standing]) -> tuple[str, Chart]:
+    first = models[0].curves[0]
+    prevalence = first.positives / (first.positives + first.negatives)
+    x = axis_over("Threshold", [0, *(_reach(model.curves[0]) for model in models)], limits=(0, 1))
+    risks = np.linspace(0, min(2 * prevalence, (1 + prevalence) / 2), 30)
+    everyone = prevalence - (1 - prevalence) * risks / (1 - risks)
+    series = [Series([0, 1], [0, 0]), Series(risks.tolist(), everyone.tolist())]
+    for model in models:
+        series += _series(context, model, model.curves[0].thresholds, model.curves[0].net_benefit)
+    y = axis_over("Net benefit", [0, prevalence])
+    caption = "The decision curve; the falling grey line is treating all, and the level one treating none."
+    return caption, Chart("decision-curve", "Decision curve", x, replace(y, low=-y.high / 8), series)

@@ -1,0 +1,74 @@
+"""A binary model's calibration: its slope, intercept and O:E, and a smooth curve over a histogram of its risks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.content.blocks import Axis, Beside, Block, Chart, Figure, Series, Stack
+from reportgen.content.charts import share_axis
+from reportgen.content.context import Context
+from reportgen.content.risks import in_words
+from reportgen.content.tables import missing_note, model_table
+from reportgen.core.metrics import METRICS
+from reportgen.core.summaries.calibration import BINS, RiskProfile
+from reportgen.core.summaries.standing import Standing
+from reportgen.rounding import percent
+
+LEADERS = 3  # More bands would hide each other.
+BARS = 40
+KEYS = "oe_ratio", "calibration_intercept", "calibration_slope", "brier"
+TITLES = {"calibration_intercept": "Intercept", "calibration_slope": "Slope", "oe_ratio": "O:E", "brier": "Brier"}
+
+
+def blocks(context: Context, models: Sequence[Standing], remarks: Sequence[Block]) -> list[Block]:
+    metrics = [METRICS[key] for key in KEYS]
+    caption = f"Calibration, with {context.confidence} intervals. O:E and the slope are best at 1, the others at 0."
+    short = [replace(metric, title=TITLES[metric.key]) for metric in metrics]
+    table = model_table(context, caption, models, metrics=short, note=missing_note(context, metrics, models))
+    lead = context.lead(models, lambda model: _lead(context, model), "This model has no calibration.")
+    return [Beside([[lead, table, *remarks], [_figure(context, models)]], [0.56, 0.44])]
+
+
+def _lead(context: Context, model: Standing) -> str:
+    assert model.reliability and context.result.positive is not None
+    own, items = model.reliability, context.result.items
+    return (
+        f"The risks of {context.name(model)} {in_words(model)}. They average {percent(own.mean_stated, items)}%, and "
+        f"{percent(own.mean_observed, items)}% of the items are {context.spoken(context.result.positive)}."
+    )
+
+
+def _figure(context: Context, models: Sequence[Standing]) -> Figure:
+    profiles = {context.name(model): model.risks for model in models if model.risks}
+    leaders = list(profiles.values())[:LEADERS]
+    tops = [100 * float(max(own.stated[-1], own.observed[0].max())) if len(own.stated) else 100 for own in leaders]
+    across = replace(share_axis("Stated risk", [0, *tops]), is_fixed=True)
+    curves, bars = [Series([0, across.high], [0, across.high])], []
+    for model, (name, own) in zip(models, profiles.items(), strict=True):
+        x, (y, low, high) = (100 * own.stated).tolist(), (100 * own.observed).tolist()
+        curves += [Series(x, y, name), Series(x + x[::-1], low + high[::-1], name, "band")]
+        if model.reliability and (len(models) == 1 or not x):
+            _, stated, observed = model.reliability.merged(max(10, context.result.items // 100))
+            curves.append(Series((100 * stated).tolist(), (100 * observed).tolist(), name, "dots"))
+        bars.append(Series(*_histogram(own, across.high), name, "band"))
+    tallest = max(max(own.y) for own in bars[:LEADERS])
+    items = Axis("Items", 0, tallest, [], is_fixed=True)
+    charts = [
+        Chart("curve", "Observed", across, replace(across, title="Share positive"), curves, LEADERS, height=13),
+        Chart("risks", "Risks", across, items, bars, LEADERS, height=3),
+    ]
+    caption = (
+        f"A smooth curve with its {context.confidence} band{', and dots for bins' * (len(models) == 1)}, over a "
+        "histogram of the risks on a root scale. Below the diagonal, a model states more than comes true."
+    )
+    return Figure(caption, [Stack("calibration", "Calibration", charts)])
+
+
+def _histogram(profile: RiskProfile, top: float) -> tuple[list[float], list[float]]:
+    """The outline of about `BARS` bars up to a percentage. Each is as high as the root of its share."""
+    step = max(1, round(top / 100 * BINS / BARS))
+    starts = np.arange(0, min(BINS, top / 100 * BINS), step).astype(int)
+    heights = np.sqrt(np.add.reduceat(profile.histogram[: starts[-1] + step], starts))
+    edges = np.append(starts, min(BINS, starts[-1] + step)) * 100 / BINS
+    return np.repeat(edges, 2).tolist(), [0, *np.repeat(heights, 2).tolist(), 0]

@@ -1,0 +1,232 @@
+"""How each metric is measured on an outcome. A function raises `Undefined` when the outcome lacks what it needs."""
+
+import math
+from typing import TypeVar
+
+import numpy as np
+
+from reportgen.core.costs import steps_between
+from reportgen.core.formulas import PRECISION, RATES, RECALL, Formula, support
+from reportgen.core.outcomes.outcome import Outcome
+from reportgen.core.outcomes.risks import Risks
+from reportgen.core.outcomes.tally import Tally
+from reportgen.core.statistics.areas import Area, RiskArea
+from reportgen.core.statistics.counted import (
+    ClassMean,
+    ClassRate,
+    DeltaMethod,
+    Lift,
+    NetBenefit,
+    Pooled,
+    Shortfall,
+    WeightedKappa,
+)
+from reportgen.core.statistics.losses import Bounded, Brier, Cost, LogLoss
+from reportgen.core.statistics.measures import Measure, PointOnly, Share, Undefined
+from reportgen.core.statistics.recalibration import Coefficient, ObservedOverExpected
+
+T = TypeVar("T")
+NO_DECISIONS = "raw scores make no decisions without a threshold"
+NO_SCORES = "it needs a score for every class"
+NO_PROBABILITIES = "it needs a probability for every class"
+NO_CONFIDENCE = "it needs probabilities, or a confidence"
+NO_TRIALS = {
+    "precision": "the class was never predicted",
+    "recall": "the class has no true items",
+    "f1": "the class has no true items",
+}
+SMALLEST_PROBABILITY = 1e-15
+
+
+def _need(value: T | None, reason: str) -> T:
+    if value is None:
+        raise Undefined(reason)
+    return value
+
+
+def accuracy(outcome: Outcome) -> Measure:
+    return Share(outcome.weighting, _need(outcome.right, NO_DECISIONS))
+
+
+def error_rate(outcome: Outcome) -> Measure:
+    return Share(outcome.weighting, ~_need(outcome.right, NO_DECISIONS))
+
+
+def top_k(k: int, outcome: Outcome) -> Measure:
+    if outcome.rank is None or outcome.guesses < k:
+        raise Undefined(f"it needs scores, or at least {k} ranked guesses")
+    return Share(outcome.weighting, outcome.rank < k)
+
+
+def _tally_with_truth(outcome: Outcome) -> Tally:
+    tally = _need(outcome.tally, NO_DECISIONS)
+    if not support(tally.counts).any():
+        raise Undefined("no item has a true label")
+    return tally
+
+
+def agreement(formula: Formula, outcome: Outcome) -> Measure:
+    if math.isnan((measure := DeltaMethod(_tally_with_truth(outcome), formula)).value):
+        raise Undefined("the truth and the predictions are all one class")
+    return measure
+
+
+def macro(key: str, outcome: Outcome) -> Measure:
+    return ClassMean(_tally_with_truth(outcome), RATES[key], by_support=False)
+
+
+def _pooled(key: str, tally: Tally | None, classes: slice, why: str) -> Measure:
+    tally, rate = _need(tally, NO_DECISIONS), RATES[key]
+    if not rate.is_defined(tally.counts[:, classes]).any():
+        raise Undefined(why)
+    if not support(tally.counts).any():
+        return PointOnly(0.0, "no item has a true label")
+    return (Pooled if classes == slice(None) else ClassRate)(tally, rate, classes)
+
+
+def of_class(key: str, k: int, outcome: Outcome) -> Measure:
+    return _pooled(key, outcome.tally, slice(k, k + 1), NO_TRIALS[key])
+
+
+def of_positive(key: str, outcome: Outcome) -> Measure:
+    return of_class(key, _positive(outcome), outcome)
+
+
+def specificity(outcome: Outcome) -> Measure:
+    return of_class("recall", 1 - _positive(outcome), outcome)
+
+
+def micro(key: str, outcome: Outcome) -> Measure:
+    """With one class per item, all three are accuracy."""
+    if outcome.items.truth.ndim == 1:
+        return accuracy(outcome)
+    return _pooled(key, outcome.tally, slice(None), "there are no labels to count")
+
+
+def weighted(key: str, outcome: Outcome) -> Measure:
+    return (
+        micro(key, outcome) if key == "recall" else ClassMean(_tally_with_truth(outcome), RATES[key], by_support=True)
+    )
+
+
+def hierarchical(key: str, outcome: Outcome) -> Measure:
+    return _pooled(key, outcome.tree_tally, slice(None), "there are no nodes to count")
+
+
+def area(kind: type[Area], outcome: Outcome) -> Measure:
+    ranking = _need(outcome.ranking, NO_SCORES)
+    if columns := [column for column in ranking.columns if column.defined]:
+        return kind(ranking, columns)
+    raise Undefined("it needs both positive and negative items")
+
+
+def log_loss(outcome: Outcome) -> Measure:
+    chance = _need(outcome.true_probability, NO_PROBABILITIES)
+    losses = np.clip(chance, SMALLEST_PROBABILITY, 1, dtype=np.float64)
+    np.subtract(0, np.log(losses, out=losses), out=losses)
+    return LogLoss(
+        outcome.weighting, losses, int(np.count_nonzero(chance <= 0.5 if outcome.rank is None else outcome.rank))
+    )
+
+
+def brier(outcome: Outcome) -> Measure:
+    if outcome.setup.positive is None:
+        chance, squares = (_need(fact, NO_PROBABILITIES) for fact in (outcome.true_probability, outcome.squares))
+        return Brier(outcome.weighting, (squares - 2.0 * chance + 1).clip(0), most=2, mistake=2)
+    errors = np.subtract(_need(outcome.forecast, NO_PROBABILITIES), outcome.positives[:, 0], dtype=np.float64)
+    return Brier(outcome.weighting, np.square(errors, out=errors), most=1, mistake=1)
+
+
+def ece(outcome: Outcome) -> Measure:
+    found = _need(outcome.reliability, NO_CONFIDENCE)
+    return PointOnly(found.ece, "noise alone raises ECE, so read it against its noise floor")
+
+
+def hamming(outcome: Outcome) -> Measure:
+    tally, labels = _need(outcome.tally, NO_DECISIONS), outcome.setup.classes
+    wrong = tally.effect(np.outer([0, 1, 1], np.ones(tally.size)))
+    return Bounded(outcome.weighting, wrong / labels, most=1, mistake=1 / labels)
+
+
+def _positive(outcome: Outcome) -> int:
+    return _need(outcome.setup.positive, "there is no positive class")
+
+
+def npv(outcome: Outcome) -> Measure:
+    negative = 1 - _positive(outcome)
+    return _pooled("precision", outcome.tally, slice(negative, negative + 1), "no item is called negative")
+
+
+def false_positive_rate(outcome: Outcome) -> Measure:
+    tally, negative = _need(outcome.tally, NO_DECISIONS), 1 - _positive(outcome)
+    if not support(tally.counts)[negative]:
+        raise Undefined("no item is negative")
+    return Shortfall(tally, RECALL, slice(negative, negative + 1))
+
+
+def flagged(outcome: Outcome) -> Measure:
+    return Share(outcome.weighting, _need(outcome.predicted, NO_DECISIONS) == _positive(outcome))
+
+
+def lift(outcome: Outcome) -> Measure:
+    tally, positive = _need(outcome.tally, NO_DECISIONS), _positive(outcome)
+    for rate, why in ((RECALL, "no item is positive"), (PRECISION, "no item is flagged")):
+        if not rate.is_defined(tally.counts)[positive]:
+            raise Undefined(why)
+    return Lift(tally, positive)
+
+
+def net_benefit(outcome: Outcome) -> Measure:
+    threshold = None if outcome.forecast is None or outcome.threshold is None else float(outcome.threshold.values[0])
+    if threshold is None or not 0 <= threshold < 1:
+        raise Undefined("it needs a threshold below 1 on probabilities")
+    return NetBenefit(_need(outcome.tally, NO_DECISIONS), _positive(outcome), odds=threshold / (1 - threshold))
+
+
+def cost(outcome: Outcome) -> Measure:
+    costs, truth, positive = _need(outcome.items.costs, "it needs costs"), outcome.items.truth, outcome.setup.positive
+    paid = costs.of(truth, _need(outcome.predicted, NO_DECISIONS), positive)
+    return Cost(outcome.weighting, paid, stakes=costs.at_worst(truth, positive))
+
+
+def weighted_kappa(power: int, outcome: Outcome) -> Measure:
+    if math.isnan((measure := WeightedKappa(_tally_with_truth(outcome), power)).value):
+        raise Undefined("the truth and the predictions are all one class")
+    return measure
+
+
+def mae(outcome: Outcome) -> Measure:
+    classes = outcome.setup.classes
+    steps = steps_between(classes)[outcome.items.truth, _need(outcome.predicted, NO_DECISIONS)]
+    return Bounded(outcome.weighting, steps, most=max(1, classes - 1), mistake=1)
+
+
+def aurc(outcome: Outcome) -> Measure:
+    return RiskArea(_need(outcome.selection(), NO_CONFIDENCE))
+
+
+def oe_ratio(outcome: Outcome) -> Measure:
+    measure = ObservedOverExpected(_need(outcome.risks, NO_PROBABILITIES))
+    if measure.expected < 1e-100:
+        raise Undefined("every probability is 0")
+    return measure
+
+
+def _risks_of_both_classes(outcome: Outcome) -> Risks:
+    risks = _need(outcome.risks, NO_PROBABILITIES)
+    if risks.pools.happened.all() or not risks.pools.happened.any():
+        raise Undefined("it needs both positive and negative items")
+    return risks
+
+
+def calibration_intercept(outcome: Outcome) -> Measure:
+    risks = _risks_of_both_classes(outcome)
+    return Coefficient(risks, _need(risks.shift, "probabilities of 0 or 1 cannot be shifted"), np.ones(1))
+
+
+def calibration_slope(outcome: Outcome) -> Measure:
+    risks = _risks_of_both_classes(outcome)
+    if risks.is_refuted:
+        raise Undefined("a probability of exactly 0 or 1 is wrong, and has no log-odds")
+    line = _need(risks.line, "the probabilities part the classes perfectly, or are all alike")
+    return Coefficient(risks, line, np.array([0.0, 1.0]))

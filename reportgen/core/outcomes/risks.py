@@ -1,0 +1,160 @@
+"""A binary model's stated risks against what happened, by logistic regression on their log-odds (Cox, 1958)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from reportgen.core.arrays import Array, divide
+from reportgen.core.scores import Scores, Workers
+from reportgen.core.weighting import Weighting
+
+CERTAIN = 700  # The log-odds that stand for a probability of exactly 1.
+UNPOOLED = 20_000  # More items than this are pooled into narrow bins of the log-odds.
+PER_UNIT, REACH = 1024, 40  # Bins to a unit of the log-odds, and how far from 0 they go.
+KNOTS = (0.05, 0.35, 0.65, 0.95), (0.1, 0.5, 0.9)  # Quantiles, as Harrell (2015) places them.
+NEWTON_STEPS = 40
+
+
+class Pools(NamedTuple):
+    """Items with one outcome and nearly the same stated log-odds. A pool may be a single item."""
+
+    log_odds: Array
+    happened: Array
+    mass: Array
+    squared_mass: Array
+
+
+@dataclass(frozen=True)
+class Regression:
+    """The true log-odds as a sum of terms in the stated ones. With `has_offset`, those are added as they are."""
+
+    terms: Callable[[Array], Array]  # From (pools,) log-odds to (terms, pools).
+    has_offset: bool
+    coefficients: Array
+    inverse_information: Array
+
+    def effects(self, pools: Pools, contrast: Array) -> Array:
+        """Of a unit of each pool's weight on `contrast @ coefficients`, less leverage (MacKinnon and White, 1985)."""
+        terms = self.terms(pools.log_odds)
+        chance = expit(np.einsum("k,ki->i", self.coefficients, terms) + self.has_offset * pools.log_odds)
+        solved = np.einsum("jk,ki->ji", self.inverse_information, terms)
+        leverage = divide(pools.squared_mass, pools.mass) * chance * (1 - chance) * np.einsum("ki,ki->i", terms, solved)
+        effects: Array = (
+            np.einsum("k,ki->i", contrast, solved) * (pools.happened - chance) / (1 - leverage.clip(0, 0.9))
+        )
+        return effects
+
+
+@dataclass(frozen=True)
+class Risks:
+    scores: Scores  # One column of probabilities or log-odds.
+    happened: Array
+    weighting: Weighting
+    workers: Workers
+
+    def of_items(self) -> Pools:
+        weights = self.weighting.times(np.ones(len(self.happened)))
+        return Pools(_log_odds(self.scores), self.happened, weights, weights**2)
+
+    @cached_property
+    def pools(self) -> Pools:
+        """Those that have any mass."""
+        if len(self.happened) <= UNPOOLED:
+            pools = self.of_items()
+        else:
+            weights = [] if self.weighting.weights is None else [self.weighting.weights]
+            blocks = self.scores.each_block(self.workers, _pool_block, self.happened, *weights)
+            sums, mass, squared_mass = sum(own for _, own in blocks)  # type: ignore[misc]
+            pools = Pools(divide(sums, mass).clip(-CERTAIN, CERTAIN), np.arange(len(mass)) % 2 == 1, mass, squared_mass)
+        return Pools(*(column[pools.mass > 0] for column in pools))
+
+    @cached_property
+    def is_refuted(self) -> bool:
+        """Whether something happened that was given no chance at all, or did not that was held certain."""
+        return bool((np.where(self.pools.happened, -1, 1) * self.pools.log_odds >= CERTAIN - 1e-6).any())
+
+    @cached_property
+    def shift(self) -> Regression | None:
+        """An intercept, with the slope held at 1."""
+        return _fit(self.pools, lambda log_odds: np.ones((1, len(log_odds))), has_offset=True)
+
+    @cached_property
+    def line(self) -> Regression | None:
+        return _fit(self.pools, partial(_spline, np.zeros(0)), has_offset=False)
+
+    @cached_property
+    def curve(self) -> Regression | None:
+        """A restricted cubic spline, with as many knots as can be fitted.
+
+        They lie at quantiles of the information p(1 − p), since with a rare event most items say next to nothing.
+        """
+        order = np.argsort(self.pools.log_odds, kind="stable")
+        log_odds = self.pools.log_odds[order]
+        information = np.cumsum(self.pools.mass[order] * expit(log_odds) * expit(-log_odds))
+        for quantiles in KNOTS if self.line else ():
+            knots = np.unique(log_odds[information.searchsorted(information[-1] * np.array(quantiles))])
+            if len(knots) == len(quantiles) and (fit := _fit(self.pools, partial(_spline, knots), has_offset=False)):
+                return fit
+        return self.line
+
+
+def _log_odds(block: Scores) -> Array:
+    values = block.read()[:, 0].astype(np.float64)
+    if block.kind != "logits":
+        values.clip(0, 1, out=values)
+        with np.errstate(divide="ignore"):
+            np.log(np.divide(values, 1 - values, out=values), out=values)
+    clipped: Array = values.clip(-CERTAIN, CERTAIN, out=values)
+    return clipped
+
+
+def _pool_block(block: Scores, happened: Array, weights: Array | None = None) -> Array:
+    """(3, pools): the weighted sum of the log-odds, the mass and the squared mass. Odd pools hold what happened."""
+    log_odds, size = _log_odds(block), 4 * (REACH * PER_UNIT + CERTAIN + 1)
+    near = log_odds.clip(-REACH, REACH)  # Beyond these the bins are a unit wide.
+    index = (near * (PER_UNIT - 1) + log_odds + size // 4).astype(np.intp)
+    index += index + happened
+    mass = np.bincount(index, weights, size)
+    if weights is None:
+        return np.array([np.bincount(index, log_odds, size), mass, mass])
+    return np.array([np.bincount(index, log_odds * weights, size), mass, np.bincount(index, weights**2, size)])
+
+
+def _spline(knots: Array, log_odds: Array) -> Array:
+    """An intercept, a slope, and a bend for each knot but two. A certainty has no terms, so it takes no part."""
+    cubes = (log_odds - knots[:, None]).clip(0) ** 3
+    parts = [(cubes[at] - cubes[-1]) / (knots[-1] - knots[at]) for at in range(len(knots) - 1)]
+    bends = [(part - parts[-1]) / (knots[-1] - knots[0]) for part in parts[:-1]]
+    terms: Array = np.array([np.ones(len(log_odds)), log_odds, *bends]) * (np.abs(log_odds) < CERTAIN - 1e-6)
+    return terms
+
+
+def _fit(pools: Pools, terms_of: Callable[[Array], Array], *, has_offset: bool) -> Regression | None:
+    """By Newton's method, with steps halved until the loss falls. None where no finite fit is best."""
+    terms, offset, signs = terms_of(pools.log_odds), has_offset * pools.log_odds, np.where(pools.happened, 1.0, -1.0)
+    shares = pools.mass / pools.mass.sum()
+
+    def margins_and_loss(coefficients: Array) -> tuple[Array, float]:
+        margins = signs * (np.einsum("k,ki->i", coefficients, terms) + offset)
+        return margins, float((shares * (np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0))).sum())
+
+    coefficients = np.zeros(len(terms))
+    margins, loss = margins_and_loss(coefficients)
+    for _ in range(NEWTON_STEPS):
+        wrong = expit(-margins)
+        information = np.einsum("ji,ki->jk", terms * (shares * wrong * (1 - wrong)), terms)
+        values, vectors = np.linalg.eigh(information)
+        if values[0] <= max(1e-13 * values[-1], 1e-15):
+            return None
+        inverse = vectors / values @ vectors.T
+        step = inverse @ np.einsum("ki,i->k", terms, shares * signs * wrong)
+        if np.abs(step).max() < 1e-7:
+            return Regression(terms_of, has_offset, coefficients + step, inverse / pools.mass.sum())
+        while (trial := margins_and_loss(coefficients + step))[1] > loss * (1 + 1e-12):
+            step /= 2
+        coefficients, (margins, loss) = coefficients + step, trial
+    return None

@@ -1,0 +1,87 @@
+"""Every way to cut one column of scores, with what each cut flags and costs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.core.arrays import Array, order_of
+from reportgen.core.weighting import Weighting
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A cut flags the scores from one of the `steps` up. One more cut, the last, flags only those that are infinite."""
+
+    scores: Array
+    is_positive: Array
+    weighting: Weighting
+    prices: tuple[Array, Array] | None = None  # What each item costs if it is flagged, and if it is passed.
+
+    @cached_property
+    def _sorted(self) -> tuple[Array, Array, Array]:
+        """The items' order, the steps, and how many items each cut passes."""
+        order = order_of(self.scores)
+        rising = self.scores[order]
+        starts = np.flatnonzero(np.append(True, rising[1:] != rising[:-1]) & np.isfinite(rising))
+        return order, rising[starts], np.append(starts, rising.searchsorted(np.inf))
+
+    @property
+    def steps(self) -> Array:
+        """The distinct finite scores, rising."""
+        return self._sorted[1]
+
+    def _passed(self, amounts: Array) -> Array:
+        """(cuts,) the weighted sum of an amount per item over those that each cut passes."""
+        order, _, starts = self._sorted
+        sums: Array = np.append(0, np.cumsum(self.weighting.times(amounts)[order]))[starts]
+        return sums
+
+    @cached_property
+    def positives(self) -> float:
+        return self.weighting.sum(self.is_positive)
+
+    @cached_property
+    def hits(self) -> Array:
+        return self.positives - self._passed(self.is_positive)
+
+    @cached_property
+    def alarms(self) -> Array:
+        return self.weighting.total - self.positives - self._passed(~self.is_positive)
+
+    @cached_property
+    def costs(self) -> Array:
+        """(2, cuts) the total cost of the positives, and of the negatives."""
+        assert self.prices is not None
+        sides = ([price * side for price in self.prices] for side in (self.is_positive, ~self.is_positive))
+        sums = [self.weighting.sum(flagged) + self._passed(passed - flagged) for flagged, passed in sides]
+        return np.array(sums).clip(0)
+
+    def cut_at(self, thresholds: Array) -> Array:
+        """The cut that each threshold makes. It is compared in the scores' own precision."""
+        return self.steps.searchsorted(thresholds.astype(self.steps.dtype), "right")
+
+    def either_side(self, cut: int) -> Array:
+        """The highest score that a cut passes, and the lowest that it flags. Past either end they are infinite."""
+        steps = self.steps
+        return np.array([steps[cut - 1] if cut else -np.inf, steps[cut] if cut < len(steps) else np.inf], steps.dtype)
+
+    def threshold_of(self, cut: int, *, are_probabilities: bool) -> float:
+        """Halfway between the scores on either side of a cut, and below the upper in the scores' own precision."""
+        steps = self.steps
+        if cut == len(steps):
+            return float(steps[-1])
+        upper = float(steps[cut])
+        if cut:
+            lower = float(steps[cut - 1])
+        elif are_probabilities:
+            lower = 0.0 if upper > 0 else upper - 2e-6
+        else:
+            lower = upper - max(2, abs(upper))
+        middle = (lower + upper) / 2
+        return middle if steps.dtype.type(middle) < upper else lower
+
+
+def best_cut(merit: Array) -> int:
+    """Of cuts that are equally good but for rounding, the highest."""
+    return int(np.flatnonzero(merit >= merit.max() - 1e-12 * abs(merit.max()))[-1])

@@ -1,0 +1,89 @@
+"""Measures of a binary model's calibration: its slope, its intercept, O:E, and the points of its smooth curve."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit
+
+from reportgen.core.arrays import Array
+from reportgen.core.outcomes.risks import Pools, Regression, Risks
+from reportgen.core.statistics import methods
+from reportgen.core.statistics.estimates import group_freedom
+from reportgen.core.statistics.measures import Measure
+from reportgen.core.statistics.textbook import Bounds, quantile
+
+
+@dataclass(frozen=True)
+class OfRisks(Measure):
+    risks: Risks
+
+    def effects(self, pools: Pools) -> Array:
+        """Of a unit of each pool's weight."""
+        raise NotImplementedError
+
+    def reach(self, level: float, design_effect: float) -> float:
+        """Half the interval's width, by Student's t with fewer degrees of freedom where few items hold the variance."""
+        pools = self.risks.pools
+        effects, sizes = self.effects(pools), pools.mass**2 / pools.squared_mass
+        squares = pools.squared_mass * effects**2
+        freedom = float(group_freedom(squares.sum(), (squares**2 / sizes).sum(), sizes.sum()))
+        variance = self.risks.weighting.pooled_variance(effects, pools.mass, pools.squared_mass, pools.happened)
+        return quantile(level, freedom) * math.sqrt(variance * design_effect)
+
+    def influence(self) -> Array:
+        return self.risks.weighting.times(self.effects(self.risks.of_items()))
+
+    def unseen_gap(self, level: float) -> float:
+        return 0.0
+
+
+@dataclass(frozen=True)
+class Coefficient(OfRisks):
+    """A weighted sum of a regression's coefficients: one of them, or the fitted log-odds at a stated risk."""
+
+    regression: Regression
+    contrast: Array
+    limits, method = (-math.inf, math.inf), methods.SANDWICH
+
+    @property
+    def value(self) -> float:
+        return float(self.contrast @ self.regression.coefficients)
+
+    def effects(self, pools: Pools) -> Array:
+        return self.regression.effects(pools, self.contrast)
+
+    def bounds(self, level: float, design_effect: float) -> Bounds:
+        reach = self.reach(level, design_effect)
+        return self.value - reach, self.value + reach
+
+
+def curve_point(risks: Risks, log_odds: float) -> Coefficient:
+    """The smooth curve's log-odds at some stated ones."""
+    assert risks.curve is not None
+    return Coefficient(risks, risks.curve, risks.curve.terms(np.array([log_odds]))[:, 0])
+
+
+class ObservedOverExpected(OfRisks):
+    limits, method = (0.0, math.inf), methods.LOG_SCALE
+
+    @cached_property
+    def expected(self) -> float:
+        return float((self.risks.pools.mass * expit(self.risks.pools.log_odds)).sum())
+
+    @cached_property
+    def value(self) -> float:
+        return float((self.risks.pools.mass * self.risks.pools.happened).sum()) / self.expected
+
+    @property
+    def no_interval_reason(self) -> str | None:
+        return None if self.value else "no item is positive"
+
+    def effects(self, pools: Pools) -> Array:
+        effects: Array = (pools.happened - self.value * expit(pools.log_odds)) / self.expected
+        return effects
+
+    def bounds(self, level: float, design_effect: float) -> Bounds:
+        factor = math.exp(min(self.reach(level, design_effect) / self.value, 700))
+        return self.value / factor, self.value * factor

@@ -1,0 +1,93 @@
+"""How much each item counts. Every total, mean and variance over items is taken here, so that none misses a weight."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.core.arrays import Array, count_each, divide, squares_about_mean, sum_of_squares
+
+
+def summable(weights: Array) -> Array:
+    """Round weights to the 50th bit of their total, so that every sum of them is exact, as a sum of counts is."""
+    unit = 2.0 ** (math.frexp(float(weights.sum()))[1] - 50)
+    rounded: Array = np.rint(weights / unit) * unit
+    return rounded
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """The *mass* of some items is the sum of their weights. Without weights it is their number, and an integer."""
+
+    count: int
+    weights: Array | None = None
+    strata: Array | None = None  # Each item's class, where the classes' masses were fixed and not drawn.
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.weights is not None
+
+    @cached_property
+    def total(self) -> float:
+        return self.count if self.weights is None else float(self.weights.sum())
+
+    @cached_property
+    def squares(self) -> float:
+        return self.count if self.weights is None else sum_of_squares(self.weights)
+
+    @property
+    def effective_size(self) -> float:
+        """How many items of equal weight would give a mean as much precision (Kish, 1965)."""
+        return self.total**2 / self.squares if self.squares else 0
+
+    @property
+    def typical(self) -> float:
+        """The weight of the item that a random unit of mass belongs to."""
+        return self.squares / self.total
+
+    def take(self, index: Array) -> "Weighting":
+        """Of the items at some positions. The classes' masses are not fixed in a part."""
+        return Weighting(len(index), None if self.weights is None else self.weights[index])
+
+    def times(self, values: Array) -> Array:
+        """Each item's value, or row of them, times its weight."""
+        return values if self.weights is None else (values.T * self.weights).T
+
+    def sum(self, values: Array) -> float:
+        if self.weights is not None:
+            return float(np.einsum("i,i->", values, self.weights, dtype=np.float64))
+        return int(np.count_nonzero(values)) if values.dtype == bool else float(values.sum(dtype=np.float64))
+
+    def mean(self, values: Array) -> float:
+        return self.sum(values) / self.total
+
+    def masses(self, labels: Array, size: int, power: int = 1) -> Array:
+        """(size,) the sum of a power of the weights, by label. Each item has a label, or a row of flags."""
+        if self.weights is None:
+            return count_each(labels, size) if labels.ndim == 1 else np.asarray(labels.sum(axis=0))
+        weights = self.weights if power == 1 else self.weights**power
+        return np.bincount(labels, weights, size) if labels.ndim == 1 else np.einsum("ij,i->j", labels, weights)
+
+    def within_strata(self, influence: Array) -> Array:
+        """Less the part that an item owes to its class, where no other mix of classes could have been drawn."""
+        if self.strata is None:
+            return influence
+        means = divide(np.bincount(self.strata, influence, 2), self._strata_masses)
+        centred: Array = influence - self.times(means[self.strata])
+        return centred
+
+    @cached_property
+    def _strata_masses(self) -> Array:
+        assert self.strata is not None
+        return self.masses(self.strata, 2)
+
+    def variance(self, influence: Array) -> float:
+        """Of a value on which independent items have these influences."""
+        return squares_about_mean(self.within_strata(influence))
+
+    def pooled_variance(self, effects: Array, mass: Array, squared_mass: Array, classes: Array | None) -> float:
+        """As `variance`, from pools of items of one class, in each of which a unit of weight has one effect."""
+        strata = np.zeros(len(mass), np.intp) if self.strata is None or classes is None else classes.astype(np.intp)
+        means = divide(np.bincount(strata, mass * effects), np.bincount(strata, mass))
+        return float((squared_mass * (effects - means[strata]) ** 2).sum())

@@ -1,0 +1,100 @@
+"""The columns that `--slice` parts the items by: as they are, in bins, or crossed."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from reportgen.core.arrays import Array
+from reportgen.core.study import Coded, Slicing
+from reportgen.errors import InputError
+from reportgen.inputs import limits
+from reportgen.inputs.align.items import check_paired
+from reportgen.inputs.align.sheets import Sheet
+from reportgen.inputs.asked import asked_slice
+from reportgen.inputs.cells import is_numeric, numbers
+from reportgen.inputs.classes import looks_missing
+from reportgen.inputs.labels import canonical, coded
+from reportgen.inputs.names import matching
+from reportgen.wording import natural_order
+
+BINS = 5
+BINNED_VALUES = 20  # A numeric column with more distinct values than this is binned.
+
+
+def slices_of(texts: Sequence[str], sheets: Sequence[Sheet]) -> dict[str, Slicing]:
+    """By their columns' names. A column that is sliced in two ways goes by the flag's text the second time."""
+    known, found = [name for sheet in sheets for name in sheet.table.columns], {}
+    for text in dict.fromkeys(texts):
+        check_paired(sheets, "slices")
+        (*others, last), cuts = asked_slice(text, known)
+        parts = [*(_slicing(name, [], sheets, text) for name in others), _slicing(last, cuts, sheets, text)]
+        name = ",".join(name for name, _ in parts)
+        found[text if cuts and name in found else name] = _crossed([slicing for _, slicing in parts], text)
+    return found
+
+
+def _slicing(pattern: str, cuts: Sequence[float], sheets: Sequence[Sheet], text: str) -> tuple[str, Slicing]:
+    for sheet in sheets:
+        for name in filter(sheet.table.is_flat, matching(pattern, sheet.table.columns)):
+            column = sheet.series(sheet.table.series(name))
+            if cuts:
+                return name, Slicing(_cut(_numbers_to_cut(column, sheet, text), cuts), is_ordered=True)
+            if (distinct := column.n_unique()) > BINNED_VALUES and is_numeric(column):
+                values = numbers(column).to_numpy().astype(float)
+                return name, Slicing(binned(np.where(np.isfinite(values), values, np.nan)), is_ordered=True)
+            limits.check(distinct, limits.SLICE_VALUES, "distinct values", f"--slice {text}")
+            return name, _in_natural_order(coded(column))
+    raise InputError(f"--slice {text}: no file of the ranked split has such a column with one value per item.")
+
+
+def _in_natural_order(values: Coded) -> Slicing:
+    order = sorted(range(len(values.names)), key=lambda code: natural_order(values.names[code]))
+    are_numbers = all(natural_order(name)[0] < math.inf for name in values.used() if name)
+    return Slicing(Coded(np.argsort(order)[values.codes], [values.names[code] for code in order]), are_numbers)
+
+
+def _numbers_to_cut(column: pl.Series, sheet: Sheet, text: str) -> Array:
+    """NaN where a cell is empty, or says that it is."""
+    values = numbers(column)
+    for cell in column.filter(values.is_null()).unique(maintain_order=True).head(100):
+        if (label := canonical(cell)) and not looks_missing(label):
+            place = sheet.place(int((column == cell).arg_max() or 0))
+            raise InputError(
+                f"{place}: {label!r} in column {column.name!r} is no number, so --slice {text} cannot cut it."
+            )
+    return values.to_numpy()
+
+
+def _cut(values: Array, cuts: Sequence[float]) -> Coded:
+    """Each bin holds its lower edge, in the values' own precision. NaN is the empty value."""
+    ends = [f"{cut:.15g}" for cut in cuts]
+    names = [f"under {ends[0]}", *(f"{a} to under {b}" for a, b in pairwise(ends)), f"{ends[-1]} and over", ""]
+    bins = np.array(cuts, values.dtype).searchsorted(values, "right")
+    return Coded(np.where(np.isnan(values), len(names) - 1, bins), names)
+
+
+def binned(values: Array) -> Coded:
+    """About equally many items in each of a few right-closed bins. NaN is the empty value."""
+    known = values[~np.isnan(values)]
+    edges = np.unique(np.quantile(known, np.arange(1, BINS) / BINS, method="lower"))
+    digits = next(n for n in range(3, 18) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges))
+    edges = np.array([float(f"{edge:.{digits}g}") for edge in edges])  # The bins are cut where their names say.
+    ends = [f"{edge:.15g}" for edge in edges]
+    names = [f"up to {ends[0]}", *(f"over {a}, up to {b}" for a, b in pairwise(ends)), f"over {ends[-1]}", ""]
+    return Coded(np.where(np.isnan(values), len(names) - 1, edges.searchsorted(values)), names)
+
+
+def _crossed(slicings: Sequence[Slicing], text: str) -> Slicing:
+    """A value for each combination that occurs."""
+    whole = slicings[0]
+    for other in (slicing.values for slicing in slicings[1:]):
+        keys, codes = np.unique(whole.values.codes * np.int64(len(other.names)) + other.codes, return_inverse=True)
+        limits.check(len(keys), limits.SLICE_VALUES, "distinct values", f"--slice {text}")
+        pairs = (
+            (whole.values.names[a], other.names[b]) for a, b in zip(*np.divmod(keys, len(other.names)), strict=True)
+        )
+        whole = Slicing(Coded(codes, [" · ".join(name or "(empty)" for name in pair) for pair in pairs]), False)
+    return whole
