@@ -30,13 +30,18 @@ def squares_about_mean(values: Array) -> float:
     return max(0.0, sum_of_squares(values) - float(values.sum(dtype=np.float64)) ** 2 / len(values))
 
 
+def pieces(length: int, least: int = 0) -> list[slice]:
+    """Runs of places that are short enough for work on them to stay in the processor's cache."""
+    step = max(1 << 16, least)
+    return [slice(start, start + step) for start in range(0, length, step)]
+
+
 def count_each(codes: Array, size: int) -> Array:
     """`np.bincount` in pieces, since it first copies its input to 64 bits."""
     if 0 < size <= 9:  # As few as a binary task has, with its cells: comparing is faster still.
         return np.array([np.count_nonzero(codes == code) for code in range(size)], np.int64)
-    step = max(1 << 17, 4 * size)
-    pieces = (np.bincount(codes[start : start + step], minlength=size) for start in range(0, len(codes), step))
-    return sum(pieces, np.zeros(size, np.int64))
+    counts = (np.bincount(codes[at], minlength=size) for at in pieces(len(codes), 4 * size))
+    return sum(counts, np.zeros(size, np.int64))
 
 
 def distinct(keys: Array, bound: int) -> tuple[Array, Array, Array]:
@@ -62,18 +67,19 @@ def names_where(names: Sequence[str], flags: Array) -> list[str]:
 
 
 def rough_order(values: Array) -> Array:
-    """Positions by their value as a 32-bit float. Sorting the two packed together is far faster than `argsort`."""
-    with np.errstate(over="ignore"):
-        bits = values.astype(np.float32).view(np.int32)
-    packed = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64)  # A negative float's bits count downwards.
-    packed <<= 32
+    """Positions by their value's leading bits. Sorting the two packed together is far faster than `argsort`."""
+    mask = (1 << len(values).bit_length()) - 1
+    numbers = values.astype(np.float64)
+    packed = numbers.clip(-1e308, 1e308, out=numbers).view(np.int64)  # Infinity with other last bits would be NaN.
+    packed &= ~mask
     packed |= np.arange(len(values))
-    packed.sort()
-    packed &= 0xFFFFFFFF
+    numbers.sort()
+    packed &= mask
     return packed
 
 
 def order_of(values: Array) -> Array:
     """As `np.argsort`. What `rough_order` leaves to do is done by a sort that is quick on nearly sorted values."""
     order = rough_order(values)
-    return order if values.dtype == np.float32 else order[np.argsort(values[order], kind="stable")]
+    is_exact = values.dtype == np.float32 and len(values) < 1 << 29  # The bits that it leaves empty in a float64.
+    return order if is_exact else order[np.argsort(values[order], kind="stable")]

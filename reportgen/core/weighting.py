@@ -6,13 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.core.arrays import Array, count_each, divide, squares_about_mean, sum_of_squares
+from reportgen.core.arrays import Array, count_each, divide, pieces, squares_about_mean, sum_of_squares
 
 
 def summable(weights: Array) -> Array:
     """Round weights to the 50th bit of their total, so that every sum of them is exact, as a sum of counts is."""
     unit = 2.0 ** (math.frexp(float(weights.sum()))[1] - 50)
-    rounded: Array = np.rint(weights / unit) * unit
+    rounded: Array = weights / unit
+    np.rint(rounded, out=rounded)
+    rounded *= unit
     return rounded
 
 
@@ -54,6 +56,12 @@ class Weighting:
         """Each item's value, or row of them, times its weight."""
         return values if self.weights is None else (values.T * self.weights).T
 
+    def scale(self, effects: Array) -> Array:
+        """As `times`, in place."""
+        if self.weights is not None:
+            np.multiply(effects.T, self.weights, out=effects.T)
+        return effects
+
     def sum(self, values: Array) -> float:
         if self.weights is not None:
             return float(np.einsum("i,i->", values, self.weights, dtype=np.float64))
@@ -66,14 +74,17 @@ class Weighting:
         """(size,) the sum of a power of the weights, by label. Each item has a label, or a row of flags."""
         if self.weights is None:
             return count_each(labels, size) if labels.ndim == 1 else np.asarray(labels.sum(axis=0))
-        weights = self.weights if power == 1 else self.weights**power
-        return np.bincount(labels, weights, size) if labels.ndim == 1 else np.einsum("ij,i->j", labels, weights)
+        sums = np.zeros(size)
+        for at in pieces(self.count, 4 * size):
+            own, weights = labels[at], self.weights[at] if power == 1 else self.weights[at] ** power
+            sums += np.bincount(own, weights, size) if own.ndim == 1 else np.einsum("ij,i->j", own, weights)
+        return sums
 
     def within_strata(self, influence: Array) -> Array:
         """Less the part that an item owes to its class, where no other mix of classes could have been drawn."""
         if self.strata is None:
             return influence
-        means = divide(np.bincount(self.strata, influence, 2), self._strata_masses)
+        means = divide(self._by_stratum(influence), self._strata_masses)
         centred: Array = influence - self.times(means[self.strata])
         return centred
 
@@ -82,9 +93,36 @@ class Weighting:
         assert self.strata is not None
         return self.masses(self.strata, 2)
 
+    @cached_property
+    def _strata_squares(self) -> Array:
+        assert self.strata is not None
+        return self.masses(self.strata, 2, power=2)
+
     def variance(self, influence: Array) -> float:
         """Of a value on which independent items have these influences."""
-        return squares_about_mean(self.within_strata(influence))
+        if self.strata is None or self.weights is None:
+            return squares_about_mean(influence)
+        # The squares of `within_strata`, multiplied out so as to make no array as long as the items.
+        means = divide(self._by_stratum(influence), self._strata_masses)
+        owed = 2 * self._by_stratum(influence, self.weights) - means * self._strata_squares
+        return max(0.0, sum_of_squares(influence) - float(means @ owed))
+
+    def _by_stratum(self, *factors: Array) -> Array:
+        """(2,) the sum of a product."""
+        assert self.strata is not None
+        sums = np.zeros(2)
+        for at in pieces(self.count):
+            product = math.prod(factor[at] for factor in factors)
+            sums += np.sum(product, dtype=np.float64), np.sum(product * self.strata[at], dtype=np.float64)
+        return np.array([sums[0] - sums[1], sums[1]])
+
+    def share_variance(self, flags: Array, share: float) -> float:
+        """Of the share of the mass that is flagged."""
+        if self.weights is None:
+            return share * (1 - share) / self.count
+        pools, places = flags.view(np.int8) + (0 if self.strata is None else 2 * self.strata), np.arange(4)
+        mass, squared_mass = (self.masses(pools, 4, power) for power in (1, 2))
+        return self.pooled_variance(places % 2 / self.total, mass, squared_mass, places // 2)
 
     def pooled_variance(self, effects: Array, mass: Array, squared_mass: Array, classes: Array | None) -> float:
         """As `variance`, from pools of items of one class, in each of which a unit of weight has one effect."""

@@ -125,7 +125,7 @@ class Ranking:
     def influences(self) -> Array:
         """(items, 2) on the mean AUC and the mean average precision. This searches for every score, so it is slow."""
         tables = {k: (column.steps, column.effects()) for k, column in enumerate(self.columns) if column.defined}
-        return self.weighting.times(
+        return self.weighting.scale(
             self.scores.per_item(self.workers, partial(_influence_block, tables), self.truth)[0]
         )
 
@@ -194,12 +194,13 @@ class _Counts(NamedTuple):
 def _steps(values: Array, weights: Array | None = None) -> tuple[Array, Array, float]:
     """The distinct values, the mass of each, and the sum of the squared weights. May sort in place."""
     if weights is not None:
-        steps, index = np.unique(values[weights > 0], return_inverse=True)
-        return steps, np.bincount(index, weights[weights > 0]).astype(np.float64), sum_of_squares(weights)
-    values.sort()
+        values, weights = values[weights > 0], weights[weights > 0]
+    running = _sort_with(values, weights)
     first = np.ones(len(values) + 1, bool)
     np.not_equal(values[1:], values[:-1], out=first[1:-1])
-    return values[first[:-1]], np.diff(np.flatnonzero(first)).astype(np.int32), len(values)
+    if running is None or weights is None:
+        return values[first[:-1]], np.diff(np.flatnonzero(first)).astype(np.int32), len(values)
+    return values[first[:-1]], np.diff(running[first]), sum_of_squares(weights)
 
 
 def _column(plan: _Plan, counts: _Counts, asked: Array, weighting: Weighting) -> Column:
@@ -233,9 +234,7 @@ def _count_block(plans: Sequence[_Plan], block: Scores, weights: Array | None = 
     columns = _by_column(block.comparable())
     below, up_to, up_to_cuts, masses = [], [], [], []
     for column, (steps, _, _, cuts) in zip(columns, plans, strict=True):
-        running = None if weights is None else _sort_with(column, weights)
-        if running is None:
-            column.sort()
+        running = _sort_with(column, weights)
         below.append(column.searchsorted(steps))
         up_to.append(_up_to(column, steps, below[-1]) if len(steps) > 1000 else column.searchsorted(steps, "right"))
         up_to_cuts.append(column.searchsorted(cuts, "right"))
@@ -245,12 +244,15 @@ def _count_block(plans: Sequence[_Plan], block: Scores, weights: Array | None = 
     return _Counts(counts[0], counts[1], lower, counts[2], under, over)
 
 
-def _sort_with(column: Array, weights: Array) -> Array:
-    """Sort a column in place, and give the mass that lies before each place in it, and before its end."""
+def _sort_with(column: Array, weights: Array | None) -> Array | None:
+    """Sort a column in place. With weights, give the mass that lies before each place in it, and before its end."""
+    if weights is None:
+        column.sort()
+        return None
     order = order_of(column)
-    column[:] = column[order]
+    column[:] = column.take(order, mode="clip")
     running = np.zeros(len(column) + 1)
-    np.cumsum(weights[order], out=running[1:])
+    np.cumsum(weights.take(order, mode="clip"), out=running[1:])
     return running
 
 

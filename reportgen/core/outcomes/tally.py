@@ -63,7 +63,7 @@ class Tally:
 
     def influence(self, effects: Array) -> Array:
         """(items,) from the patterns' effects."""
-        return self.weighting.times(effects.astype(np.float32)[self.pattern])
+        return self.weighting.scale(effects.astype(np.float32)[self.pattern])
 
     def variance(self, effects: Array) -> float:
         """Of a metric on which the patterns have these effects."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from reportgen.core.arrays import Array, divide, mean_of, sum_of_squares
+from reportgen.core.arrays import Array, divide, mean_of, pieces, sum_of_squares
 from reportgen.core.statistics import corrections
 from reportgen.core.statistics.measures import Measure
 from reportgen.core.statistics.methods import Method
@@ -58,8 +58,9 @@ def item_freedom(influence: Array, weighting: Weighting) -> float:
     """A few heavy items can hold most of the variance, as a few groups can."""
     if not weighting.is_weighted:
         return NORMAL
-    squares = np.square(influence, dtype=np.float64)
-    return float(group_freedom(squares.sum(), sum_of_squares(squares), len(squares)))
+    squares = (np.square(influence[at], dtype=np.float64) for at in pieces(len(influence)))
+    seconds, fourths = np.sum([(own.sum(), sum_of_squares(own)) for own in squares], axis=0)
+    return float(group_freedom(seconds, fourths, len(influence)))
 
 
 def group_freedom(squares: ArrayLike, fourths: ArrayLike, groups: ArrayLike) -> Array:

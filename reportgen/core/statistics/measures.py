@@ -133,14 +133,12 @@ class Mean(Measure):
     def variance(self) -> float:
         if self.weighting.is_weighted:
             return self.weighting.variance(self.influence())
-        items = len(self.values)
-        squares = items * self.value * (1 - self.value) if self.values.dtype == bool else None
-        return (squares_about_mean(self.values) if squares is None else squares) / items**2
+        return squares_about_mean(self.values) / len(self.values) ** 2
 
     def influence(self) -> Array:
         effects: Array = self.values - self.value
         effects /= self.weighting.total
-        return self.weighting.times(effects)
+        return self.weighting.scale(effects)
 
 
 class Share(Mean):
@@ -149,6 +147,10 @@ class Share(Mean):
     @property
     def method(self) -> Method:
         return methods.EFFECTIVE_SIZE if self.weighting.is_weighted else methods.CLOPPER_PEARSON
+
+    @cached_property
+    def variance(self) -> float:
+        return self.weighting.share_variance(self.values, self.value)
 
     def bounds(self, level: float, design_effect: float) -> Bounds:
         low, high = share_bounds(self.value, self.variance * design_effect, self.step * design_effect, level)

@@ -11,7 +11,7 @@ from reportgen.core.formulas import RATES
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.history import History
 from reportgen.core.measuring import NO_TRIALS
-from reportgen.core.metrics import METRICS, Metric, of_class
+from reportgen.core.metrics import METRICS, Metric, equal_by_definition, of_class
 from reportgen.core.model import Model
 from reportgen.core.outcomes.answers import AnswerSummary, summarise_answers
 from reportgen.core.outcomes.calibration import Reliability, class_reliabilities
@@ -84,7 +84,7 @@ def standing_of(
         rank=rank,
         tied_with_best=tied,
         runs=len(model.runs),
-        metrics={metric.key: model.estimate(metric, level, metric in asked) for metric in metrics},
+        metrics=_estimates(model, metrics, asked, level),
         per_class=per_class | _class_areas(model),
         counts=counts,
         confusion=summed_cells(tallies),
@@ -107,6 +107,14 @@ def _all(values: Sequence[T | None]) -> list[T]:
     """A value for every run, or else none."""
     found = [value for value in values if value is not None]
     return found if len(found) == len(values) else []
+
+
+def _estimates(model: Model, metrics: Sequence[Metric], asked: Sequence[Metric], level: float) -> dict[str, Estimate]:
+    """Those that are one metric under two names, whatever the test set, are worked out once."""
+    same, found = equal_by_definition(model.runs[0].setup.task, np.zeros(0)), dict[str, Estimate]()
+    for metric in metrics:
+        found[metric.key] = found.get(same.get(metric.key, "")) or model.estimate(metric, level, metric in asked)
+    return found
 
 
 def _class_rates(model: Model, tallies: Sequence[Tally], key: str, level: float) -> ClassEstimates:
