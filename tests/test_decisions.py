@@ -252,3 +252,36 @@ def test_a_confidence_says_on_what_share_a_model_is_accurate(folder):
     table = frame(label=truth, prediction=(truth + ~is_right) % 4, confidence=np.linspace(0.99, 0.3, 200))
     reportgen.evaluate({"m": table}, output="r.html")
     assert "m is 95% accurate on the surest 50% of the items." in (folder / "r.html").read_text()
+
+
+def test_few_events_are_no_sign_of_good_calibration(folder):
+    assert "its risks cannot be judged on so few items." in summary({"m": risks(40, seed=2)}, folder)
+
+
+def test_net_benefit_stands_beside_treating_none_and_all(folder):
+    text = summary({"m": PAYMENTS}, folder, threshold="20%", metrics=["net_benefit"])
+    assert "a net benefit of 0.417 against 0 for treating none and 0.375 for treating all." in text
+    assert "| Flag all |  | 6 | 3 | 0 | 3 | 50.0 | 100.0 | 0.375 |" in text
+
+
+def test_models_are_not_compared_on_net_benefit_at_different_thresholds():
+    results = {"a": risks(500), "b": risks(500).with_columns(score=risks(500)["score"] ** 2)}
+    for threshold, compared in ((0.2, True), ("max-f1", False)):
+        card = scored(results, threshold=threshold, metrics=["net_benefit"])
+        assert ("net_benefit" in {each["metric"] for each in card["comparisons"]}) == compared
+    with pytest.raises(InputError, match="only at one --threshold"):
+        scored(results, threshold="max-f1", rank_by="net_benefit")
+
+
+def test_a_rare_class_does_not_make_a_test_set_saturated():
+    results = {"a": [1] + [0] * 999, "b": [0, 1] + [0] * 998}
+    assert "saturated" not in codes(scored(results, truth=[1] * 5 + [0] * 995))
+
+
+def test_a_passed_gate_says_that_a_cost_is_per_item(folder):
+    assert "per item, not in total" in summary({"m": PAYMENTS}, folder, cost="fp=5,fn=amount", require="cost<=5")
+
+
+def test_with_groups_a_rate_has_one_interval_in_both_its_tables():
+    found = model(scored({"m": risks(600).with_columns(g=np.arange(600) // 15)}, column={"group": "g"}))
+    assert found["per_class"][1]["precision"] == found["metrics"]["precision"]

@@ -1,10 +1,18 @@
 """What a threshold or a cost comes to: items flagged, positives caught, and the total cost."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportgen.content.blocks import Cell, Column, Row, Table
 from reportgen.content.context import Context
-from reportgen.content.tables import NO_VALUE, count_cell, metric_column, model_cell, share_cell, with_best
+from reportgen.content.tables import (
+    NO_VALUE,
+    count_cell,
+    estimate_cell,
+    metric_column,
+    model_cell,
+    with_best,
+)
 from reportgen.core.metrics import METRICS
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.summaries.standing import Standing
@@ -29,10 +37,10 @@ class Flagging(NamedTuple):
 
 
 def has_counts(context: Context) -> bool:
-    """Whether binary models make decisions, and a threshold or a cost was asked for."""
+    """Whether binary models make decisions, and a threshold, a cost or net benefit was asked for."""
     result = context.result
-    is_asked = result.positive is not None and bool(result.settings.threshold or result.terms.costs)
-    return is_asked and any(model.counts is not None for model in result.models)
+    is_asked = bool(result.settings.threshold or result.terms.costs) or context.asks_for("net_benefit")
+    return is_asked and result.positive is not None and any(model.counts is not None for model in result.models)
 
 
 def _flagging(context: Context, model: Standing) -> Flagging | None:
@@ -58,6 +66,9 @@ def sentence(context: Context, model: Standing) -> str:
         subject = f"At a threshold of {exact(thresholds[0])}, {subject.lower()}"
     caught = f"{count(hits)} of {counted(hits + misses, 'positive')}"
     said = f"{subject} flags {counted(hits + alarms, 'item')} and catches {caught}"
+    if (plain := _plain_benefits(context)) and (own := model.metrics["net_benefit"].value) is not None:
+        benefit, _, every = (context.number(METRICS["net_benefit"], value) for value in (own, *plain))
+        said += f", for a net benefit of {benefit} against 0 for treating none and {every} for treating all"
     if total is None:
         return f"{said}."
     none, every = map(count, context.result.plain_totals)
@@ -68,6 +79,17 @@ def sentence(context: Context, model: Standing) -> str:
     )
 
 
+def _plain_benefits(context: Context) -> list[float]:
+    """Of treating none and all, if net benefit is asked for and the models share one threshold."""
+    result = context.result
+    valued = [model for model in result.models if model.metrics.get("net_benefit", Estimate(None)).value is not None]
+    thresholds = {float(threshold.values[0]) for model in valued for threshold in model.thresholds}
+    if not context.asks_for("net_benefit") or len(thresholds) != 1:
+        return []
+    (threshold,), prevalence = thresholds, float(result.class_sizes[result.positive]) / result.mass
+    return [0, prevalence - (1 - prevalence) * threshold / (1 - threshold)]
+
+
 def _thresholds(model: Standing) -> list[float]:
     """The distinct ones of its runs, rising. A lone run's has the fewest digits that decide alike."""
     if model.runs == 1 and model.curves and (at := model.curves[0].in_use) is not None:
@@ -76,46 +98,46 @@ def _thresholds(model: Standing) -> list[float]:
 
 
 def table(context: Context) -> Table | None:
+    """The models, and then what takes no model: flagging none or all, or the majority's answer."""
     result, models = context.result, context.in_order(context.result.models)
-    flaggings = [_flagging(context, model) for model in models]
-    totals = with_best([_total_cell(_total(context, model)) for model in models], METRICS["cost"])
-    is_counted, has_costs = has_counts(context), any(cell.value is not None for cell in totals)
-    if not is_counted and not has_costs:
+    references = ["Flag none", "Flag all"] if result.plain_totals or _plain_benefits(context) else []
+    floor = result.majority.metrics.get("cost") if result.majority and not references else None
+    references += [] if floor is None else ["Majority baseline"]
+    parts = _counts(context, models) if has_counts(context) else []
+    if any(_total(context, model).value is not None for model in models):
+        totals = with_best([_total_cell(_total(context, model)) for model in models], METRICS["cost"])
+        plain = result.plain_totals if floor is None else [floor * result.mass]
+        parts.append((Column("Total cost"), [*totals, *map(count_cell, plain)]))
+    if not parts:
         return None
-
-    headings = [*COUNTS, *(metric_column(metric) for metric in result.metrics if metric.key in ("precision", "recall"))]
-
-    def cells(first: Cell, threshold: Cell, flagging: Flagging | None, total: Cell) -> list[Cell]:
-        counts = [threshold, *_counts(context, flagging)] if flagging else [NO_VALUE] * len(headings)
-        return [first, *counts * is_counted, *[total] * has_costs]
-
+    names = [*(model_cell(context.name(model)) for model in models), *map(Cell, references)]
     rows = [
-        Row(cells(model_cell(context.name(model)), _threshold_cell(model), flagging, total), context.name(model))
-        for model, flagging, total in zip(models, flaggings, totals, strict=True)
+        Row([name, *(cells[at] for _, cells in parts)], name.model, is_reference=name.model is None)
+        for at, name in enumerate(names)
     ]
-    for name, flagging, total in _references(context):
-        rows.append(Row(cells(Cell(name), Cell(), flagging, count_cell(total)), is_reference=True))
-    columns = [Column("Model", "name"), *headings * is_counted, *[Column("Total cost")] * has_costs]
-    caption = "What each model's decisions come to" + f", where {result.terms.costs}" * has_costs + "."
-    return Table(caption, columns, rows, _note(context), shown=10)
+    caption = f"What each model's decisions come to{f', where {result.terms.costs}' * bool(result.terms.costs)}."
+    return Table(caption, [Column("Model", "name"), *(column for column, _ in parts)], rows, _note(context), shown=10)
 
 
-def _references(context: Context) -> list[tuple[str, Flagging | None, float]]:
+def _counts(context: Context, models: Sequence[Standing]) -> list[tuple[Column, list[Cell]]]:
+    """Each column has a cell for each model, for flagging none and for flagging all."""
     result = context.result
-    if result.positive is not None and result.plain_totals:
-        positives, (none, every) = result.class_sizes[result.positive].item(), result.plain_totals
-        return [
-            ("Flag none", Flagging(0, 0, positives), none),
-            ("Flag all", Flagging(positives, result.mass - positives, 0), every),
-        ]
-    floor = result.majority.metrics.get("cost") if result.majority else None
-    return [] if floor is None else [("Majority baseline", None, floor * result.mass)]
-
-
-def _counts(context: Context, flagging: Flagging) -> list[Cell]:
-    hits, alarms, misses = flagging
-    rates = (share_cell(hits / of if of else None, context.result.items) for of in (hits + alarms, hits + misses))
-    return [*map(count_cell, (hits + alarms, hits, misses, alarms)), *rates]
+    positives = result.class_sizes[result.positive].item()
+    plain = Flagging(0, 0, positives), Flagging(positives, result.mass - positives, 0)
+    flaggings = [*(_flagging(context, model) for model in models), *plain]
+    counts = [(own.hits + own.alarms, own.hits, own.misses, own.alarms) if own else [None] * 4 for own in flaggings]
+    columns = [[NO_VALUE if each is None else count_cell(each) for each in own] for own in zip(*counts, strict=True)]
+    parts = list(zip(COUNTS, [[*map(_threshold_cell, models), Cell(), Cell()], *columns], strict=True))
+    of_plain: dict[str, Sequence[float | None]] = {
+        "precision": [None, positives / result.mass],
+        "recall": [0, 1],
+        "net_benefit": _plain_benefits(context),
+    }
+    for metric in (metric for metric in result.metrics if of_plain.get(metric.key)):
+        values = [*(model.metrics[metric.key].value for model in models), *of_plain[metric.key]]
+        cells = [NO_VALUE if value is None else estimate_cell(context, metric, Estimate(value)) for value in values]
+        parts.append((metric_column(metric), cells))
+    return parts
 
 
 def _threshold_cell(model: Standing) -> Cell:
@@ -148,6 +170,7 @@ def _note(context: Context) -> str:
     remarks = [
         origin(context),
         "No threshold was tuned to these costs: --threshold min-cost does that." * is_default,
+        f"Counts are of {counted(result.mass, 'item')} at that prevalence." * bool(result.terms.prevalence),
         "Counts are means over runs." * any(model.runs > 1 for model in result.models),
     ]
     return " ".join(filter(None, remarks))

@@ -26,7 +26,7 @@ def gate_notices(context: Context) -> list[Notice]:
     if not rulings:
         return []
     if not failed:
-        rules = listed(dict.fromkeys(r.text if r.rule else f"no {r.text}" for r in rulings), MOST_RULINGS)
+        rules = listed(dict.fromkeys(map(_rule_text, rulings)), MOST_RULINGS)
         doubts = listed(dict.fromkeys(f"{r.text} for {r.model}" for r in rulings if r.evidence == "inconclusive"), 3)
         text = f"{rules}. The test set cannot settle {doubts}." if doubts else f"{rules}."
         return [Notice("success", "Gate passed", context.abbreviated(text))]
@@ -36,6 +36,12 @@ def gate_notices(context: Context) -> list[Notice]:
     ]
     more = f"{len(failed) - MOST_RULINGS:,} more rulings failed. The JSON lists them all."
     return notices + [Notice("failure", "Gate failed", more)] * (len(failed) > MOST_RULINGS)
+
+
+def _rule_text(ruling: Ruling) -> str:
+    if ruling.rule is None:
+        return f"no {ruling.text}"
+    return ruling.text + " per item, not in total" * (ruling.rule.metric.key == "cost" and not ruling.rule.relative)
 
 
 def _explained(ruling: Ruling, context: Context) -> str:

@@ -70,8 +70,9 @@ def compose(context: Context, chosen: Sequence[str] = ()) -> Report:
     summary = [
         counted(len(result.models), "model"),
         counted(result.items, f"{shortened(result.split, 40)} item"),
+        *([counted(result.groups, "group")] if result.groups else []),
         context.count_classes(len(result.classes)) if result.classes else "exact match",
-        *([] if result.positive is None else [f"positive class {context.classes[result.positive]}"]),
+        *([] if result.positive is None else [_positives(context, result.positive)]),
         f"ranked by {result.rank_by.phrase}",
         *([_weighting(context)] if result.is_weighted else []),
     ]
@@ -93,6 +94,12 @@ def compose(context: Context, chosen: Sequence[str] = ()) -> Report:
         advice=f"These results have nothing to show under {listed(empty, 9, 'or')}." if empty else advice(result),
         generator=f"reportgen {__version__}",
     )
+
+
+def _positives(context: Context, k: int) -> str:
+    """With weights, no other count in the report says how many there are."""
+    rows = f" ({counted(int(context.result.class_items[k]), 'row')})" * context.result.is_weighted
+    return f"positive class {context.classes[k]}{rows}"
 
 
 def _weighting(context: Context) -> str:

@@ -1,8 +1,11 @@
 """A binary model's calibration in plain words."""
 
+import math
+
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.summaries.standing import Standing
 
+VAGUE = 2  # The ratio of the ends of O:E's interval, past which it could hide a fault that matters.
 FRACTIONS = {1 / 10: "a tenth", 1 / 5: "a fifth", 1 / 4: "a quarter", 1 / 3: "a third", 1 / 2: "half"}
 
 
@@ -18,7 +21,8 @@ def in_words(model: Standing) -> str:
         return f"are {' and '.join(faults)}"
     if model.reliability and model.reliability.is_beyond_noise:
         return "are off in places"
-    return "show no sign of miscalibration"
+    is_vague = (ratio.high or math.inf) > VAGUE * (ratio.low or 0) or (slope.high or 0) - (slope.low or 0) > 1
+    return "cannot be judged on so few items" if is_vague else "show no sign of miscalibration"
 
 
 def _excludes_one(estimate: Estimate) -> bool:

@@ -24,7 +24,7 @@ from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import Items, Study
 from reportgen.core.summaries.confusion import Confusion, Level, level_of, swaps
 from reportgen.core.summaries.head_to_head import duels, suspects
-from reportgen.core.summaries.leaderboard import Comparison, choose_metrics, compare, ranked
+from reportgen.core.summaries.leaderboard import Comparison, choose_metrics, comparable, compare, ranked
 from reportgen.core.summaries.standing import Standing, standing_of
 from reportgen.errors import InputError
 from reportgen.wording import suggestion
@@ -43,6 +43,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
     _rank_scores(given, workers)
 
     metrics = metrics_for(setup, max(run.guesses for model in given for run in model.runs), settings.asked)
+    metrics = comparable(metrics, given)
     rank_by, headline = choose_metrics(given, metrics, sizes, settings)
     metrics += [metric for metric in headline if metric not in metrics]
     rulings = judge(settings.gate, given, settings.baseline, classes, sizes, level)
@@ -55,7 +56,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         for rank, model in enumerate(workers.track("Measuring", models, len(models)), 1)
     ]
     commonest = None if split.has_dummy_truth else majority(split.items, classes, setup)
-    findings = [*study.findings, *checks.saturation(models, on_rank)]
+    findings = [*study.findings, *checks.saturation(models, on_rank, sizes)]
     findings += _score_findings(study, models, sizes, commonest, rank_by, settings)
 
     sliced = list(dict.fromkeys([rank_by, *headline, METRICS["accuracy"]]))

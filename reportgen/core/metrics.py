@@ -50,7 +50,7 @@ class Metric:
     decimals: int | None = 3  # Of one that is no share, on a small test set. None where its scale is the user's.
     needs: Flag | None = None
     target: float | None = None  # Where it is best, if not at an end. Its distance from there is better lower.
-    has_best: bool = True
+    has_best: bool = field(default=True, compare=False)  # Otherwise models are not compared on it.
     is_item_mean: bool = False  # Every item counts alike, so a rare class cannot sway it.
     keeps_capital: bool = field(default=False, compare=False)  # Inside a sentence.
 

@@ -46,6 +46,8 @@ def asked_costs(options: Options) -> AskedPrices | Path | None:
 def _prices(text: str, where: str) -> AskedPrices:
     match = SIDES.fullmatch(text)
     sides = {match[1].lower(): match[2], match[3].lower(): match[4]} if match else {}
+    if re.search(r"(^|,)\s*t[pn]\s*=", text, re.IGNORECASE):
+        raise InputError(f"{where} takes only fp and fn. To price right answers too, give --cost a matrix in a file.")
     if len(sides) < 2:
         raise InputError(f"{where} is not understood. Price both mistakes, as in fp=1,fn=20 or fp=5,fn=COLUMN.")
     prices = AskedPrices(*(float(sides[s]) if NUMBER.fullmatch(sides[s]) else sides[s] for s in ("fp", "fn")))
@@ -71,7 +73,10 @@ def asked_slice(text: str, known: Collection[str]) -> AskedSlice:
     if all(map(math.isfinite, cuts)) and cuts == sorted(set(cuts)):
         return AskedSlice(columns, cuts)
     if all(matching(name, known) for name in columns):
-        raise InputError(f"--slice {text}: the cut points {tail!r} must be rising numbers, as in {head}:50,65.")
+        raise InputError(
+            f"--slice {text}: the cut points {tail!r} must be rising numbers, as in {head}:50,65. "
+            "In a cross, the column that is cut comes last."
+        )
     return AskedSlice([text], [])
 
 

@@ -112,7 +112,8 @@ def _strip(cell: Cell, axis: Axis, size: Size) -> str:
 
 def _scale(axis: Axis, width: float) -> str:
     """The ticks above a column of strips."""
-    ticks = axis.ticks[:: 2 if 6 * sum(len(text) + 1 for _, text in axis.ticks) > width else 1]
+    needed = 6 * len(axis.ticks) * max(len(text) + 1 for _, text in axis.ticks)
+    ticks = axis.ticks[:: 1 + int(needed / width)]
     texts = "".join(f'<text x="{_along(axis, tick, width)}" y="10">{text}</text>' for tick, text in ticks)
     look = 'font-size="9" font-family="Helvetica, Arial, sans-serif" text-anchor="middle" fill="#5c6270"'
     return f'<svg class="still" width="{width:.0f}" height="12" aria-hidden="true"><g {look}>{texts}</g></svg>'

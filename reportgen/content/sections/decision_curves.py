@@ -28,7 +28,8 @@ def figures(context: Context, models: Sequence[Standing]) -> list[Figure]:
     alike = [model for model in models if model.are_probabilities] or models
     made = {"cost": (_cost, alike), "gains": (_gains, models), "benefit": (_benefit, alike)}
     drawn = [chart(context, own) for chart, own in map(made.__getitem__, asked_views(context))]
-    return [Figure(" ".join(caption for caption, _ in drawn), [chart for _, chart in drawn])] if drawn else []
+    caveat = " Raw scores have no place on a scale of probabilities." * (len(alike) < len(models))
+    return [Figure(" ".join(caption for caption, _ in drawn) + caveat, [chart for _, chart in drawn])] if drawn else []
 
 
 def _series(context: Context, model: Standing, x: Array, y: Array) -> list[Series]:

@@ -42,6 +42,8 @@ def table(context: Context) -> Table:
         rows.append(Row([cell for _, _, cell in parts], is_reference=True))
     items = f"{counted(result.items, 'item')} {context.weighted}".rstrip()
     caption = f"Models ranked by {result.rank_by.phrase} on {items}, with {context.confidence} intervals."
+    if result.settings.threshold is None and any(model.thresholds for model in models):
+        caption += " Probabilities are cut at 0.5."
     return Table(caption, [column for column, _, _ in parts], rows, missing_note(context, result.headline), shown=10)
 
 

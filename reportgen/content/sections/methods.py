@@ -6,7 +6,7 @@ from itertools import product
 from reportgen.content import decisions
 from reportgen.content.blocks import Block, Cell, Column, PageOnly, Row, Section, Table, Text
 from reportgen.content.context import Context
-from reportgen.core.metrics import Metric
+from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.statistics import methods
 from reportgen.core.statistics.methods import Method
 from reportgen.core.study import Reading
@@ -30,13 +30,18 @@ def _paragraph(context: Context) -> str:
         f"We evaluated {counted(len(models), 'model')} on {test_set} ({size}; fingerprint {result.fingerprint}) "
         f"with reportgen {__version__}{f', ranking by {result.rank_by.phrase}' * (len(models) > 1)}."
     ]
-    intervals = [(model.metrics[metric.key].method, metric) for metric, model in product(result.headline, models)]
+    if result.terms.is_ordinal:
+        sentences.append(f"The classes were taken in the order {listed(map(str, context.classes), 12)}.")
+    if result.groups:
+        sentences.append(f"Items come in {counted(result.groups, 'group')}, {methods.GROUPS}")
+    shown = [*result.headline, *[METRICS["roc_auc"]] * any(model.risks for model in models)]  # The verdict has that.
+    intervals = [(model.metrics[metric.key].method, metric) for metric, model in product(shown, models)]
     tests = [(comparison.difference.method, comparison.metric) for comparison in result.comparisons]
     if uses := _uses(intervals):
         sentences.append(f"Uncertainty is given at {context.confidence}: {uses}.")
     if uses := _uses(tests):
         sentences.append(f"Models were compared by {uses}{f'; {methods.HOLM}' if len(models) > 2 else '.'}")
-    sentences += dict.fromkeys(method.correction for method, _ in (*intervals, *tests) if method and method.correction)
+    sentences += dict.fromkeys(step for method, _ in (*intervals, *tests) if method for step in method.corrections)
     sentences += [methods.CALIBRATION] if any(model.risks for model in models) else []
     sentences += [methods.SLICE_GAPS] if result.slice_gaps else []
     if result.is_weighted:
@@ -45,14 +50,15 @@ def _paragraph(context: Context) -> str:
         sentences += [methods.STRATA] if result.terms.prevalence else []
     if result.terms.costs:
         sentences.append(f"In the cost, {result.terms.costs}.")
-    if result.groups:
-        sentences.append(f"Items come in {counted(result.groups, 'group')}, {methods.GROUPS}")
     if any(model.runs > 1 for model in models):
         sentences.append(methods.RUNS)
     if any(model.runs == 1 for model in models):
         sentences.append("Figures from a single run describe that trained model, not its training recipe.")
     if rule := result.settings.threshold:
-        sentences.append(decisions.origin(context) or f"Scores above {rule.text} were flagged.")
+        origin = decisions.origin(context)
+        sentences.append(
+            f"{origin} Intervals take them as fixed." if origin else f"Scores above {rule.text} were flagged."
+        )
     return " ".join(sentences)
 
 

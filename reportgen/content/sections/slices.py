@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 from reportgen.content.blocks import (
@@ -10,13 +12,10 @@ from reportgen.content.blocks import (
     Cell,
     Column,
     Figure,
-    Name,
-    PageOnly,
     Row,
     Section,
     Table,
-    View,
-    Views,
+    Text,
 )
 from reportgen.content.charts import estimates_chart
 from reportgen.content.context import Context, named
@@ -41,26 +40,25 @@ BESIDE_MODELS = 3  # With more, the table leaves no room beside it.
 
 
 def section(context: Context) -> Section | None:
-    """Of the ranking metric, and of each that `--metrics` names."""
     result = context.result
     if not result.slices:
         return None
-    metrics = [metric for metric in result.headline if metric == result.rank_by or result.settings.metrics]
-    views = [
-        View(_of_metric(context, metric), metric.title)
-        for metric in sorted(metrics, key=lambda metric: metric != result.rank_by)
-    ]
-    blocks = [Views("tab", views, "Metric", on_paper=len(views))] if len(views) > 1 else views[0].blocks
-    cut = f"The tables have the {TABLE_MODELS} leading models, and the JSON and CSV all."
-    return Section("Slices", [*blocks, *context.left_out(result.models[:TABLE_MODELS], cut)])
-
-
-def _of_metric(context: Context, metric: Metric) -> list[Block]:
-    result = context.result
-    blocks: list[Block] = [context.lead(result.models, lambda model: _lead(context, metric, model))]
+    blocks: list[Block] = [context.lead(result.models, lambda model: _lead(context, model))]
     for column in dict.fromkeys(part.column for part in result.slices):
-        blocks += _column(context, metric, [part for part in result.slices if part.column == column])
-    return blocks
+        parts = [part for part in result.slices if part.column == column]
+        parts = (
+            parts
+            if parts[0].is_ordered
+            else sorted(parts, key=lambda part: _merit(result.rank_by, part, result.models))
+        )
+        blocks += _by_models(context, parts)
+        if result.settings.metrics and len(result.headline) > 1:
+            views = context.by_model(result.models[:TABLE_MODELS], partial(_by_metrics, context, parts), label="Model")
+            blocks.append(replace(views, on_paper=BESIDE_MODELS))
+    gaps = f"A largest gap is among slices of {TINY} items or more, and its interval allows for picking it."
+    cut = f"The tables have the {TABLE_MODELS} leading models, and the JSON and CSV all."
+    remarks = [*[Text(gaps, "note")] * bool(result.slice_gaps), *context.left_out(result.models[:TABLE_MODELS], cut)]
+    return Section("Slices", [*blocks, *remarks])
 
 
 def _caveat(context: Context, metric: Metric, part: Slice) -> str:
@@ -82,8 +80,8 @@ def _merit(metric: Metric, part: Slice, models: Sequence[Standing]) -> float:
     return round(fmean(map(metric.merit, values)), 12) if values else math.inf
 
 
-def _lead(context: Context, metric: Metric, model: Standing) -> str:
-    name = context.name(model)
+def _lead(context: Context, model: Standing) -> str:
+    metric, name = context.result.rank_by, context.name(model)
     merits = [(merit, part) for part in context.result.slices if (merit := _merit(metric, part, [model])) < math.inf]
     if not merits:
         return f"The {metric.phrase} of {name} is undefined on every slice."
@@ -92,11 +90,12 @@ def _lead(context: Context, metric: Metric, model: Standing) -> str:
     level = [part for merit, part in sound or merits if merit == lowest]
     amount = context.amount(metric, worst.metrics[model.name][metric.key].value or 0, _fewest(context, worst.column))
     where = f"where {shortened(worst.column, 40)} is {shortened(worst.value, 40) or 'empty'}"
-    weak = "weak" if metric.has_best else "low"
-    sentence = f"{name} is {weak}est {where}, with {metric.phrase} {amount} on {counted(worst.mass, 'item')}"
-    sentence += f", and as {weak} on {counted(len(level) - 1, 'other slice')}." if len(level) > 1 else "."
+    sentence = f"{name} is weakest {where}, with {metric.phrase} {amount} on {counted(worst.mass, 'item')}"
+    sentence += f", and as weak on {counted(len(level) - 1, 'other slice')}." if len(level) > 1 else "."
     if not sound:
         return f"{sentence} No slice has items enough to say much."
+    gaps = [gap for gap in context.result.slice_gaps if (gap.model, gap.metric) == (model.name, metric)]
+    sentence += " No gap between slices is beyond chance." * bool(gaps and all(gap.difference.low <= 0 for gap in gaps))
     lower = sum(merit < lowest for merit, _ in merits)
     return sentence + f" That leaves out {counted(lower, 'worse slice')} with too little to go on." * (lower > 0)
 
@@ -106,51 +105,58 @@ def _fewest(context: Context, column: str) -> int:
     return min(part.items for part in context.result.slices if part.column == column)
 
 
-def _column(context: Context, metric: Metric, parts: list[Slice]) -> list[Block]:
-    models, column = context.result.models, shortened(parts[0].column, 40)
-    is_ordered, order = parts[0].is_ordered, ""
-    if not is_ordered:
-        parts = sorted(parts, key=lambda part: _merit(metric, part, models))
-        order = f", {'worst' if metric.has_best else 'lowest'} first{' on average' * (len(models) > 1)}"
-    names, listed_models = named([part.value or "(empty)" for part in parts]), context.in_order(models[:TABLE_MODELS])
-    sizes = ["Items", *["Positives"] * (context.result.positive is not None)]
-    columns = [Column(column, "name"), *map(Column, sizes), *(model_column(context.name(m)) for m in listed_models)]
-    rows = [_row(context, metric, part, name, listed_models) for part, name in zip(parts, names, strict=True)]
-    notes = [f"A dash: {reasons}."] if (reasons := _reasons(metric, parts)) else []
-    gaps = {
-        gap.model: gap for gap in context.result.slice_gaps if (gap.column, gap.metric) == (parts[0].column, metric)
-    }
-    if gaps:
-        cells = [_gap_cell(context, gaps.get(model.name)) for model in listed_models]
-        rows.append(Row([Cell("Largest gap"), *[Cell()] * len(sizes), *cells], is_reference=True))
-        notes.append(f"The gap is among slices of {TINY}+ items. Its interval allows for picking it.")
-    table = Table(f"{metric_column(metric).heading}, by {column}{order}.", columns, rows, " ".join(notes))
+def _by_models(context: Context, parts: Sequence[Slice]) -> list[Block]:
+    """The ranking metric of every model, as a table and a chart."""
+    metric, models, column = context.result.rank_by, context.result.models, shortened(parts[0].column, 40)
+    is_ordered, tabled = parts[0].is_ordered, context.in_order(models[:TABLE_MODELS])
+    order = "" if is_ordered else f", worst first{' on average' * (len(models) > 1)}"
+    columns = [(model_column(context.name(model)), model, metric) for model in tabled]
+    table = _table(context, f"{metric_column(metric).heading}, by {column}{order}.", parts, columns)
 
-    drawn = parts if is_ordered else parts[:DRAWN]
+    drawn = [part for part in parts if part.value] if is_ordered else parts[:DRAWN]
     scores = {context.name(model): [part.metrics[model.name][metric.key] for part in drawn] for model in models}
-    labels = [name.label for name in names[: len(drawn)]]
-    chart = estimates_chart(
-        f"slice-{column}" + f"-{metric.key}" * (metric != context.result.rank_by),
-        metric,
-        labels,
-        scores,
-        across=column if is_ordered else "",
-    )
-    which = f"the worst {DRAWN} values of" if len(drawn) < len(parts) else "each value of"
-    figure: Block = Figure(f"{metric.title} for {which} {column}, with {context.confidence} intervals.", [chart])
-    figure = figure if metric == context.result.rank_by else PageOnly([figure])
+    labels = [name.label for name in named([part.value or "(empty)" for part in drawn])]
+    chart = estimates_chart(f"slice-{column}", metric, labels, scores, across=column if is_ordered else "")
+    which = f"the worst {DRAWN} values of" if len(parts) > DRAWN and not is_ordered else "each value of"
+    figure = Figure(f"{metric.title} for {which} {column}, with {context.confidence} intervals.", [chart])
+    if not drawn:
+        return [table]
     return [Beside([[table], [figure]], [0.55, 0.45])] if len(models) <= BESIDE_MODELS else [figure, table]
 
 
-def _row(context: Context, metric: Metric, part: Slice, name: Name, models: Sequence[Standing]) -> Row:
-    fewest, beaten_by = _fewest(context, part.column), part.beaten_by if metric == context.result.rank_by else ()
-    cells = [estimate_cell(context, metric, part.metrics[model.name][metric.key], fewest) for model in models]
-    marked: list[Cell] = [
-        cell._replace(badge="beats the leader", tone="bad") if model.name in beaten_by else cell
-        for cell, model in zip(with_best(cells, metric), models, strict=True)
-    ]
-    sizes = [count_cell(size) for size in (part.mass, part.positives) if size is not None]
-    return Row([name_cell(name)._replace(aside=_caveat(context, metric, part)), *sizes, *marked])
+def _by_metrics(context: Context, parts: Sequence[Slice], model: Standing) -> list[Block]:
+    """The other metrics that were named, of one model."""
+    result = context.result
+    columns = [(metric_column(metric), model, metric) for metric in result.headline if metric != result.rank_by]
+    return [_table(context, f"{context.name(model)} by {shortened(parts[0].column, 40)}.", parts, columns)]
+
+
+def _table(
+    context: Context, caption: str, parts: Sequence[Slice], columns: Sequence[tuple[Column, Standing, Metric]]
+) -> Table:
+    """A row for each slice and one for the largest gap, with a column for each of some models' metrics."""
+    result, column = context.result, parts[0].column
+    sizes, fewest, rows = ["Items", *["Positives"] * (result.positive is not None)], _fewest(context, column), []
+    for part, name in zip(parts, named([part.value or "(empty)" for part in parts]), strict=True):
+        cells = [estimate_cell(context, m, part.metrics[model.name][m.key], fewest) for _, model, m in columns]
+        if columns[0][2] == result.rank_by:
+            cells = [
+                cell._replace(badge="beats the leader", tone="bad") if model.name in part.beaten_by else cell
+                for cell, (_, model, _) in zip(with_best(cells, result.rank_by), columns, strict=True)
+            ]
+        counts = [
+            count_cell(mass)._replace(interval=counted(items, "row") * result.is_weighted)
+            for mass, items in ((part.mass, part.items), (part.positives, part.positive_items))
+            if mass is not None
+        ]
+        rows.append(Row([name_cell(name)._replace(aside=_caveat(context, columns[0][2], part)), *counts, *cells]))
+    if gaps := {(gap.model, gap.metric): gap for gap in result.slice_gaps if gap.column == column}:
+        cells = [_gap_cell(context, gaps.get((model.name, metric))) for _, model, metric in columns]
+        rows.append(Row([Cell("Largest gap"), *[Cell()] * len(sizes), *cells], is_reference=True))
+    estimates = (part.metrics[model.name][metric.key] for part in parts for _, model, metric in columns)
+    reasons = listed(dict.fromkeys(str(each.reason) for each in estimates if each.value is None), last="or")
+    headings = [Column(shortened(column, 40), "name"), *map(Column, sizes), *(heading for heading, _, _ in columns)]
+    return Table(caption, headings, rows, f"A dash: {reasons}." * bool(reasons))
 
 
 def _gap_cell(context: Context, gap: Gap | None) -> Cell:
@@ -160,8 +166,3 @@ def _gap_cell(context: Context, gap: Gap | None) -> Cell:
     return cell._replace(
         hint=f"{shortened(gap.highest, 60) or '(empty)'} minus {shortened(gap.lowest, 60) or '(empty)'}"
     )
-
-
-def _reasons(metric: Metric, parts: Sequence[Slice]) -> str:
-    estimates = (own[metric.key] for part in parts for own in part.metrics.values())
-    return listed(dict.fromkeys(str(each.reason) for each in estimates if each.value is None), last="or")

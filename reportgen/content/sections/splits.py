@@ -70,7 +70,8 @@ def _table(context: Context, headline: SplitScores, ordered: list[SplitScores], 
     columns += [Column(f"{split.name} − {headline.name}") for split in others]
     columns += [Column(f"Rank on {split.name}") for split in further]
     caption = f"{metric_column(metric).heading}, on each split, with {context.confidence} intervals."
-    note = f"Items: {', '.join(f'{split.name} {split.items:,}' for split in ordered)}."
+    sizes = ", ".join(f"{split.name} {split.items:,}" for split in ordered)
+    note = f"{'Rows' if context.result.is_weighted else 'Items'}: {sizes}."
     note += " Equal scores share a rank, marked =." * any("=" in cell.text for own in ranks for cell in own.values())
     return model_table(context, caption, context.result.models, columns, cells, note=note)
 

@@ -64,7 +64,10 @@ def section(context: Context) -> Section | None:
     still += [] if decisions.has_counts(context) else [_table(context, models, k)]
     still += answered.blocks(context, confident) if confident and context.asks_for("aurc") else []
     explorer = Explorer("thresholds", still, data)
-    remarks = [*context.left_out(models, why), *context.about_runs(models, "the curves are its first run's")]
+    remarks = [
+        *context.left_out(models, why),
+        *context.about_runs(models, "this section's curves and counts are its first run's"),
+    ]
     return Section("Thresholds", [explorer, *remarks])
 
 

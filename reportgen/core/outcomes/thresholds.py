@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Literal
 
 import numpy as np
@@ -71,6 +72,8 @@ class ThresholdRule:
 def parse_threshold(text: str) -> ThresholdRule:
     """The prices of `cost:` are read with the files, whose columns they may name."""
     rule = "".join(text.lower().split())
+    if re.fullmatch(rf"{NUMBER}%", rule):
+        return ThresholdRule(text, "fixed", (float(Decimal(rule[:-1]) / 100),))
     if re.fullmatch(rf"{NUMBER}(,{NUMBER})*", rule):
         return ThresholdRule(text, "fixed", tuple(map(float, rule.split(","))))
     if rule == "max-f1":

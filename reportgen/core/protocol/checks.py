@@ -126,10 +126,11 @@ def threshold_findings(model: Model, rule: ThresholdRule, study: Study) -> Itera
         yield Finding("threshold-unreachable", message, name)
 
 
-def saturation(models: Sequence[Model], comparisons: Sequence[Comparison]) -> Iterator[Finding]:
+def saturation(models: Sequence[Model], comparisons: Sequence[Comparison], sizes: Array) -> Iterator[Finding]:
     """`comparisons` are those on the ranking metric."""
-    top = [model.name for model in models if (model.value(METRICS["accuracy"]) or 0) > SATURATED]
+    metric = METRICS["balanced_accuracy" if is_imbalanced(sizes, models[0].runs[0].setup) else "accuracy"]
+    top = [model.name for model in models if (model.value(metric) or 0) > SATURATED]
     apart = {c.b for c in comparisons if c.separated and top and c.a == top[0]}
     if len(tied := [name for name in top if name not in apart]) > 1:
-        message = f"{listed(tied)} pass {SATURATED:.0%} accuracy and cannot be separated. It takes a harder test set."
-        yield Finding("saturated", message)
+        message = f"{listed(tied)} pass {SATURATED:.0%} {metric.phrase} and cannot be separated."
+        yield Finding("saturated", f"{message} It takes a harder test set.")

@@ -27,7 +27,8 @@ class Slice:
     items: int
     mass: float
     effective_size: float
-    positives: float | None  # Their mass, in a binary task.
+    positives: float | None  # Their mass, in a binary task,
+    positive_items: int  # and their number.
     rarest: tuple[int, int] | None  # The class with the fewest items, and how many. Of over two, one that it has.
     is_ordered: bool  # The column's values are numbers or bins of them, and come in that order.
     metrics: Scores
@@ -83,9 +84,10 @@ def _slice(column: str, value: str, slicing: Slicing, model: Model, scores: Scor
     sizes = items.effective_sizes(setup.classes).round()
     present = np.flatnonzero(sizes) if setup.positive is None else np.arange(2)
     rarest = (k := int(present[sizes[present].argmin()]), int(sizes[k])) if len(present) else None
-    positives = None if setup.positive is None else weighting.sum(items.truth == setup.positive)
+    is_positive = items.truth == setup.positive
+    positives = None if setup.positive is None else weighting.sum(is_positive)
     size = len(items), weighting.total, weighting.effective_size
-    return Slice(column, value, *size, positives, rarest, slicing.is_ordered, scores)
+    return Slice(column, value, *size, positives, int(is_positive.sum()), rarest, slicing.is_ordered, scores)
 
 
 def _largest_gaps(

@@ -5,31 +5,35 @@ from typing import NamedTuple
 
 class Method(NamedTuple):
     name: str
-    correction: str = ""  # A sentence on where it departs from the published method.
+    corrections: tuple[str, ...] = ()  # A sentence on each step that departs from the published method.
 
 
 RULE_OF_THREE = (
-    "Korn-Graubard intervals were stretched by any estimated bias, and to leave room for three unseen errors "
-    "(Hanley and Lippman-Hand 1983)."
+    "By reportgen's own correction, a Korn-Graubard interval of a share p also holds p·α^s and 1 − (1 − p)·α^s, where "
+    "one more error moves p by s (after Hanley and Lippman-Hand 1983)."
 )
+BIAS_STRETCH = "Where a bias was estimated, one end moved out by it."
 FAR_END = (
-    "In a z-test's interval, the end away from zero allows for one more item like the most influential "
-    "(after Fay and Feuer 1997), and for unseen errors."
+    "The end of a test's interval that is away from zero lies m + z√(e² + m²) from the gap, for a standard error e and "
+    "a largest influence m, and at least as far as unseen errors could move it (reportgen's own, after Fay and Feuer "
+    "1997).",
 )
 
 
-def korn_graubard(variance: str) -> Method:
-    return Method(f"Korn-Graubard (1998) intervals with {variance}", RULE_OF_THREE)
+def korn_graubard(variance: str, *corrections: str) -> Method:
+    return Method(f"Korn-Graubard (1998) intervals with {variance}", (RULE_OF_THREE, *corrections))
 
 
 CLOPPER_PEARSON = Method("Clopper-Pearson (1934) intervals")
 JACCARD = Method("Clopper-Pearson (1934) intervals on the Jaccard index")
 SAMPLE_VARIANCE = korn_graubard("the sample variance")
 DELTA_METHOD = korn_graubard("the delta method's variance")
-JACKKNIFE = korn_graubard("the jackknife's variance and bias (Quenouille 1956; Tukey 1958)")
+JACKKNIFE = korn_graubard("the jackknife's variance and bias (Quenouille 1956; Tukey 1958)", BIAS_STRETCH)
 DELONG = korn_graubard("the variance of DeLong et al. (1988)")
-INFINITESIMAL_JACKKNIFE = korn_graubard("the infinitesimal jackknife's variance (Jaeckel 1972) and leave-one-out bias")
-EFFECTIVE_SIZE = Method("Clopper-Pearson intervals at the effective size (Korn and Graubard 1998)", RULE_OF_THREE)
+INFINITESIMAL_JACKKNIFE = korn_graubard(
+    "the infinitesimal jackknife's variance (Jaeckel 1972) and leave-one-out bias", BIAS_STRETCH
+)
+EFFECTIVE_SIZE = Method("Clopper-Pearson intervals at the effective size (Korn and Graubard 1998)", (RULE_OF_THREE,))
 INFLUENCE = korn_graubard("the infinitesimal jackknife's variance (Jaeckel 1972)")
 FLEISS_COHEN_EVERITT = korn_graubard("the variance of Fleiss, Cohen and Everitt (1969)")
 TWO_SHARES = Method("the Clopper-Pearson intervals of hits and of false alarms, joined (Zou and Donner 2008)")
@@ -47,17 +51,18 @@ UNPAIRED = Method("unpaired tests from the two intervals (Zou and Donner 2008)")
 
 HOLM = "p-values were adjusted over all pairs on each metric (Holm 1979)."
 GROUPS = (
-    "so variances are cluster jackknife estimates (Bell and McCaffrey 2002) with the degrees of freedom of Pan and "
-    "Wall (2002), and a share's interval is taken at its effective sample size (Korn and Graubard 1998)."
+    "so in every method below, variances are cluster jackknife estimates (Bell and McCaffrey 2002) with the degrees "
+    "of freedom of Pan and Wall (2002), and a share's interval is taken at its effective sample size (Korn and "
+    "Graubard 1998)."
 )
 CALIBRATION = (
     "Calibration was fitted by logistic regression on the log-odds (Cox 1958), and its curve by a restricted cubic "
-    "spline, with HC3 sandwich variances (MacKinnon and White 1985)."
+    "spline of up to four knots, with HC3 sandwich variances (MacKinnon and White 1985); O:E has a log-scale interval."
 )
 SLICE_GAPS = "Gaps between slices have Zou and Donner's (2008) intervals, with Bonferroni's adjustment for all pairs."
 WEIGHTS = (
-    "Each item's influence was multiplied by its weight (Binder 1983), and tests take Student's t with the degrees of "
-    "freedom of Pan and Wall (2002)."
+    "Each item's influence was multiplied by its weight (Binder 1983), and in place of z, tests take Student's t with "
+    "the degrees of freedom of Pan and Wall (2002)."
 )
 STRATA = "The classes' shares were taken as fixed, so variances were summed within each class."
 RUNS = (

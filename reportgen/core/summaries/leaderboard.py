@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -45,6 +45,13 @@ def is_imbalanced(sizes: Array, setup: Setup) -> bool:
     return METRICS["balanced_accuracy"].applies_to(setup) and len(sizes) > 1 and sizes.max() >= IMBALANCED * sizes.sum()
 
 
+def comparable(metrics: Sequence[Metric], models: Sequence[Model]) -> list[Metric]:
+    """Net benefit prices a false alarm by the threshold, so it says nothing of models whose thresholds differ."""
+    runs = (run for model in models for run in model.runs if run.forecast is not None)
+    differ = len({float(run.threshold.values[0]) for run in runs if run.threshold}) > 1
+    return [replace(m, has_best=False) if m.key == "net_benefit" and differ and models[1:] else m for m in metrics]
+
+
 def choose_metrics(
     models: Sequence[Model], available: Sequence[Metric], sizes: Array, settings: Settings
 ) -> tuple[Metric, list[Metric]]:
@@ -55,8 +62,9 @@ def choose_metrics(
             lack = f"needs {metric.needs}" if setup.task in metric.tasks else f"does not apply to a {setup.task} task"
             raise InputError(f"{metric.key} {lack}. Choose from {', '.join(by_key)}.")
     rank_by = settings.rank_by or _default_rank(models, sizes, setup, settings)
-    if not rank_by.has_best:
-        raise InputError(f"{rank_by.key} is no better for being high or low. Choose another --rank-by.")
+    if not by_key.get(rank_by.key, rank_by).has_best:
+        why = "can be compared only at one --threshold" if rank_by.has_best else "is no better for being high or low"
+        raise InputError(f"{rank_by.key} {why}. Choose another --rank-by.")
     if all(model.value(rank_by) is None for model in models) or rank_by.key not in by_key:
         raise InputError(
             f"No model can be ranked by {rank_by.key}: {_why(models[0], rank_by)}. Choose another --rank-by."

@@ -118,8 +118,8 @@ def _estimates(model: Model, metrics: Sequence[Metric], asked: Sequence[Metric],
 
 
 def _class_rates(model: Model, tallies: Sequence[Tally], key: str, level: float) -> ClassEstimates:
-    """All classes at once, unless there are two whose masses are fixed, which only a measure of each allows for."""
-    if not model.items.is_stratified:
+    """All classes at once, but for a binary task with groups or fixed shares, whose headline rates they must equal."""
+    if model.runs[0].setup.positive is None or not (model.items.is_stratified or model.items.groups):
         is_paired = model.is_paired_with(model)
         return class_rates(RATES[key], tallies, model.items.groups, level, NO_TRIALS[key], is_paired=is_paired)
     each = [model.estimate(of_class(key, k), level) for k in range(2)]

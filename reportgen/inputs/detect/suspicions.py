@@ -123,7 +123,7 @@ def _weights(schema: Schema) -> Suspicions:
             if 0 <= values.min() < values.max():
                 effect = "If it holds sampling weights, the figures describe the sample and not the population."
                 cure = f"To weight by it, {_add('weight', name)}"
-                yield "possible-weights", f"{name} is not used, so every item counts once. {effect}", cure
+                yield "possible-weights", f"{name} is not used. {effect}", cure
 
 
 def _rival_truths(schema: Schema) -> Suspicions:

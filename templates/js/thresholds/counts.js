@@ -68,8 +68,7 @@ export function remarkOf(curves, goal, origin) {
     const follow = curves.length > 1 && curves.some(({ areProbabilities }) => !areProbabilities);
     return `Each model takes the nearest threshold whose counts the page holds.${follow ? " On another scale, it flags as many items." : ""}`;
   }
-  if (goal === "capacity")
-    return "The fullest cut within that whose counts the page holds. --threshold top:N fills it.";
+  if (goal === "capacity") return "Each model flags as many as fit, at a threshold whose counts the page holds.";
   const slack = goal === "recall" || goal === "precision" ? Math.max(...curves.map((curve) => curve.slack)) : 0;
   const miss = `The page holds part of each curve: the best point may ${goal === "recall" ? "raise" : "catch"} up to ${count(100 * slack)}% ${goal === "recall" ? "fewer false alarms" : "more"}.`;
   const unreached = curves.some(({ chosen }) => !chosen) ? "A dash: no threshold reaches that." : "";

@@ -145,7 +145,8 @@ export function pictureOf(kind, curves, terms, { extent, classId, prevalence }) 
 
 /** What a chart's grey lines are. @param {CurveKind} kind @param {Terms} terms */
 export function keyOf(kind, { none, every, price, hasCosts }) {
-  if (kind === "benefit") return "The falling grey line is treating all, and the level one treating none.";
+  if (kind === "benefit")
+    return "The falling grey line is treating all, and the level one treating none. Compare models at one threshold.";
   if (kind !== "cost") return "";
   return `${hasCosts ? "" : `A miss costs ${price} false alarms. `}The grey line is flagging ${none <= every ? "none" : "all"}.`;
 }
