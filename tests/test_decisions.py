@@ -95,7 +95,10 @@ def test_a_config_finds_its_matrix_beside_it(folder):
         (",low,mid\nlow,0,1\nmid,1,0\nhigh,1,1\n", "no column for the class 'high'"),
         (",low,mid,high\nlow,0,1,1\nmid,1,0,1\n", "no row for the class 'high'"),
         (",low,mid,high\nlow,0,1,1\nmid,1,0,1\nhigh,1,1,0\nlow,0,2,2\n", "more than one row for the class 'low'"),
-        (",low,mid,high\nlow,0,1,1\nmid,1,0,-4\nhigh,1,1,0\n", "line 3: the cost of taking 'mid' for 'high' is -4"),
+        (
+            ",low,mid,high\nlow,0,1,1\nmid,1,0,-4\nhigh,1,1,0\n",
+            "line 3: the cost of taking 'mid' for 'high' is negative, -4",
+        ),
         (",low,mid,high\nlow,0,,1\nmid,1,0,4\nhigh,1,1,0\n", "taking 'low' for 'mid' is empty"),
         ("predicted,low,mid,high\nlow,0,1,1\nmid,1,0,4\nhigh,1,1,0\n", "must be the true classes"),
     ],
@@ -285,3 +288,36 @@ def test_a_passed_gate_says_that_a_cost_is_per_item(folder):
 def test_with_groups_a_rate_has_one_interval_in_both_its_tables():
     found = model(scored({"m": risks(600).with_columns(g=np.arange(600) // 15)}, column={"group": "g"}))
     assert found["per_class"][1]["precision"] == found["metrics"]["precision"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "total"),
+    [
+        (["1,200", "0.5"], 1200.5),
+        (["$1,200.25", "$3"], 1203.25),
+        (["1.200", "0,5"], 1200.5),
+        (["1.200,25 €", "3 €"], 1203.25),
+        (["1 200", "3"], 1203),
+        (["1,200,000", "3,000"], 1_203_000),
+        (["1.200", "3"], 4.2),
+        (["0,125", "1,250"], 1.375),
+        (["1,200", "3"], None),
+        (["1,5", "2.5"], None),
+    ],
+    ids=str,
+)
+def test_the_marks_in_amounts_are_read_as_their_column_shows_or_refused(cells, total):
+    frame(label=[1, 1], prediction=[0, 0], amount=cells).write_csv("m.csv")
+    if total is None:
+        with pytest.raises(InputError, match=r"line 2.*thousands or decimals"):
+            scored("m.csv", cost="fp=1,fn=amount")
+    else:
+        assert scored("m.csv", cost="fp=1,fn=amount")["plain_costs"]["flag_none"] == total
+
+
+@pytest.mark.parametrize(
+    ("amount", "total"), [("1.200", 1203), ("1.200,5", 1203.5), ("1\u00a0200,5", 1203.5), ("1,2", 4.2)]
+)
+def test_a_file_with_decimal_commas_marks_thousands_otherwise(amount, total, folder):
+    (folder / "m.csv").write_text(f"label;score;amount\n1;0,25;{amount}\n1;0,5;3\n")
+    assert scored("m.csv", cost="fp=1,fn=amount")["plain_costs"]["flag_none"] == total

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 
 from reportgen.core.costs import CostMatrix
 from reportgen.core.study import Task
 from reportgen.errors import InputError
 from reportgen.inputs import limits
+from reportgen.inputs.amounts import ADVICE, amounts
 from reportgen.inputs.asked import LARGEST, AskedPrices, asked_costs
-from reportgen.inputs.cells import numbers
 from reportgen.inputs.classes import Classes
 from reportgen.inputs.labels import canonical
 from reportgen.inputs.names import words
@@ -61,13 +62,15 @@ def _matrix(table: Table, classes: Classes) -> CostMatrix:
         labels, first = [canonical(column[0]) for column in cells[1:]], 1
     rows = _places([canonical(cell) for cell in cells[0][first:]], classes, "row", table.source)
     columns = _places(labels, classes, "column", table.source)
-    costs = np.column_stack([numbers(cells[1 + at]).to_numpy()[first:][rows] for at in columns]).astype(np.float64)
+    read = amounts(pl.concat([cells[1 + at][first:].gather(rows).cast(pl.String) for at in columns]))
+    costs = read.to_numpy().astype(np.float64).reshape(len(rows), -1).T
     if (is_bad := ~((costs >= 0) & (costs <= LARGEST))).any():
         true, said = np.argwhere(is_bad)[0].tolist()
         raise InputError(
             f"{table.place(first + rows[true])}: the cost of taking {classes.names[true]!r} for "
-            f"{classes.names[said]!r} is {cells[1 + columns[said]][first + rows[true]] or 'empty'}. "
-            "Give a number from 0 up, never negative."
+            f"{classes.names[said]!r} is {'negative, ' * bool(costs[true, said] < 0)}"
+            f"{cells[1 + columns[said]][first + rows[true]] or 'empty'}. "
+            f"{ADVICE}"
         )
     if not costs.any():
         raise InputError(f"{table.source}: every cost is 0.")

@@ -95,9 +95,10 @@ def _lead(context: Context, model: Standing) -> str:
     if not sound:
         return f"{sentence} No slice has items enough to say much."
     gaps = [gap for gap in context.result.slice_gaps if (gap.model, gap.metric) == (model.name, metric)]
-    sentence += " No gap between slices is beyond chance." * bool(gaps and all(gap.difference.low <= 0 for gap in gaps))
     lower = sum(merit < lowest for merit, _ in merits)
-    return sentence + f" That leaves out {counted(lower, 'worse slice')} with too little to go on." * (lower > 0)
+    sentence += f" That leaves out {counted(lower, 'worse slice')} with too little to go on." * (lower > 0)
+    is_chance = bool(gaps) and all(gap.difference.low <= 0 for gap in gaps)
+    return sentence + " No gap between slices is beyond chance." * is_chance
 
 
 def _fewest(context: Context, column: str) -> int:

@@ -9,7 +9,6 @@ from reportgen.core.findings import Finding
 from reportgen.core.scores import Workers
 from reportgen.core.study import Reading, Split, Study, Task, Terms
 from reportgen.inputs import limits
-from reportgen.inputs.align.amounts import with_costs, with_weights
 from reportgen.inputs.align.binding import Binding, Problem
 from reportgen.inputs.align.items import identity_of, items_of
 from reportgen.inputs.align.odd_labels import look_alikes, missing_truths
@@ -19,6 +18,7 @@ from reportgen.inputs.align.sheets import Sheet, sheets_of
 from reportgen.inputs.align.slices import slices_of
 from reportgen.inputs.align.splits import joined_splits
 from reportgen.inputs.align.task import choose_positive, choose_task, in_order, is_exact_match
+from reportgen.inputs.align.weights_and_costs import with_costs, with_weights
 from reportgen.inputs.arguments import test_set_name
 from reportgen.inputs.classes import Classes, with_score_columns
 from reportgen.inputs.costs import costs_of, in_words

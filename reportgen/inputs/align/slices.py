@@ -13,6 +13,7 @@ from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.align.items import check_paired
 from reportgen.inputs.align.sheets import Sheet
+from reportgen.inputs.amounts import amounts
 from reportgen.inputs.asked import asked_slice
 from reportgen.inputs.cells import is_numeric, numbers
 from reportgen.inputs.classes import looks_missing
@@ -58,7 +59,7 @@ def _in_natural_order(values: Coded) -> Slicing:
 
 def _numbers_to_cut(column: pl.Series, sheet: Sheet, text: str) -> Array:
     """NaN where a cell is empty, or says that it is."""
-    values = numbers(column)
+    values = amounts(column)
     for cell in column.filter(values.is_null()).unique(maintain_order=True).head(100):
         if (label := canonical(cell)) and not looks_missing(label):
             place = sheet.place(int((column == cell).arg_max() or 0))

@@ -1,6 +1,6 @@
 """CSV and its kin, parsed a chunk at a time so that a wide file is never held whole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +26,7 @@ from reportgen.options import Flag
 CHUNK = 8 << 20  # Characters, of up to four bytes each, so no line within a chunk is over the limit.
 SAMPLE = 1 << 18
 SAMPLE_LINES = 12  # However long they are.
+GROUPED = r"^\s*[-+]?[1-9]\d{0,2}([.\s]\d{3})+(,\d+)?\s*$"
 DECIMAL_COMMA = r"^\s*([-+]?\d+),(\d+(?:[eE][-+]?\d+)?)\s*$"
 
 
@@ -42,9 +43,10 @@ def read_text(file: TextIO, source: str, settings: ReadSettings, separators: str
     layout = find_layout(_sample(first, source, separators), settings, separators)
     parser = Parser(layout, source, settings)
     table = from_frames(_parsed(first[_line_start(first, layout.skipped_lines) :], chunks, parser), source, settings)
+    columns = _without_thousands(table.columns, settings) if layout.separator != "," else table.columns
     table = replace(
         table,
-        columns={name: _with_decimal_points(column, layout.separator) for name, column in table.columns.items()},
+        columns={name: _with_decimal_points(column, layout.separator) for name, column in columns.items()},
         unnamed=parser.unnamed,
         lines=np.concatenate(parser.lines),
         cut_short=parser.cut_short,
@@ -91,6 +93,23 @@ def _parsed(text: str | None, chunks: Iterator[str], parser: Parser) -> Iterator
             parsing = ahead.submit(parser.parse, text)
             text = next(chunks, None)
             yield parsing.result()
+
+
+def _without_thousands(columns: Mapping[str, Column], settings: ReadSettings) -> Mapping[str, Column]:
+    """In a file with decimal commas, `1.200` is over a thousand. That matters to the amounts that flags name."""
+    texts = {name: own for name, own in columns.items() if isinstance(own, pl.Series) and own.dtype == pl.String}
+    named = {
+        name: own for name, own in texts.items() if settings.is_mentioned(name) and own.str.contains(GROUPED).any()
+    }
+    if not named or not any(
+        own.str.contains(r"^[-+]?[\d.\s]+,(\d\d?|\d{4,})$|^0,\d+$").any() for own in texts.values()
+    ):
+        return columns
+    return dict(columns) | {
+        name: own.str.replace_all(r"[.\s]", "").zip_with(own.str.contains(GROUPED).fill_null(False), own)
+        for name, own in named.items()
+        if (own.str.contains(GROUPED) | ~own.str.contains(".", literal=True)).all()
+    }
 
 
 def _with_decimal_points(column: Column, separator: str) -> Column:

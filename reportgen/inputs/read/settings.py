@@ -22,16 +22,16 @@ class ReadSettings:
         return replace(self, mentioned=names, labelled=(), empty_sets=False)
 
     def marks_header(self, cell: str) -> bool:
-        return self.is_usual(cell) or self._is_mentioned(cell)
+        return self.is_usual(cell) or self.is_mentioned(cell)
 
     def is_needed(self, name: str) -> bool:
         """Whether leaving this column out would change the result."""
-        return self.is_result(name) or self._is_mentioned(name)
+        return self.is_result(name) or self.is_mentioned(name)
 
     def kept_whole(self, names: Sequence[str]) -> set[str]:
         """The columns of a wide table that may hold labels or ids, and so must keep their own type."""
         asked = (name for pattern in self.labelled if "*" not in pattern for name in matching(pattern, names))
         return {names[0], *filter(self.is_usual, names), *asked}
 
-    def _is_mentioned(self, name: str) -> bool:
+    def is_mentioned(self, name: str) -> bool:
         return any(matching(pattern, [name]) for pattern in self.mentioned if pattern.strip("*"))

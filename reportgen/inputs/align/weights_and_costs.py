@@ -13,8 +13,8 @@ from reportgen.errors import InputError
 from reportgen.inputs.align.binding import Problem
 from reportgen.inputs.align.items import check_paired
 from reportgen.inputs.align.sheets import Sheet
+from reportgen.inputs.amounts import ADVICE, amounts
 from reportgen.inputs.asked import LARGEST
-from reportgen.inputs.cells import numbers
 from reportgen.inputs.names import matching
 from reportgen.options import Options
 from reportgen.wording import counted
@@ -87,11 +87,11 @@ def _amounts(patterns: Sequence[str], noun: str, sheets: Sequence[Sheet], needed
 
 def _checked(sheet: Sheet, name: str, noun: str, needed: Array) -> Array:
     column = sheet.series(sheet.table.series(name))
-    values: Array = np.where(needed, numbers(column).to_numpy(), np.float64(0))
+    values: Array = np.where(needed, amounts(column).to_numpy(), np.float64(0))
     if (is_bad := ~((values >= 0) & (values <= LARGEST))).any():
         item = int(is_bad.argmax())
         cell, value = column[item], values[item]
         fault = "is negative" if value < 0 else f"is over {LARGEST:g}" if value > 0 else "is no number"
         said = "is empty" if cell is None or cell == "" else f"{fault}: {cell!r}"
-        raise InputError(f"{sheet.place(item)}: the {noun} in column {name!r} {said}. Give a number from 0 up.")
+        raise InputError(f"{sheet.place(item)}: the {noun} in column {name!r} {said}. {ADVICE}")
     return values
