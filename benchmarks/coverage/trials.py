@@ -59,9 +59,9 @@ def simulate(world: World, keys: Sequence[str] = ()) -> list[Figure]:
         for subject in subjects:
             _note_test(subject, models)
         if not is_small:
-            _note_intervals(world, subjects, models)
             if world.paired and models["model"].items.weights is None and trial < BOOTSTRAP_SHARE * world.trials:
                 _note_bootstrap(subjects, models, resampling)
+            _note_intervals(world, subjects, models)
     intervals = [interval for subject in subjects for interval in subject.intervals]
     shown = [interval for interval in intervals if len(interval.trials.get(OURS, ())) > LEAST_SHOWN * world.trials]
     return [*shown, *(subject.test for subject in subjects)]
@@ -178,7 +178,8 @@ def _note_intervals(world: World, subjects: Sequence[Subject], models: Models) -
     def note(method: str, *, of_one_model: bool, of_gaps: bool) -> None:
         for metric, intervals, _, _ in subjects:
             for interval in intervals:
-                if of_gaps if interval.rival else of_one_model:
+                is_on_trial = method == OURS or "bootstrap" in interval.trials  # A correction must beat that too.
+                if is_on_trial and (of_gaps if interval.rival else of_one_model):
                     _note_interval(interval, method, metric, models)
 
     note(OURS, of_one_model=True, of_gaps=True)
