@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -178,7 +180,7 @@ def test_the_explorer_sets_a_capacity_and_a_prevalence_and_a_link_keeps_them(vis
     place.get_by_label("Most items to flag").fill("2000")
     shown = payment_counts(place, examples, prevalence=0.05)
     assert 1950 < shown["Flagged"] <= 2000
-    page.wait_for_function("location.hash.includes('amount=2000')")
+    expect(page).to_have_url(re.compile("amount=2000"))
     again = drawn(visit(payments, fragment=page.evaluate("location.hash")), "thresholds")
     assert payment_counts(again, examples, prevalence=0.05) == shown
 
