@@ -22,7 +22,9 @@ def in_words(model: Standing) -> str:
     if model.reliability and model.reliability.is_beyond_noise:
         return "are off in places"
     is_vague = (ratio.high or math.inf) > VAGUE * (ratio.low or 0) or (slope.high or 0) - (slope.low or 0) > 1
-    return "cannot be judged on so few items" if is_vague else "show no sign of miscalibration"
+    if is_vague:
+        return "cannot be judged on so few items"
+    return "are about right on average" if slope.value is None else "show no sign of miscalibration"
 
 
 def _excludes_one(estimate: Estimate) -> bool:

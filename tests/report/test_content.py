@@ -62,12 +62,12 @@ def test_paths_are_shown_from_the_folder_that_the_inputs_share(command, folder):
 
 def test_metrics_that_cannot_differ_are_given_once(ten_classes):
     scorecard = ten_classes[2]
-    (table,), (note,) = blocks(scorecard, "All metrics", Table), blocks(scorecard, "All metrics", Text)
+    (table, *_), (note,) = blocks(scorecard, "All metrics", Table), blocks(scorecard, "All metrics", Text)
     values = [round(cell.value, 9) for cell in column(table, "big")]
     assert len(set(values)) == len(values) and "micro F1 and weighted recall equal accuracy" in note.text
     metrics = scorecard.to_dict()["models"][0]["metrics"]
     shown = {round(value / scale, 9) for value in values for scale in (1, 100)}
-    assert [key for key, own in metrics.items() if round(own["value"], 9) not in shown] == ["error_rate"]
+    assert [key for key, own in metrics.items() if round(own["value"], 9) not in shown] == ["error_rate", "aurc"]
 
 
 def test_ties_are_not_shown_as_an_order():

@@ -140,7 +140,7 @@ def test_folded_rows_can_be_reached_without_scripts_and_in_print(visit, crowd):
     live.emulate_media(media="print")
     for page in (still, live):
         assert len(rows(page.locator("#classes"))) == 300 and len(rows(page.locator("#leaderboard"))) == 13
-    assert len(rows(live.locator("#all-metrics"))) == 12
+    assert len(rows(live.locator("#all-metrics .table").first)) == 12
 
 
 def test_a_checkout_with_windows_line_ends_gives_a_working_page(visit, cancer, monkeypatch):
@@ -187,7 +187,7 @@ def test_a_table_copies_as_latex_with_the_escapes_of_python(visit):
 def test_long_names_are_copied_whole_and_no_rows_copy_nothing(visit, crowd):
     page = visit(crowd, permissions=["clipboard-read"])
     page.get_by_role("link", name="All metrics").click()
-    text = copied(page.locator("#all-metrics .table"))
+    text = copied(page.locator("#all-metrics .table").first)
     assert [row["Model"] for row in csv.DictReader(io.StringIO(text))] == [m["name"] for m in crowd.to_dict()["models"]]
     assert len(set(page.locator(".picker .highlight").all_inner_texts())) == 12
     table = page.locator("#classes .table:visible")

@@ -120,3 +120,11 @@ def test_an_exported_matrix_has_its_numbers_or_a_colour_bar(folder, items, has_n
     reportgen.evaluate({"m": np.where(np.arange(20 * items) < 200, 0, truth)}, truth=truth, figures="figures")
     texts = [text.text for text in ElementTree.parse("figures/confusion-1.svg").iterfind(".//{*}text")]
     assert (f"{items:,}" in texts, "right" in texts) == (has_numbers, not has_numbers)
+
+
+def test_paper_has_the_metrics_for_decisions_only_when_a_flag_asks(folder):
+    results = {"m": frame(label=[0, 1, 1, 0], score=[0.2, 0.7, 0.4, 0.6])}
+    for options, is_there in (({}, False), ({"threshold": 0.3}, True)):
+        reportgen.evaluate(results, output=["r.pdf", "r.html"], sections=["all metrics"], **options)
+        assert ("NPV" in "".join(page.extract_text() for page in PdfReader("r.pdf").pages)) == is_there
+        assert "NPV" in (folder / "r.html").read_text()

@@ -1,32 +1,27 @@
 """Every metric of every model. Those that cannot differ are given once."""
 
-from reportgen.content.blocks import Block, Cell, Column, Row, Section, Table, Text
+from collections.abc import Sequence
+
+from reportgen.content.blocks import Block, Cell, Column, PageOnly, Row, Section, Table, Text
 from reportgen.content.context import Context
 from reportgen.content.tables import metric_cells, metric_column, missing_note, model_column, model_table
 from reportgen.core.metrics import Metric, equal_by_definition
 from reportgen.wording import counted, listed
 
 COLUMN_MODELS = 4  # So few models are columns, which leaves room for what each metric means.
+# Paper has no fold, so it has these only when a flag asks for decisions or names them.
+FOR_DECISIONS = {"npv", "false_positive_rate", "flagged", "lift", "net_benefit", "aurc"}
+FOR_DECISIONS |= {"calibration_slope", "calibration_intercept", "oe_ratio"}
 
 
 def section(context: Context) -> Section:
-    result, models = context.result, context.in_order(context.result.models)
-    groups = equal_metrics(context)
+    result, groups = context.result, equal_metrics(context)
     metrics = [first for first, *_ in groups]
-    caption, note = f"Every metric, with {context.confidence} intervals.", missing_note(context, metrics)
-    if len(models) <= COLUMN_MODELS:
-        columns = [
-            Column("Metric", "name"),
-            *(model_column(context.name(m)) for m in models),
-            Column("Meaning", "text"),
-        ]
-        rows = [
-            Row([Cell(column.heading), *metric_cells(context, metric, models), Cell(aside=column.hint)])
-            for metric, column in zip(metrics, map(metric_column, metrics), strict=True)
-        ]
-        blocks: list[Block] = [Table(caption, columns, rows, note, shown=len(rows))]
-    else:
-        blocks = [model_table(context, caption, models, metrics=metrics, note=note)]
+    is_asked = result.settings.threshold or result.terms.costs
+    further = [m for m in metrics if m.key in FOR_DECISIONS and m not in result.headline and not is_asked]
+    intervals = f"with {context.confidence} intervals."
+    blocks: list[Block] = [_table(context, f"The metrics, {intervals}", [m for m in metrics if m not in further])]
+    blocks += [PageOnly([_table(context, f"Further metrics for decisions, {intervals}", further)])] if further else []
     equal = [
         f"{listed((m.phrase for m in rest), 9)} {'equal' if len(rest) > 1 else 'equals'} {first.phrase}"
         for first, *rest in groups
@@ -36,6 +31,18 @@ def section(context: Context) -> Section:
         equal.append("the error rate is 100% minus accuracy")
     blocks += [Text(f"By definition, on this test set {'; '.join(equal)}.", "note")] if equal else []
     return Section("All metrics", blocks, counted(len(metrics), "metric"))
+
+
+def _table(context: Context, caption: str, metrics: Sequence[Metric]) -> Table:
+    models, note = context.in_order(context.result.models), missing_note(context, metrics)
+    if len(models) > COLUMN_MODELS:
+        return model_table(context, caption, models, metrics=metrics, note=note)
+    columns = [Column("Metric", "name"), *(model_column(context.name(m)) for m in models), Column("Meaning", "text")]
+    rows = [
+        Row([Cell(column.heading), *metric_cells(context, metric, models), Cell(aside=column.hint)])
+        for metric, column in zip(metrics, map(metric_column, metrics), strict=True)
+    ]
+    return Table(caption, columns, rows, note, shown=len(rows))
 
 
 def equal_metrics(context: Context) -> list[list[Metric]]:
