@@ -65,10 +65,14 @@ def _tally_with_truth(outcome: Outcome) -> Tally:
     return tally
 
 
-def agreement(formula: Formula, outcome: Outcome) -> Measure:
-    if math.isnan((measure := DeltaMethod(_tally_with_truth(outcome), formula)).value):
+def _beyond_chance(measure: Measure) -> Measure:
+    if math.isnan(measure.value):
         raise Undefined("the truth and the predictions are all one class")
     return measure
+
+
+def agreement(formula: Formula, outcome: Outcome) -> Measure:
+    return _beyond_chance(DeltaMethod(_tally_with_truth(outcome), formula))
 
 
 def macro(key: str, outcome: Outcome) -> Measure:
@@ -190,9 +194,7 @@ def cost(outcome: Outcome) -> Measure:
 
 
 def weighted_kappa(power: int, outcome: Outcome) -> Measure:
-    if math.isnan((measure := WeightedKappa(_tally_with_truth(outcome), power)).value):
-        raise Undefined("the truth and the predictions are all one class")
-    return measure
+    return _beyond_chance(WeightedKappa(_tally_with_truth(outcome), power))
 
 
 def mae(outcome: Outcome) -> Measure:

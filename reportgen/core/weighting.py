@@ -48,6 +48,11 @@ class Weighting:
         """The weight of the item that a random unit of mass belongs to."""
         return self.squares / self.total
 
+    @property
+    def per_item(self) -> list[Array]:
+        """The weights as the last of the arrays that blocks get their share of. Without any, nothing is passed."""
+        return [] if self.weights is None else [self.weights]
+
     def take(self, index: Array) -> "Weighting":
         """Of the items at some positions. The classes' masses are not fixed in a part."""
         return Weighting(len(index), None if self.weights is None else self.weights[index])

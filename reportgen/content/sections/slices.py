@@ -20,6 +20,7 @@ from reportgen.content.blocks import (
 from reportgen.content.charts import estimates_chart
 from reportgen.content.context import Context, named
 from reportgen.content.tables import (
+    NO_VALUE,
     count_cell,
     estimate_cell,
     gap_cell,
@@ -162,7 +163,7 @@ def _table(
 
 def _gap_cell(context: Context, gap: Gap | None) -> Cell:
     if gap is None:
-        return gap_cell(context, context.result.rank_by, None)
+        return NO_VALUE
     cell = gap_cell(context, gap.metric, gap.difference, _fewest(context, gap.column))
     return cell._replace(
         hint=f"{shortened(gap.highest, 60) or '(empty)'} minus {shortened(gap.lowest, 60) or '(empty)'}"

@@ -51,7 +51,7 @@ class Reliability:
 
 def reliability(forecast: Array, happened: Array, weighting: Weighting, bins: int) -> Reliability:
     """Of one probability per item, in equal-width, right-closed bins."""
-    columns = [forecast[:, None], happened[:, None], *([] if weighting.weights is None else [weighting.weights])]
+    columns = [forecast[:, None], happened[:, None], *weighting.per_item]
     blocks = (slice(start, start + BLOCK_CELLS) for start in range(0, len(forecast), BLOCK_CELLS))
     return _of_sums(np.sum([_bin_sums(bins, *(column[at] for column in columns))[0] for at in blocks], axis=0))
 
@@ -60,8 +60,7 @@ def class_reliabilities(
     scores: Scores, truth: Array, weighting: Weighting, bins: int, workers: Workers
 ) -> list[Reliability]:
     """Of each class against the rest. `truth` holds each item's column, or (items, columns) flags."""
-    weights = [] if weighting.weights is None else [weighting.weights]
-    sums = sum(own for _, own in scores.each_block(workers, partial(_class_block, bins), truth, *weights))
+    sums = sum(own for _, own in scores.each_block(workers, partial(_class_block, bins), truth, *weighting.per_item))
     return [_of_sums(own) for own in np.asarray(sums)]
 
 

@@ -77,6 +77,8 @@ class Column:
         """What average precision gains from each positive counting itself, and from heavy negatives being few."""
         hits, flagged = self.flagged()
         of_positives = (1 - hits / flagged) / np.maximum(flagged / self.typical[0] - 1, 1)
+        if not self._excess:
+            return self._mean(of_positives)
         return self._mean(of_positives + (1 - hits / flagged) * (self._precision_less_one() - hits / flagged))
 
     @property
@@ -87,7 +89,7 @@ class Column:
     def _precision_less_one(self) -> Array:
         """At each step, less that excess of one negative. Leaving a heavy one out does more than its slope says."""
         hits, flagged = self.flagged()
-        precision: Array = hits / (np.maximum(flagged - self._excess, hits) if self._excess else flagged)
+        precision: Array = hits / np.maximum(flagged - self._excess, hits)
         return precision
 
     def effects(self) -> Array:
@@ -134,7 +136,7 @@ def rank_columns(
     scores: Scores, truth: Array, weighting: Weighting, workers: Workers, points: int, chosen: Array | None
 ) -> Ranking:
     """Each column is cut often enough to draw a curve of `points` points, and at its `chosen` threshold."""
-    weights = [] if weighting.weights is None else [weighting.weights]
+    weights = weighting.per_item
     found = [own for _, own in scores.each_block(workers, _positives_block, truth, *weights)]
     labels, *values = map(np.concatenate, zip(*found, strict=True))
     places: Sequence[Array | slice] = members(labels, scores.width) if scores.width > 1 else [slice(None)]

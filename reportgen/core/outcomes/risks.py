@@ -66,8 +66,7 @@ class Risks:
         if len(self.happened) <= UNPOOLED:
             pools = self.of_items()
         else:
-            weights = [] if self.weighting.weights is None else [self.weighting.weights]
-            blocks = self.scores.each_block(self.workers, _pool_block, self.happened, *weights)
+            blocks = self.scores.each_block(self.workers, _pool_block, self.happened, *self.weighting.per_item)
             sums, mass, squared_mass = sum(own for _, own in blocks)  # type: ignore[misc]
             pools = Pools(divide(sums, mass).clip(-CERTAIN, CERTAIN), np.arange(len(mass)) % 2 == 1, mass, squared_mass)
         return Pools(*(column[pools.mass > 0] for column in pools))

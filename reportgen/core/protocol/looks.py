@@ -52,9 +52,8 @@ def digest(run: Outcome, order: Array | None) -> str:
         hits = run.predicted[:, :-1] & run.items.truth
         facts += [flags.sum(axis=1, dtype=np.int32) for flags in (run.predicted, hits)]
     decisions = b"".join(fact[index].tobytes() for fact in facts if fact is not None)
-    return hashlib.sha256(decisions + (_score_summary(run) + weighting_digest(run.items, order)).encode()).hexdigest()[
-        :32
-    ]
+    summary = _score_summary(run) + weighting_digest(run.items, order)
+    return hashlib.sha256(decisions + summary.encode()).hexdigest()[:32]
 
 
 def _score_summary(run: Outcome) -> str:

@@ -115,9 +115,11 @@ class ClassMean(Counted):
 
     @property
     def no_interval_reason(self) -> str | None:
+        if self.rate != PRECISION:
+            return None
         counts = self.tally.counts
         predictions = divide(PRECISION.trials(counts) ** 2, PRECISION.trials(self.tally.squares))
-        if self.rate == PRECISION and predictions[support(counts) > 0].min() < FEW_PREDICTIONS - 1e-9:
+        if predictions[support(counts) > 0].min() < FEW_PREDICTIONS - 1e-9:
             return f"a class is predicted under {FEW_PREDICTIONS} times, so its precision could be anything"
         return None
 
