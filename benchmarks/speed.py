@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,9 +58,11 @@ def workload(kind: str, *sizes: int) -> Iterator[Path]:
         yield Path(folder)
 
 
-def ours(folder: Path, output: str = "out.html", files: str = "model*", repeats: int = 3) -> Cost:
+def ours(
+    folder: Path, output: str = "out.html", files: str = "model*", repeats: int = 3, flags: Sequence[object] = ()
+) -> Cost:
     truth = ["--truth", folder / "truth.npy"] if (folder / "truth.npy").exists() and files == "model*" else []
-    return python("-m", "reportgen", folder / files, *truth, "--quiet", "-o", folder / output, repeats=repeats)
+    return python("-m", "reportgen", folder / files, *truth, *flags, "--quiet", "-o", folder / output, repeats=repeats)
 
 
 def peer(name: str, folder: Path) -> Cost:
@@ -130,11 +132,27 @@ def weighted() -> None:
             row(f"{name}, weighted", own, "unweighted", plain)
 
 
+def suites() -> None:
+    """The peer is the same items pooled, or for memory one data set alone."""
+    with workload("suite", 10, 57, 250) as folder:
+        pooled, name = ours(folder), "57 data sets × 10 models × 250 items"
+        own = ours(folder, flags=("--column", "dataset=subject"))
+        row(f"{name}, by a column; a page of {megabytes(folder / 'out.html')}", own, "pooled", pooled)
+        row("The same in 570 files", ours(folder, files="{dataset}/{model}.csv"), "pooled", pooled)
+    with workload("suite", 2, 8, 10**6) as folder:
+        own, alone = (ours(folder, files=files, repeats=1) for files in ("{dataset}/{model}.csv", "0/*.csv"))
+        row("8 data sets × 2 models × a million items", own, "one of them", alone)
+
+
+def megabytes(path: Path) -> str:
+    return f"{path.stat().st_size / 1e6:.1f} MB"
+
+
 def tables() -> None:
     with workload("table", 50_000, 1_000) as folder:
         read = (
             "import sys, pathlib; from reportgen.inputs.read.formats import read_table; "
-            "from reportgen.inputs.study import Options, read_settings;"
+            "from reportgen.inputs.loading import Options, read_settings;"
         )
         read += "path = pathlib.Path(sys.argv[1]); read_table(path, read_settings(Options(), path.parent))"
         alone = python("-c", "import sys, numpy, polars; polars.read_csv(sys.argv[1])", folder / "wide.csv")
@@ -160,7 +178,10 @@ def scaling() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (small, logits, binary, multilabel, huge, many, weighted, tables, scaling)}
+    parts = {
+        part.__name__: part
+        for part in (small, logits, binary, multilabel, huge, many, weighted, suites, tables, scaling)
+    }
     compileall.compile_dir(ROOT / "reportgen", quiet=1)  # As pip has done for the peers.
     print("| Workload | reportgen | Peer | Peer's time ÷ ours |\n|---|---|---|--:|")
     for name in sys.argv[1:] or parts:

@@ -73,6 +73,21 @@ def table(folder: Path, items: int, classes: int) -> None:
     np.savez_compressed(folder / "wide.npz", label=truth, logits=logits)
 
 
+def suite(folder: Path, models: int, datasets: int, items: int, classes: int = 4) -> None:
+    """Answers to questions of several subjects: a file for each model, and the same again with one for each subject."""
+    rng = np.random.default_rng(0)
+    truth, subject = rng.integers(classes, size=datasets * items), np.repeat(np.arange(datasets), items)
+    difficulty = rng.normal(0, 0.6, datasets)[subject] + rng.standard_normal(len(truth))
+    for model in range(models):
+        is_right = difficulty + rng.normal(0, 0.8, len(truth)) < 1 - 0.04 * model
+        said = np.where(is_right, truth, (truth + rng.integers(1, classes, len(truth))) % classes)
+        frame = pl.DataFrame({"id": np.arange(len(truth)), "subject": subject, "label": truth, "prediction": said})
+        frame.write_csv(folder / f"model{model}.csv")
+        for (name,), part in frame.group_by("subject"):
+            (folder / str(name)).mkdir(exist_ok=True)
+            part.drop("subject").write_csv(folder / str(name) / f"model{model}.csv")
+
+
 if __name__ == "__main__":
-    kinds = {make.__name__: make for make in (matrix, binary, labels, multilabel, weighted, table)}
+    kinds = {make.__name__: make for make in (matrix, binary, labels, multilabel, weighted, table, suite)}
     kinds[sys.argv[1]](Path(sys.argv[2]), *map(int, sys.argv[3:]))

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import gaussian_filter
 from scipy.special import expit
-from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits, load_iris, load_wine
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
@@ -15,6 +16,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 HERE = Path(__file__).parent
 NAMES = np.array(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"])
@@ -147,6 +149,36 @@ def diabetes():
         save(f"diabetes/{name}.csv", {**items, **about, "score": risks})
 
 
+def suite():
+    """Four models with three seeds each, on three small tables and on the digits in five states of repair."""
+    rng, images = np.random.default_rng(0), PIXELS.reshape(-1, 8, 8)
+    spoilt = {
+        "digits": images,
+        "noisy": images + rng.normal(0, 5, images.shape),
+        "blurred": gaussian_filter(images, (0, 1.5, 1.5)) + rng.normal(0, 1, images.shape),
+        "cropped": images[:, :4],
+        "shrunk": images[:, 1::3, 1::3],
+    }
+    tasks = {name: (own.reshape(len(own), -1)[:600], DIGITS[:600]) for name, own in spoilt.items()}
+    tasks |= {
+        load.__name__.rpartition("_")[2]: load(return_X_y=True) for load in (load_iris, load_wine, load_breast_cancer)
+    }
+    for task, (features, labels) in tasks.items():
+        fitted, rest = train_test_split(np.arange(len(labels)), test_size=0.5, stratify=labels, random_state=0)
+        save_lines(f"suite/labels/{task}.txt", labels[rest])
+        for seed in (1, 2, 3):
+            rows = np.random.default_rng(seed).choice(fitted, len(fitted) * 9 // 10, replace=False)
+            tree = DecisionTreeClassifier(random_state=seed)
+            for name, model in (models() | {"tree": tree}).items():
+                said = model.fit(features[rows], labels[rows]).predict(features[rest])
+                save_lines(f"suite/runs/{name}/{task}/seed{seed}.txt", said)
+
+
+def save_lines(path, labels):
+    (HERE / path).parent.mkdir(parents=True, exist_ok=True)
+    np.savetxt(HERE / path, labels, "%d")
+
+
 if __name__ == "__main__":
-    for make in (digits, cancer, multilabel, hierarchy, exact_match, protocol, payments, diabetes):
+    for make in (digits, cancer, multilabel, hierarchy, exact_match, protocol, payments, diabetes, suite):
         make()

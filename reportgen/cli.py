@@ -21,6 +21,7 @@ Examples:
   reportgen resnet.csv vit.csv
   reportgen ResNet=a.npy ViT=b.npy --truth y.npy --classes names.txt -o r.html -o r.pdf
   reportgen 'ours=seeds/*.csv' theirs=base.csv --slice site
+  reportgen 'runs/{model}/{dataset}/seed{run}.csv' -o main.tex
   reportgen m@val=val.csv m=test.csv --threshold max-f1
   reportgen new.csv old.csv --baseline old --require 'accuracy>=baseline-0.01'
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError
+from reportgen.inputs.patterns import matching_paths
 from reportgen.options import check_keys
 
 PATHS = ("output", "figures", "hierarchy", "ledger")
@@ -21,10 +22,18 @@ def read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not TOML: {error}.") from None
-    check_keys(list(given), str(path))
+    values = _table(given, path, str(path))
+    if isinstance(datasets := values.get("datasets"), dict):
+        tables = {name: table for name, table in datasets.items() if isinstance(table, dict)}
+        datasets |= {name: _table(table, path, f"{path}: datasets.{name}") for name, table in tables.items()}
+    return values
+
+
+def _table(given: dict[str, Any], path: Path, where: str) -> dict[str, Any]:
+    check_keys(list(given), where)
     values = {name.replace("-", "_"): value for name, value in given.items()}
     for name in values.keys() & {*PATHS, *NAMED_PATHS}:
-        values[name] = _rebased(values[name], path.parent, name in NAMED_PATHS, f"{path}: {name}")
+        values[name] = _rebased(values[name], path.parent, name in NAMED_PATHS, f"{where}: {name}")
     classes = values.get("classes")
     if isinstance(classes, str) and ("," not in classes or os.path.exists(_path(classes, path.parent))):
         values["classes"] = _path(classes, path.parent)
@@ -45,7 +54,7 @@ def _rebased(value: Any, folder: Path, named: bool, where: str) -> Any:
     if not named:
         return _path(value, folder)
     prefix, _, rest = value.partition("=")
-    if not rest or os.path.exists(_path(value, folder)) or glob.glob(_pattern(value, folder), recursive=True):
+    if not rest or os.path.exists(_path(value, folder)) or matching_paths(_pattern(value, folder)):
         return _pattern(value, folder)
     return f"{prefix}={_pattern(rest, folder)}"
 

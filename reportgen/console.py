@@ -9,7 +9,7 @@ import click
 
 from reportgen.wording import printable
 
-ASCII = str.maketrans({"−": "-", "–": "-", "·": "|", "…": "~"})
+ASCII = str.maketrans({"−": "-", "–": "-", "·": "|", "…": "~", "†": "+", "±": "+/-"})
 
 
 def open_streams() -> None:

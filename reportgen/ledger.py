@@ -14,7 +14,8 @@ VERSION = 1
 OPENING = '{"version":'  # How every line starts, which tells a torn entry from some other file's text.
 
 
-def read_looks(path: Path, fingerprint: str) -> list[Look]:
+def read_looks(path: Path, fingerprint: str, dataset: str | None) -> list[Look]:
+    """Data sets of a suite may have one fingerprint, as copies of a test set under several distortions do."""
     try:
         text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
     except (OSError, UnicodeError) as error:
@@ -27,7 +28,7 @@ def read_looks(path: Path, fingerprint: str) -> list[Look]:
                     f"{path}, line {number}: the ledger has format version {entry['version']}, and this reportgen "
                     f"reads up to {VERSION}. Upgrade reportgen. The file was left as it is."
                 )
-            if entry["test_set"] == fingerprint:
+            if entry["test_set"] == fingerprint and dataset in (None, entry.get("dataset", dataset)):
                 metrics = {key: float(value) for key, value in entry["metrics"].items()}
                 looks.append(Look(str(entry["result"]), str(entry["model"]), metrics, str(entry.get("weights", ""))))
         except InputError:
@@ -52,9 +53,11 @@ def _not_a_ledger(path: Path, line: int) -> InputError:
     return InputError(f"{path}, line {line}: this is no ledger entry. Mend the line, or give --ledger another path.")
 
 
-def record_looks(path: Path, fingerprint: str, looks: Sequence[Look]) -> None:
+def record_looks(path: Path, fingerprint: str, dataset: str | None, looks: Sequence[Look]) -> None:
     """One write to a file that is open for appending, so that parallel runs cannot overwrite each other."""
     shared = {"version": VERSION, "time": datetime.now(UTC).isoformat(timespec="seconds"), "test_set": fingerprint}
+    if dataset:
+        shared["dataset"] = dataset
     if looks and looks[0].weighting:
         shared["weights"] = looks[0].weighting
     entries = (shared | {"result": look.digest, "model": look.model, "metrics": look.metrics} for look in looks)

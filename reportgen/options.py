@@ -15,6 +15,7 @@ from reportgen.inputs.roles import ROLES
 from reportgen.wording import listed, suggestion
 
 Pairs = tuple[tuple[str, Any], ...]
+OF_THE_RUN = ("datasets", "explain", "jobs", "scheduler", "quiet")  # No one data set can have its own.
 
 
 class Flag(NamedTuple):
@@ -122,6 +123,19 @@ def _facts(value: Any) -> dict[str, dict[str, Any]]:
     return {str(name): dict(table) for name, table in value.items()}
 
 
+def _datasets(value: Any) -> dict[str, dict[str, Any]]:
+    if not isinstance(value, Mapping) or not all(isinstance(table, Mapping) for table in value.values()):
+        raise ValueError("a table of results and options for each data set")
+    for name, table in value.items():
+        check_keys(list(table), f"datasets: {name}")
+        if shared := [key for key in table if key in OF_THE_RUN]:
+            raise InputError(f"datasets: {name}: {shared[0]} holds for every data set. Move it to the top level.")
+    return {
+        str(name): {key.replace("-", "_"): own for key, own in table.items() if own is not None}
+        for name, table in value.items()
+    }
+
+
 def _flag(default: Any, convert: Callable[[Any], Any], metavar: str, explanation: str, repeats: bool = False) -> Any:
     """An empty `metavar` makes a switch."""
     return field(
@@ -189,6 +203,7 @@ class Options:
     scheduler: str | None = _flag(None, _text, "ADDRESS", "Read score blocks on this Dask cluster.")
     quiet: bool = _flag(False, _switch, "", "Print only warnings and errors.")
     facts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, metadata={"convert": _facts})
+    datasets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, metadata={"convert": _datasets})
 # fmt: on
 
     def named(self, role: str) -> list[str]:
@@ -212,8 +227,10 @@ def make_options(values: Mapping[str, Any]) -> Options:
     checked = {}
     for name, value in values.items():
         try:
-            if value is not None:
+            if value is not None and name != "results":
                 checked[name] = known[name].metadata["convert"](value)
+        except InputError:
+            raise
         except ValueError as error:
             raise InputError(f"--{name.replace('_', '-')} takes {error}, not {value!r}.") from None
     return Options(**checked)

@@ -26,7 +26,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 
 def test_the_keywords_are_the_flags():
     flags = {parameter.name for parameter in main.params} - {"version"}
-    assert inspect.signature(reportgen.evaluate).parameters.keys() == flags | {"facts"}
+    assert inspect.signature(reportgen.evaluate).parameters.keys() == flags | {"facts", "datasets"}
 
 
 def test_the_docs_name_every_flag_metric_and_finding():

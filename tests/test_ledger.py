@@ -80,7 +80,7 @@ def test_parallel_runs_lose_no_entry():
         from reportgen.ledger import Look, record_looks
         print(flush=True), sys.stdin.read()
         for n in range(50):
-            record_looks(pathlib.Path("looks.jsonl"), "set", [Look(f"{sys.argv[1]}-{n}", "m" * 9000, {})])
+            record_looks(pathlib.Path("looks.jsonl"), "set", None, [Look(f"{sys.argv[1]}-{n}", "m" * 9000, {})])
     """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     writers = [subprocess.Popen([sys.executable, "-c", script, name], **pipes) for name in "abc"]
@@ -89,7 +89,7 @@ def test_parallel_runs_lose_no_entry():
     for writer in writers:
         writer.stdin.close()
     assert [writer.wait(60) for writer in writers] == [0, 0, 0]
-    assert len({look.digest for look in read_looks(LEDGER, "set")}) == 150
+    assert len({look.digest for look in read_looks(LEDGER, "set", None)}) == 150
 
 
 def test_parallel_runs_of_one_result_count_once():
@@ -99,16 +99,16 @@ def test_parallel_runs_of_one_result_count_once():
 
 
 def test_a_write_cut_at_any_byte_loses_no_other_entry():
-    record_looks(LEDGER, "set", [Look("first", "é", {"accuracy": 0.5})])
+    record_looks(LEDGER, "set", None, [Look("first", "é", {"accuracy": 0.5})])
     line = LEDGER.read_bytes()
     for cut in range(len(line) - 1):
         torn = line + line.replace(b"first", b"other")[:cut]
         LEDGER.write_bytes(torn + line.replace(b"first", b"raced"))
-        assert [look.digest for look in read_looks(LEDGER, "set")] == ["first", "raced"]
+        assert [look.digest for look in read_looks(LEDGER, "set", None)] == ["first", "raced"]
         LEDGER.write_bytes(torn)
-        assert [look.digest for look in read_looks(LEDGER, "set")] == ["first"]
-    record_looks(LEDGER, "set", [Look("next", "m", {})])
-    assert [look.digest for look in read_looks(LEDGER, "set")] == ["first", "next"]
+        assert [look.digest for look in read_looks(LEDGER, "set", None)] == ["first"]
+    record_looks(LEDGER, "set", None, [Look("next", "m", {})])
+    assert [look.digest for look in read_looks(LEDGER, "set", None)] == ["first", "next"]
 
 
 def test_a_run_that_fails_adds_nothing(monkeypatch):

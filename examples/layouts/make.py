@@ -3,6 +3,7 @@
 import gzip
 import json
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -74,8 +75,22 @@ def save_containers(folder):
     save_file({"labels": TRUE, "probabilities": SCORES}, folder / "tensors.safetensors")
 
 
+def save_inspect_log(folder):
+    """Only the members that hold the grades."""
+    header = {"version": 2, "status": "success", "eval": {"task": "leaves", "model": "botanist"}}
+    samples = [
+        {"id": name, "epoch": 1, "input": "Which tree is this leaf of?", "target": true}
+        | {"scores": {"match": {"value": "C" if said == true else "I", "answer": said}}}
+        for name, true, said in zip(IDS, NAMES[TRUE], NAMES[PREDICTED], strict=True)
+    ]
+    with zipfile.ZipFile(folder / "inspect.eval", "w") as archive:
+        for name, content in (("header.json", header), ("summaries.json", samples)):
+            archive.writestr(zipfile.ZipInfo(name), json.dumps(content), zipfile.ZIP_DEFLATED)
+
+
 if __name__ == "__main__":
     target = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent
     (target / "shards").mkdir(parents=True, exist_ok=True)
     save_layouts(target)
     save_containers(target)
+    save_inspect_log(target)

@@ -1,8 +1,8 @@
 """The closed set of things that a report is made of. Values are in the units that are printed: 95.0 for 95%."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 Tone = Literal["", "good", "bad"]
@@ -33,6 +33,7 @@ class Text:
 class Verdict:
     headline: str
     detail: str
+    further: str = ""  # On another question than the detail's.
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Axis:
     unit: str = ""
     is_named: bool = False  # The ticks are categories.
     is_whole: bool = False  # Nothing lies between whole numbers.
+    is_log: bool = False
     is_fixed: bool = False  # Otherwise the page fits it to the models that it draws,
     limits: tuple[float, float] = (-math.inf, math.inf)  # within these.
 
@@ -66,6 +68,8 @@ class Axis:
 
     def share(self, value: float) -> float:
         """How far along the axis a value lies."""
+        if self.is_log:
+            return math.log(value / self.low) / math.log(self.high / self.low)
         return (value - self.low) / (self.high - self.low)
 
 
@@ -80,6 +84,8 @@ class Cell(NamedTuple):
     strong: bool = False
     model: Name | None = None  # Show this model's mark.
     hint: str = ""
+    is_tied: bool = False  # It cannot be separated from the strong one.
+    dataset: str = ""  # On the page it opens this data set's scorecard.
 
 
 @dataclass(frozen=True)
@@ -92,6 +98,8 @@ class Column:
     unit: str = ""
     axis: Axis | None = None
     model: Name | None = None
+    dataset: str = ""  # As in `Cell`.
+    keeps_intervals: bool = False  # Also where there is no room for those of the other columns.
 
     @property
     def heading(self) -> str:
@@ -107,6 +115,7 @@ class Row(NamedTuple):
     model: Name | None = None
     class_id: int | None = None
     is_reference: bool = False  # It stays at the bottom.
+    is_summary: bool = False  # It stays at the top.
     is_tied: bool = False  # Its model cannot be separated from the leader.
 
 
@@ -117,6 +126,12 @@ class Table:
     rows: Sequence[Row]
     note: str = ""
     shown: int = 12  # How many rows of a long table show, on the page until the reader asks for more.
+    key: str = ""  # What its marks mean.
+    name: str = ""  # For its label in a paper.
+
+    @property
+    def footnote(self) -> str:
+        return f"{self.key} {self.note}".strip()
 
 
 @dataclass(frozen=True)
@@ -173,7 +188,18 @@ class Heatmap:
     models: Sequence[Name] = ()  # Of the rows and the columns alike.
 
 
-Picture = Chart | Stack | Heatmap
+@dataclass(frozen=True)
+class RankDiagram:
+    """Models along an axis of mean ranks, with a bar across each run of them that cannot be told apart."""
+
+    name: str
+    title: str
+    models: Sequence[Name]  # Best first.
+    ranks: Sequence[float]
+    bars: Sequence[tuple[int, int]]  # The places of the first model and the last.
+
+
+Picture = Chart | Stack | Heatmap | RankDiagram
 
 
 @dataclass(frozen=True)
@@ -236,7 +262,15 @@ class PageOnly:
     blocks: Sequence["Block"]
 
 
-Block = Text | Verdict | Notice | Table | Figure | Beside | Views | Explorer | Fold | PageOnly
+@dataclass(frozen=True)
+class Sheet:
+    """On paper, a heading and blocks that stay on one page."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Sheet | Text | Verdict | Notice | Table | Figure | Beside | Views | Explorer | Fold | PageOnly
 
 
 @dataclass(frozen=True)
@@ -244,6 +278,7 @@ class Section:
     title: str
     blocks: Sequence[Block]
     summary: str = ""  # A section that has one belongs to the appendix, and on the page is folded down to it.
+    is_on_page: bool = True
 
     @property
     def key(self) -> str:
@@ -262,10 +297,14 @@ class Report:
     findings: Sequence[Notice]
     leaderboard: Table
     decisions: Table | None  # What a threshold or a cost comes to, if one was asked for.
+    slices: Sequence[Table]  # The models by each column's slices, for Markdown and LaTeX.
     opening: Sequence[Block]  # The gate, the verdict and the findings, as the page and the PDF have them.
     sections: Sequence[Section]
     advice: str  # What to save to get more.
     generator: str
+    datasets: Mapping[str, Callable[[], "Report"]] = field(
+        default_factory=dict
+    )  # Of a suite. Only the page needs them.
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -8,6 +8,7 @@ from reportgen.core.metrics import Metric
 from reportgen.core.statistics.estimates import Estimate
 
 UNLIMITED = -math.inf, math.inf
+MULTIPLES = (1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")
 
 
 def axis_over(
@@ -21,11 +22,26 @@ def axis_over(
     step = max(next(power * m for m in (1, 2, 5, 10) if power * m >= reach / 5), 1 if whole else 0)
     first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
     first, last = (first - 1, last + 1) if first == last else (first, last)
-    ticks = [(n * step, f"{n * step:,.10g}".replace("-", "−")) for n in range(first, last + 1)]
+    ticks = [
+        (n * step, (_brief(n * step) if step >= 1e6 else f"{n * step:,.10g}").replace("-", "−"))
+        for n in range(first, last + 1)
+    ]
     ticks = [tick for tick in ticks if limits[0] - 1e-9 <= tick[0] <= limits[1] + 1e-9]
     return Axis(
         title, max(first * step, limits[0]), min(last * step, limits[1]), ticks, unit, is_whole=whole, limits=limits
     )
+
+
+def log_axis(title: str, values: Sequence[float]) -> Axis:
+    """Powers of ten that cover some positive values."""
+    first, last = math.floor(math.log10(min(values))), math.ceil(math.log10(max(values)))
+    ticks = [(10.0**power, _brief(10.0**power)) for power in range(first, last + 1)]
+    return Axis(title, ticks[0][0], ticks[-1][0], ticks, is_log=True)
+
+
+def _brief(value: float) -> str:
+    size, suffix = next(((size, suffix) for size, suffix in MULTIPLES if abs(value) >= size), (1, ""))
+    return f"{value / size:,g}{suffix}"
 
 
 def share_axis(title: str, percentages: Iterable[float]) -> Axis:
@@ -45,7 +61,7 @@ def estimates_chart(
 
     Categories run down the side. If they have an order, `across` names it: they then run across, joined by a line.
     """
-    series, leaders = [], LEADERS if len(categories) < 8 else 3
+    series, leaders = [], LEADERS if len(categories) * min(len(by_model), LEADERS) < 40 else 3
     for model, estimates in by_model.items():
         known = [(at, e.value, e) for at, e in enumerate(estimates) if e.value is not None]
         places, values = [at for at, _, _ in known], [metric.scale * value for _, value, _ in known]

@@ -3,20 +3,24 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from string import ascii_uppercase
+from typing import Any, Protocol, TypeVar
 
 from reportgen.abbreviation import abbreviations
 from reportgen.content.blocks import Block, Name, Text, View, Views
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.metrics import Metric
+from reportgen.core.suite import Suite
+from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS
 from reportgen.core.summaries.standing import Standing
 from reportgen.rounding import TWO_DECIMALS_FROM, fixed, percent
 from reportgen.wording import counted, listed, shortened
 
 SHORT, LABEL = 40, 22  # Letters.
 COLOURED_MODELS = 8
+SUITE_PAIRS = 1_000  # Views of two models, over all the data sets.
 
 
 def named(names: Sequence[str], ids: Iterable[int] | None = None) -> list[Name]:
@@ -25,17 +29,43 @@ def named(names: Sequence[str], ids: Iterable[int] | None = None) -> list[Name]:
     return [Name(number, name, short[name], label[name]) for number, name in numbered]
 
 
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+M = TypeVar("M", bound=Named)
+
+
 @dataclass(frozen=True)
-class Context:
-    result: Evaluation
-    title: str | None
-    facts: Mapping[str, Mapping[str, Any]]
-    command: str | None
+class Presentation:
+    """What the user asked of the report, as against its numbers."""
+
+    title: str | None = None
+    facts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    command: str | None = None
     keeps_given_order: bool = False
+    sections: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Wording:
+    """How models are named and numbers are printed, in the report of a test set or of a suite."""
+
+    result: Evaluation | Suite
+    asked: Presentation
 
     @property
-    def leader(self) -> Standing:
-        return self.result.models[0]
+    def items(self) -> int:
+        """How many the figures rest on, which sets their digits."""
+        raise NotImplementedError
+
+    def values(self, metric: Metric) -> Iterable[float | None]:
+        raise NotImplementedError
+
+    @cached_property
+    def classes(self) -> list[Name]:
+        return []
 
     @cached_property
     def names(self) -> dict[str, Name]:
@@ -44,28 +74,15 @@ class Context:
         ids = map(given.index, ranked) if len(ranked) <= COLOURED_MODELS else None
         return dict(zip(ranked, named(ranked, ids), strict=True))
 
-    def name(self, model: Standing) -> Name:
-        return self.names[model.name]
+    @property
+    def baseline(self) -> Name | None:
+        """The model that the others are set against, if there are others."""
+        return self.names.get(self.result.settings.baseline or "") if len(self.names) > 1 else None
 
-    @cached_property
-    def standings(self) -> dict[str, Standing]:
-        return {model.name: model for model in self.result.models}
-
-    def in_order(self, models: Iterable[Standing]) -> list[Standing]:
+    def in_order(self, models: Iterable[M]) -> list[M]:
         """As a table lists them."""
-        order = self.result.given_order if self.keeps_given_order else list(self.names)
+        order = self.result.given_order if self.asked.keeps_given_order else list(self.names)
         return sorted(models, key=lambda model: order.index(model.name))
-
-    @cached_property
-    def classes(self) -> list[Name]:
-        """Classes that share a name are told apart by their index."""
-        counts = Counter(self.result.classes)
-        return named([name if counts[name] == 1 else f"{name} ({k})" for k, name in enumerate(self.result.classes)])
-
-    def spoken(self, k: int) -> str:
-        """A class inside a sentence, where a bare number would pass for a count."""
-        name = self.classes[k].short
-        return f"{self.class_noun} {name}" if name.lstrip("-").isdigit() else name
 
     def abbreviated(self, text: str) -> str:
         """A message of the core's, which has names whole, with the long ones shortened."""
@@ -77,6 +94,103 @@ class Context:
     def _long_names(self) -> list[Name]:
         long = (name for name in (*self.names.values(), *self.classes) if name.short != name.whole)
         return sorted(long, key=lambda name: -len(name.whole))
+
+    @property
+    def confidence(self) -> str:
+        return f"{100 * self.result.settings.confidence:g}%"
+
+    def number(self, metric: Metric, value: float, items: int | None = None) -> str:
+        """`items` is how many the value rests on, if not the whole test set."""
+        items = self.items if items is None else items
+        if metric.is_share:
+            return percent(value, items)
+        if metric.decimals is None:
+            least = min(filter(None, self.values(metric)), default=1)
+            return fixed(value, max(0, 2 - math.floor(math.log10(least))))
+        digits = metric.decimals + (items >= TWO_DECIMALS_FROM)
+        return fixed(round(value, 12 if metric.target is None else digits), digits, (0, 1))
+
+    def amount(self, metric: Metric, value: float, items: int | None = None) -> str:
+        """For a sentence."""
+        return self.number(metric, value, items) + metric.unit
+
+    def gap(self, metric: Metric, value: float, items: int | None = None) -> str:
+        return ("+" if value > 1e-12 else "") + self.number(metric, value if abs(value) > 1e-12 else 0, items)
+
+    def points(self, metric: Metric, value: float) -> str:
+        """The size of a gap, for a sentence."""
+        return self.number(metric, abs(value)) + " points" * metric.is_share
+
+
+@dataclass(frozen=True)
+class SuiteContext(Wording):
+    result: Suite
+
+    @property
+    def items(self) -> int:
+        return min(result.items for result in self.result.datasets.values())
+
+    def values(self, metric: Metric) -> Iterable[float | None]:
+        scored = (model.metrics for result in self.result.datasets.values() for model in result.models)
+        return (metrics[metric.key].value for metrics in scored if metric.key in metrics)
+
+    @cached_property
+    def datasets(self) -> dict[str, Name]:
+        return dict(zip(self.result.datasets, named(list(self.result.datasets)), strict=True))
+
+
+@dataclass(frozen=True)
+class Context(Wording):
+    result: Evaluation
+    suite: SuiteContext | None = None
+
+    @property
+    def items(self) -> int:
+        return self.result.items
+
+    def values(self, metric: Metric) -> Iterable[float | None]:
+        return (model.metrics[metric.key].value for model in self.result.models)
+
+    @cached_property
+    def names(self) -> dict[str, Name]:
+        """Within a suite, a model has one look on every data set."""
+        return (
+            {model.name: self.suite.names[model.name] for model in self.result.models} if self.suite else super().names
+        )
+
+    @property
+    def standings(self) -> dict[str, Standing]:
+        return self.result.standings
+
+    @property
+    def has_every_pair(self) -> bool:
+        """Whether the page has room for a view of each pair of models."""
+        models = len(self.names)
+        return models <= ALL_PAIRS_MODELS and math.comb(models, 2) * self.result.settings.datasets <= SUITE_PAIRS
+
+    @property
+    def has_option_letters(self) -> bool:
+        """Whether the classes are only the letters of multiple-choice answers, which mean nothing across items."""
+        letters = "".join(sorted(self.result.classes)).upper()
+        return len(letters) == len(self.result.classes) > 3 and ascii_uppercase.startswith(letters)
+
+    @property
+    def leader(self) -> Standing:
+        return self.result.models[0]
+
+    def name(self, model: Standing) -> Name:
+        return self.names[model.name]
+
+    @cached_property
+    def classes(self) -> list[Name]:
+        """Classes that share a name are told apart by their index."""
+        counts = Counter(self.result.classes)
+        return named([name if counts[name] == 1 else f"{name} ({k})" for k, name in enumerate(self.result.classes)])
+
+    def spoken(self, k: int) -> str:
+        """A class inside a sentence, where a bare number would pass for a count."""
+        name = self.classes[k].short
+        return f"{self.class_noun} {name}" if name.lstrip("-").isdigit() else name
 
     @cached_property
     def smallest_class(self) -> int:
@@ -92,37 +206,11 @@ class Context:
         return counted(count, self.class_noun, "labels" if self.result.task == "multilabel" else "classes")
 
     @property
-    def confidence(self) -> str:
-        return f"{100 * self.result.settings.confidence:g}%"
-
-    @property
     def weighted(self) -> str:
         """How the items are weighted, if they are."""
         column, prevalence = self.result.terms.weight_column, self.result.terms.prevalence
         ways = [column and f"by {shortened(column, 40)}", prevalence and f"to a prevalence of {100 * prevalence:g}%"]
         return f"weighted {' and '.join(way for way in ways if isinstance(way, str))}" if any(ways) else ""
-
-    def number(self, metric: Metric, value: float, items: int | None = None) -> str:
-        """`items` is how many the value rests on, if not the whole test set."""
-        items = self.result.items if items is None else items
-        if metric.is_share:
-            return percent(value, items)
-        if metric.decimals is None:
-            least = min(filter(None, (model.metrics[metric.key].value for model in self.result.models)), default=1)
-            return fixed(value, max(0, 2 - math.floor(math.log10(least))))
-        digits = metric.decimals + (items >= TWO_DECIMALS_FROM)
-        return fixed(round(value, 12 if metric.target is None else digits), digits, (0, 1))
-
-    def amount(self, metric: Metric, value: float, items: int | None = None) -> str:
-        """For a sentence."""
-        return self.number(metric, value, items) + metric.unit
-
-    def gap(self, metric: Metric, value: float, items: int | None = None) -> str:
-        return ("+" if value > 1e-12 else "") + self.number(metric, value if abs(value) > 1e-12 else 0, items)
-
-    def points(self, metric: Metric, value: float) -> str:
-        """The size of a gap, for a sentence."""
-        return self.number(metric, abs(value)) + " points" * metric.is_share
 
     def asks_for(self, key: str) -> bool:
         return any(metric.key == key for metric in self.result.settings.asked)

@@ -164,12 +164,11 @@ def origin(context: Context) -> str:
 
 def _note(context: Context) -> str:
     result = context.result
-    is_default = (
-        result.settings.threshold is None and result.positive is not None and any(m.curves for m in result.models)
-    )
+    could_tune = bool(result.plain_totals) and any(model.curves for model in result.models)
     remarks = [
         origin(context),
-        "No threshold was tuned to these costs: --threshold min-cost does that." * is_default,
+        "No threshold was tuned to these costs: --threshold min-cost does that."
+        * (could_tune and not result.settings.threshold),
         f"Counts are of {counted(result.mass, 'item')} at that prevalence." * bool(result.terms.prevalence),
         "Counts are means over runs." * any(model.runs > 1 for model in result.models),
     ]

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from reportgen.content.blocks import Block, Fold, Notice, View, Views
-from reportgen.content.context import Context
+from reportgen.content.blocks import Block, Fold, Name, Notice, View, Views
+from reportgen.content.context import Wording
 from reportgen.core.findings import Finding
 from reportgen.core.protocol.gate import Ruling
 from reportgen.rounding import fixed
-from reportgen.wording import counted, listed
+from reportgen.wording import counted, listed, shortened
 
 EVIDENCE = {
     "met": "The test set shows that the rule holds",
@@ -20,7 +20,7 @@ MOST_RULINGS = 8
 MOST_FINDINGS = 5  # Of one code.
 
 
-def gate_notices(context: Context) -> list[Notice]:
+def gate_notices(context: Wording) -> list[Notice]:
     rulings = context.result.gate
     failed = [ruling for ruling in rulings if not ruling.passed]
     if not rulings:
@@ -44,11 +44,12 @@ def _rule_text(ruling: Ruling) -> str:
     return ruling.text + " per item, not in total" * (ruling.rule.metric.key == "cost" and not ruling.rule.relative)
 
 
-def _explained(ruling: Ruling, context: Context) -> str:
+def _explained(ruling: Ruling, context: Wording) -> str:
     rule, measured = ruling.rule, ruling.measured
+    where = f" on {ruling.dataset}" if ruling.dataset else ""
     if rule is None:
-        return f"no {ruling.text}: it was found{f' for {ruling.model}' if ruling.model else ''}."
-    what = rule.metric.phrase + (f" on {ruling.label}" if ruling.label else "")
+        return f"no {ruling.text}: it was found{f' for {ruling.model}' if ruling.model else ''}{where}."
+    what = rule.metric.phrase + (f" for {ruling.label}" if ruling.label else "") + where
     if measured.value is None:
         return f"{rule.text}: {ruling.model}'s {what} is undefined, since {measured.reason}."
 
@@ -69,7 +70,7 @@ def _explained(ruling: Ruling, context: Context) -> str:
     )
 
 
-def finding_notices(context: Context) -> list[Notice]:
+def finding_notices(context: Wording) -> list[Notice]:
     notices = [_notice(context, findings) for findings in _by_code(context)]
     if context.result.is_matched_by_position:
         text = "Not all items have ids, so the order of rows is trusted."
@@ -77,7 +78,7 @@ def finding_notices(context: Context) -> list[Notice]:
     return notices
 
 
-def finding_blocks(context: Context) -> list[Block]:
+def finding_blocks(context: Wording) -> list[Block]:
     """The warnings, and then the notes in a fold."""
     notices = finding_notices(context)
     blocks = [_following(context, notice, found) for notice, found in zip_longest(notices, _by_code(context))]
@@ -87,14 +88,14 @@ def finding_blocks(context: Context) -> list[Block]:
     return [*warnings, Fold(f"{counted(len(notes), 'note')}: {titles}", list(notes.values()))] if notes else warnings
 
 
-def _by_code(context: Context) -> list[list[Finding]]:
+def _by_code(context: Wording) -> list[list[Finding]]:
     groups: dict[str, list[Finding]] = {}
     for finding in context.result.findings:
         groups.setdefault(finding.code, []).append(finding)
     return list(groups.values())
 
 
-def _following(context: Context, notice: Notice, findings: Sequence[Finding]) -> Block:
+def _following(context: Wording, notice: Notice, findings: Sequence[Finding]) -> Block:
     """Once some models are hidden, a notice about several speaks of the best of them that is shown."""
     if len(notice.models) < 2:
         return notice
@@ -106,8 +107,10 @@ def _following(context: Context, notice: Notice, findings: Sequence[Finding]) ->
     return Views("leaders", views)
 
 
-def _notice(context: Context, findings: Sequence[Finding]) -> Notice:
+def _notice(context: Wording, findings: Sequence[Finding]) -> Notice:
     """Of findings with one code. Where many models raise it, the first speaks for the rest."""
+    if datasets := list(dict.fromkeys(finding.dataset for finding in findings if finding.dataset)):
+        return _across_datasets(context, findings, datasets)
     first, *rest = findings
     others = [finding.model for finding in rest if finding.model and finding.model != first.model]
     are_alike = len({finding.message.replace(finding.model or "", "", 1) for finding in findings}) == 1
@@ -118,8 +121,19 @@ def _notice(context: Context, findings: Sequence[Finding]) -> Notice:
         told, more = list(findings[:MOST_FINDINGS]), f"The JSON lists {untold:,} more." if untold > 0 else ""
     text = " ".join([*(finding.facts for finding in told), more]).rstrip()
     cure = " ".join(dict.fromkeys(finding.cure for finding in told)).strip()
+    return Notice(first.level, first.title, context.abbreviated(text), cure, _owners(context, findings))
+
+
+def _owners(context: Wording, findings: Sequence[Finding]) -> list[Name]:
+    """The models that raise some findings, unless one is of no model."""
     owners = dict.fromkeys(finding.model for finding in findings)
     models = [context.names[owner] for owner in owners if owner and owner in context.names]
-    return Notice(
-        first.level, first.title, context.abbreviated(text), cure, models if len(models) == len(owners) else ()
-    )
+    return models if len(models) == len(owners) else []
+
+
+def _across_datasets(context: Wording, findings: Sequence[Finding], datasets: Sequence[str]) -> Notice:
+    """The first data set speaks for the rest."""
+    first, *rest = (shortened(name, 40) for name in datasets)
+    told = _notice(context, [replace(finding, dataset=None) for finding in findings if finding.dataset == datasets[0]])
+    more = f" It also comes up in {listed(rest, 3)}." * bool(rest)
+    return replace(told, text=f"In {first}: {told.text}{more}", models=_owners(context, findings))

@@ -24,6 +24,7 @@ from reportgen.content.sections import (
     splits,
     thresholds,
     top_k,
+    trade_offs,
     training,
 )
 from reportgen.content.verdict import verdict, verdicts
@@ -32,10 +33,10 @@ from reportgen.rounding import count
 from reportgen.version import __version__
 from reportgen.wording import counted, listed, shortened, suggestion
 
-__all__ = ["Context", "choose_sections", "compose"]
 SECTIONS: dict[str, Callable[[Context], Section | None]] = {
     "leaderboard": leaderboard.section,
     "top-k": top_k.section,
+    "trade-offs": trade_offs.section,
     "slices": slices.section,
     "hierarchy": hierarchy.section,
     "confusion": confusion.section,
@@ -51,7 +52,7 @@ SECTIONS: dict[str, Callable[[Context], Section | None]] = {
     "checks": checks.section,
     "methods": methods.section,
 }
-OTHER_HEADINGS = {"labels": "classes"}
+OTHER_HEADINGS = {"labels": "classes", "overview": "leaderboard", "data-sets": "data-sets"}
 
 
 def choose_sections(headings: Sequence[str]) -> list[str]:
@@ -63,24 +64,16 @@ def choose_sections(headings: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(OTHER_HEADINGS.get(key, key) for key in keys))
 
 
-def compose(context: Context, chosen: Sequence[str] = ()) -> Report:
-    """With the `chosen` sections, or else all. The gate, the verdict and the findings are always there."""
-    result = context.result
+def compose(context: Context) -> Report:
+    """With the sections that were asked for, or else all. The gate, the verdict and the findings are always there."""
+    result, chosen = context.result, [key for key in context.asked.sections if key in SECTIONS]
     gate, findings = gate_notices(context), finding_notices(context)
-    summary = [
-        counted(len(result.models), "model"),
-        counted(result.items, f"{shortened(result.split, 40)} item"),
-        *([counted(result.groups, "group")] if result.groups else []),
-        context.count_classes(len(result.classes)) if result.classes else "exact match",
-        *([] if result.positive is None else [_positives(context, result.positive)]),
-        f"ranked by {result.rank_by.phrase}",
-        *([_weighting(context)] if result.is_weighted else []),
-    ]
     sections = {key: SECTIONS[key](context) for key in chosen or SECTIONS}
     empty = [key for key in chosen if sections[key] is None]
+    kept = [section for section in sections.values() if section]
     return Report(
-        title=shortened(context.title or "Classifier scorecard", 200),
-        summary=" · ".join(summary),
+        title=shortened(context.asked.title or "Classifier scorecard", 200),
+        summary=summary(context),
         test_set=f"Test set: {shortened(result.name, 100)} · fingerprint {result.fingerprint}",
         models=list(context.names.values()),
         classes=context.classes,
@@ -89,11 +82,27 @@ def compose(context: Context, chosen: Sequence[str] = ()) -> Report:
         findings=findings,
         leaderboard=leaderboard.table(context),
         decisions=decisions.table(context),
+        slices=slices.grids(context),
         opening=[*gate, verdicts(context), *finding_blocks(context)],
-        sections=[section for section in sections.values() if section],
+        sections=kept if chosen else sorted(kept, key=lambda section: bool(section.summary)),
         advice=f"These results have nothing to show under {listed(empty, 9, 'or')}." if empty else advice(result),
         generator=f"reportgen {__version__}",
     )
+
+
+def summary(context: Context) -> str:
+    """What was tested."""
+    result = context.result
+    parts = [
+        counted(len(result.models), "model"),
+        counted(result.items, f"{shortened(result.split, 40)} item"),
+        *([counted(result.groups, "group")] if result.groups else []),
+        context.count_classes(len(result.classes)) if result.classes else "exact match",
+        *([] if result.positive is None else [_positives(context, result.positive)]),
+        f"ranked by {result.rank_by.phrase}",
+        *([_weighting(context)] if result.is_weighted else []),
+    ]
+    return " · ".join(parts)
 
 
 def _positives(context: Context, k: int) -> str:

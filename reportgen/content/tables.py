@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 
 from reportgen.content.blocks import Cell, Column, Name, Row, Table
-from reportgen.content.context import Context
+from reportgen.content.context import Context, Wording
 from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.summaries.standing import Standing
 from reportgen.rounding import count, percent
-from reportgen.wording import listed
+from reportgen.wording import listed, shortened
 
-NO_VALUE = Cell("–")
+NO_VALUE, BASELINE = Cell("–"), Cell("baseline")
 
 
 def count_cell(number: float) -> Cell:
@@ -41,7 +41,7 @@ def model_column(name: Name) -> Column:
     return Column(name.label, hint=name.whole * (name.label != name.whole), model=name)
 
 
-def estimate_cell(context: Context, metric: Metric, estimate: Estimate, items: int | None = None) -> Cell:
+def estimate_cell(context: Wording, metric: Metric, estimate: Estimate, items: int | None = None) -> Cell:
     if estimate.value is None:
         return Cell("–", hint=f"Undefined: {estimate.reason}.")
     text, scale = context.number(metric, estimate.value, items), metric.scale
@@ -52,12 +52,32 @@ def estimate_cell(context: Context, metric: Metric, estimate: Estimate, items: i
     return Cell(text, scale * estimate.value, interval, (scale * estimate.low, scale * estimate.high))
 
 
-def gap_cell(context: Context, metric: Metric, gap: Difference | None, items: int | None = None) -> Cell:
+def gap_cell(context: Wording, metric: Metric, gap: Difference | None, items: int | None = None) -> Cell:
     if gap is None:
         return NO_VALUE
     interval = f"{context.gap(metric, gap.low, items)} to {context.gap(metric, gap.high, items)}"
     value, low, high = (metric.scale * each for each in (gap.value, gap.low, gap.high))
     return Cell(context.gap(metric, gap.value, items), value, interval, (low, high))
+
+
+def change_column(context: Wording) -> Column:
+    hint = f"Each model minus {context.baseline}, with its {context.confidence} interval."
+    return Column("Change", hint=hint, keeps_intervals=True)
+
+
+def fact_columns(context: Wording, models: Sequence[str]) -> list[tuple[Column, list[Cell]]]:
+    """What the user said of the models."""
+    facts = context.asked.facts
+    return [
+        (Column(shortened(fact, 60)), [_fact(facts.get(model, {}).get(fact)) for model in models])
+        for fact in dict.fromkeys(name for own in facts.values() for name in own)
+    ]
+
+
+def _fact(value: str | float | None) -> Cell:
+    if value is None:
+        return NO_VALUE
+    return Cell(shortened(str(value), 80), str(value)) if isinstance(value, str | bool) else Cell(f"{value:,}", value)
 
 
 def with_best(cells: Sequence[Cell], metric: Metric = METRICS["accuracy"]) -> list[Cell]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportgen.content import decisions, risks
-from reportgen.content.blocks import Verdict, View, Views
+from reportgen.content.blocks import LEADERS, Verdict, View, Views
 from reportgen.content.context import Context
 from reportgen.core.metrics import METRICS
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS, Comparison
@@ -21,7 +21,7 @@ def verdicts(context: Context) -> Views:
     family = list(result.comparisons_on(result.rank_by).values())
     for comparison in family:
         a, b = context.standings[comparison.a], context.standings[comparison.b]
-        if b.rank <= ALL_PAIRS_MODELS:
+        if b.rank <= (ALL_PAIRS_MODELS if context.has_every_pair or not context.suite else LEADERS):
             ending = (
                 "and the lead is real" if comparison.separated else f"but cannot be separated from {context.name(b)}"
             )

@@ -18,7 +18,7 @@ def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Array:
 
 def mean_of(arrays: Sequence[Array]) -> Array:
     """Entry by entry, without stacking them."""
-    return arrays[0] if len(arrays) == 1 else np.asarray(sum(arrays)) / len(arrays)
+    return arrays[0] if len(arrays) == 1 else sum(arrays[1:], arrays[0]) / len(arrays)
 
 
 def sum_of_squares(values: Array) -> float:

@@ -7,12 +7,12 @@ import numpy as np
 
 from reportgen.core.arrays import Array
 from reportgen.core.evaluation import Baseline, Evaluation
-from reportgen.core.findings import KINDS, Finding
+from reportgen.core.findings import Finding, gravest_first
 from reportgen.core.metrics import METRICS, Metric, metrics_for
 from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Setup
 from reportgen.core.protocol import checks
-from reportgen.core.protocol.gate import judge, judge_findings
+from reportgen.core.protocol.gate import check_baseline, judge, judge_findings
 from reportgen.core.protocol.looks import Look, count_looks, look_findings
 from reportgen.core.protocol.slices import slice_findings, slice_models
 from reportgen.core.protocol.splits import SplitScores, find_leakage, score_split, split_findings
@@ -26,8 +26,6 @@ from reportgen.core.summaries.confusion import Confusion, Level, level_of, swaps
 from reportgen.core.summaries.head_to_head import duels, suspects
 from reportgen.core.summaries.leaderboard import Comparison, choose_metrics, comparable, compare, ranked
 from reportgen.core.summaries.standing import Standing, standing_of
-from reportgen.errors import InputError
-from reportgen.wording import suggestion
 
 CURVE_POINTS = 150_000  # Thresholds over all the curves of a report.
 SWAP_MODELS = 10
@@ -36,7 +34,8 @@ SWAP_MODELS = 10
 def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: Sequence[Look] | None) -> Evaluation:
     """`earlier` holds the ledger's looks at this test set, if there is a ledger."""
     split, classes, level = study.splits[0], study.classes, settings.confidence
-    _check_baseline(study, settings.baseline)
+    if not settings.datasets:
+        check_baseline(settings.gate, settings.baseline, study.models)
     setup, sizes = _setup(study, settings, workers), split.items.class_sizes(len(classes))
     scored = score_study(study, setup, settings.threshold)
     given = list(scored[split.name].values())
@@ -51,8 +50,9 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
     comparisons = compare(models, rank_by, headline, settings)
     on_rank = [comparison for comparison in comparisons if comparison.metric == rank_by]
     tied = _tied_with_best(models, rank_by, on_rank)
+    baseline = next((model for model in models if model.name == settings.baseline), None)
     standings = [
-        standing_of(model, rank, model.name in tied, study, metrics, headline, level)
+        standing_of(model, baseline, study, metrics, headline, settings, rank=rank, tied_with_best=model.name in tied)
         for rank, model in enumerate(workers.track("Measuring", models, len(models)), 1)
     ]
     commonest = None if split.has_dummy_truth else majority(split.items, classes, setup)
@@ -106,14 +106,9 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         leakage=leakage,
         looks=looks,
         readings=study.readings,
-        findings=_gravest_first(findings),
+        findings=gravest_first(findings),
         gate=rulings + judge_findings(settings.gate, findings),
     )
-
-
-def _check_baseline(study: Study, baseline: str | None) -> None:
-    if baseline is not None and baseline not in study.models:
-        raise InputError(f"--baseline: there is no model {baseline!r}. {suggestion(baseline, study.models)}")
 
 
 def _tied_with_best(models: Sequence[Model], rank_by: Metric, on_rank: Sequence[Comparison]) -> set[str]:
@@ -133,12 +128,6 @@ def _score_findings(
             yield from checks.majority_findings(model, commonest, rank_by)
         if settings.threshold:
             yield from checks.threshold_findings(model, settings.threshold, study)
-
-
-def _gravest_first(findings: Sequence[Finding]) -> list[Finding]:
-    """Each once, though several runs may raise it."""
-    distinct = {(finding.code, finding.model, finding.text): finding for finding in findings}
-    return sorted(distinct.values(), key=lambda finding: list(KINDS).index(finding.code))
 
 
 def _score_splits(
@@ -163,7 +152,7 @@ def _swaps(models: Sequence[Model], study: Study) -> list[Confusion]:
 def _setup(study: Study, settings: Settings, workers: Workers) -> Setup:
     scored = {run.model for run in study.splits[0].runs if run.scores is not None}
     curves = max(1, len(scored)) * (1 if study.positive is not None else max(1, len(study.classes)))
-    points = min(5000, max(12, CURVE_POINTS // curves))
+    points = min(5000, max(12, int(CURVE_POINTS * settings.room) // curves))
     classes = len(study.classes)
     return Setup(
         study.task,
@@ -175,6 +164,7 @@ def _setup(study: Study, settings: Settings, workers: Workers) -> Setup:
         points,
         workers,
         study.terms,
+        settings.room,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from reportgen.core.arrays import Array
 from reportgen.core.findings import Finding
@@ -66,6 +67,10 @@ class Evaluation:
     readings: Sequence[Reading]
     findings: Sequence[Finding]
     gate: Sequence[Ruling]
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        return {model.name: model for model in self.models}
 
     @property
     def passed(self) -> bool:

@@ -17,6 +17,9 @@ KINDS: dict[str, tuple[Level, str]] = {
     "threshold-unreachable": ("warning", "Target out of reach"),
     "overfitting": ("warning", "Overfitting"),
     "test-set-reused": ("warning", "Test set reused"),
+    "dataset-missing": ("warning", "Missing data sets"),
+    "logs-skipped": ("warning", "Logs left out"),
+    "score-differs": ("warning", "Not the log's own score"),
     "items-dropped": ("warning", "Items left out"),
     "unpaired": ("warning", "Unpaired comparison"),
     "unknown-label": ("warning", "Unknown labels"),
@@ -63,6 +66,7 @@ class Finding:
     model: str | None = None
     examples: Sequence[str] = ()
     cure: str = ""  # What whoever ran the command can do about it. A paper's reader has no use for that.
+    dataset: str | None = None
 
     @property
     def level(self) -> Level:
@@ -79,3 +83,9 @@ class Finding:
     @property
     def text(self) -> str:
         return f"{self.facts} {self.cure}".rstrip()
+
+
+def gravest_first(findings: Sequence[Finding]) -> list[Finding]:
+    """Each once, though several runs may raise it."""
+    distinct = {(finding.code, finding.model, finding.dataset, finding.text): finding for finding in findings}
+    return sorted(distinct.values(), key=lambda finding: list(KINDS).index(finding.code))

@@ -20,7 +20,7 @@ class Rate:
 
     def trials(self, counts: Array) -> Array:
         """The marks that count for it, each once."""
-        total: Array = counts[np.flatnonzero(self.weights)].sum(axis=0)
+        total: Array = sum(counts[kind] for kind in (ALARM, MISS) if self.weights[kind]) + counts[HIT]
         return total
 
     def is_defined(self, counts: Array) -> Array:
@@ -61,14 +61,16 @@ class Rate:
 
         `squares` are the counts of the squared weights, which tell how much of the mass one mark is.
         """
-        weights, rates, sizes = np.array(self.weights)[:, None], self.per_class(counts)[0], support(counts)
+        weights, sizes, total = np.array(self.weights)[:, None], support(counts), np.dot(self.weights, counts)
+        rates = divide(self.weights[HIT] * counts[HIT], total)
         shares = sizes / sizes.sum() if by_support else (sizes > 0) / np.count_nonzero(sizes)
         value = float(rates @ shares)
-        total = (weights * counts).sum(axis=0)
         one = divide(squares, counts)
         rest = total - weights * one
-        effects = divide(weights * (IS_HIT - rates), np.where(rest > 1e-9 * total, rest, 0))
-        return value, effects * shares + by_support * IS_TRUE * (rates - one * effects - value) / sizes.sum()
+        effects = weights * (IS_HIT - rates) / np.where(rest > 1e-9 * total, rest, np.inf)
+        if not by_support:
+            return value, effects * shares
+        return value, effects * shares + IS_TRUE * (rates - one * effects - value) / sizes.sum()
 
 
 PRECISION, RECALL, F1 = Rate((1, 1, 0)), Rate((1, 0, 1)), Rate((2, 1, 1))

@@ -22,7 +22,7 @@ from reportgen.core.statistics.counted import (
     WeightedKappa,
 )
 from reportgen.core.statistics.losses import Bounded, Brier, Cost, LogLoss
-from reportgen.core.statistics.measures import Measure, PointOnly, Share, Undefined
+from reportgen.core.statistics.measures import Mean, Measure, PointOnly, Share, Undefined
 from reportgen.core.statistics.recalibration import Coefficient, ObservedOverExpected
 
 T = TypeVar("T")
@@ -45,10 +45,14 @@ def _need(value: T | None, reason: str) -> T:
 
 
 def accuracy(outcome: Outcome) -> Measure:
+    if outcome.has_partial_credit:
+        return Mean(outcome.weighting, _need(outcome.grade, NO_DECISIONS))
     return Share(outcome.weighting, _need(outcome.right, NO_DECISIONS))
 
 
 def error_rate(outcome: Outcome) -> Measure:
+    if outcome.has_partial_credit:
+        return Mean(outcome.weighting, 1 - _need(outcome.grade, NO_DECISIONS))
     return Share(outcome.weighting, ~_need(outcome.right, NO_DECISIONS))
 
 

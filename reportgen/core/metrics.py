@@ -54,6 +54,9 @@ class Metric:
     is_item_mean: bool = False  # Every item counts alike, so a rare class cannot sway it.
     keeps_capital: bool = field(default=False, compare=False)  # Inside a sentence.
 
+    def __hash__(self) -> int:
+        return hash(self.key)
+
     def applies_to(self, setup: Setup) -> bool:
         given = {"--hierarchy": setup.hierarchy, "--cost": setup.terms.costs, "--ordinal": setup.terms.is_ordinal}
         return setup.task in self.tasks and (self.needs is None or bool(given[self.needs]))

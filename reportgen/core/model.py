@@ -3,13 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from reportgen.core.arrays import Array
 from reportgen.core.metrics import Metric
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.statistics.differences import Difference, paired, unpaired
-from reportgen.core.statistics.estimates import Estimate, estimate, no_interval_reason
+from reportgen.core.statistics.estimates import (
+    Estimate,
+    Variance,
+    estimate,
+    mean_value,
+    no_interval_reason,
+    variance_of_mean,
+)
 from reportgen.core.statistics.measures import Distance, Measure, Undefined
 from reportgen.core.study import Items
 
@@ -44,7 +49,7 @@ class Model:
 
     def value(self, metric: Metric) -> float | None:
         try:
-            return float(np.mean([measure.value for measure in self.measures(metric)]))
+            return mean_value(self.measures(metric))
         except Undefined:
             return None
 
@@ -58,6 +63,10 @@ class Model:
             reason = "it takes a slow pass over every score, which is made when --metrics names it"
             return Estimate(self.value(metric), reason=reason, per_run=per_run)
         return estimate(measures, self.items, level, is_paired=self.is_paired_with(self))
+
+    def variance(self, metric: Metric) -> Variance:
+        """Of a metric that has an interval."""
+        return variance_of_mean(self.measures(metric), self.items, is_paired=self.is_paired_with(self))
 
     def merit(self, metric: Metric) -> float | None:
         """The value, turned so that more is better."""
@@ -85,5 +94,5 @@ class Model:
 def _distances(measures: Sequence[Measure], target: float | None) -> Sequence[Measure]:
     if target is None:
         return measures
-    side = 1 if np.mean([measure.value for measure in measures]) >= target else -1
+    side = 1 if mean_value(measures) >= target else -1
     return [Distance(measure, target, side) for measure in measures]

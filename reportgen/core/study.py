@@ -98,7 +98,8 @@ class Run:
     confidence: Array | None = None
     scores: Scores | None = None
     answers: Coded | None = None
-    grade: Array | None = None
+    grade: Array | None = None  # Flags, or where a harness gives partial credit, shares.
+    unanswered: Array | None = None  # Flags, if any item has no answer.
     pairing: str = ""  # Rows of two runs are the same items only if this is equal. Empty: they are the split's rows.
 
 

@@ -131,6 +131,8 @@ class Weighting:
 
     def pooled_variance(self, effects: Array, mass: Array, squared_mass: Array, classes: Array | None) -> float:
         """As `variance`, from pools of items of one class, in each of which a unit of weight has one effect."""
-        strata = np.zeros(len(mass), np.intp) if self.strata is None or classes is None else classes.astype(np.intp)
+        if self.strata is None or classes is None:
+            return float((squared_mass * (effects - (mass * effects).sum() / (mass.sum() or 1)) ** 2).sum())
+        strata = classes.astype(np.intp)
         means = divide(np.bincount(strata, mass * effects), np.bincount(strata, mass))
         return float((squared_mass * (effects - means[strata]) ** 2).sum())

@@ -11,6 +11,7 @@ from reportgen.core.arrays import Array
 LISTED = r"(?s)^\s*(?:(?:tensor|array)\(\s*)?\[.*\][^\]]*$"
 FLAG_WORDS = {"true": "1", "false": "0"}
 NUMBER = re.compile(r"(?i)[-+−]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?\s*%?|inf(inity)?|nan)")
+COULD_BE_NUMBER = r"(?i)^\s*([-+−]?([\d.]|inf|nan)|true|false|tensor\(|np\.float)"
 THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"  # 1,234 may be over a thousand, or under two.
 
 
@@ -29,6 +30,8 @@ def numbers(column: pl.Series) -> pl.Series:
     plain = column.cast(pl.Float64, strict=False)
     if plain.null_count() == column.null_count():
         return plain
+    if not column.str.contains(COULD_BE_NUMBER).any():  # Each step below costs as much as this one.
+        return plain
     text = column.str.strip_chars().str.to_lowercase().replace(FLAG_WORDS).str.replace("−", "-", literal=True)
     text = text.str.replace(r"^(?:tensor|np\.float\d+)\(([^,()]+).*\)$", "$1")
     if not text.str.contains(THOUSANDS).all():
@@ -46,8 +49,8 @@ def is_numeric(column: pl.Series) -> bool:
 def has_fractions(column: pl.Series) -> bool:
     if column.dtype.is_integer() or column.dtype == pl.Boolean or not is_numeric(column):
         return False
-    values = numbers(column).drop_nulls().drop_nans()
-    return bool((values != values.floor()).any())
+    values = numbers(column).to_numpy()
+    return bool((values > np.floor(values)).any())
 
 
 def are_flags(values: Array) -> bool:
@@ -68,7 +71,7 @@ def as_lists(column: pl.Series) -> pl.Series | None:
         return column
     if column.dtype != pl.String or not column.count():
         return None
-    if not all(part.str.contains(LISTED).all() for part in (column.head(8), column)):
+    if "[" not in (column[0] or "[") or not all(part.str.contains(LISTED).all() for part in (column.head(8), column)):
         return None
     inner = column.str.extract(r"(?s)\[(.*)\]").str.replace_all(r"np\.\w+\(([^()]*)\)", "$1").str.strip_chars("[] \n")
     if not inner.str.contains("""['"]""").any():

@@ -10,9 +10,9 @@ from reportgen.core.arrays import Array
 from reportgen.core.history import History, Trace
 from reportgen.core.study import Study
 from reportgen.errors import InputError
-from reportgen.inputs.arguments import expand
 from reportgen.inputs.cells import numbers
 from reportgen.inputs.names import key, normal
+from reportgen.inputs.patterns import matches
 from reportgen.inputs.read.formats import read_table
 from reportgen.inputs.read.settings import ReadSettings
 from reportgen.inputs.table import Table
@@ -34,7 +34,7 @@ def with_histories(study: Study, given: Pairs, settings: ReadSettings) -> Study:
     for name, path in ((normal(name), path) for name, path in given):
         if name not in study.models:
             raise InputError(f"--history: there is no model {name!r}. {suggestion(name, study.models)}")
-        first, *more = expand(path)
+        first, *more = (match.path for match in matches(path))
         if more or name in histories:
             raise InputError(f"--history: {name} has several logs. Give the one of its first run.")
         histories[name] = read_history(read_table(first, settings.for_columns(*HEADINGS)))

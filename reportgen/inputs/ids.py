@@ -19,6 +19,8 @@ def tidy_ids(column: pl.Series) -> pl.Series:
     """Integers where every id is one, else text. `7.0` is `7`, and `007` is not."""
     if column.dtype.is_integer() and column.dtype not in (pl.UInt64, pl.Int128):
         return column.cast(pl.Int64).rechunk()
+    if column.dtype == pl.String and (whole := column.cast(pl.Int64, strict=False)).cast(pl.String).equals(column):
+        return whole if (whole.abs() < 10**18).all() else column
     text = (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String).str.strip_chars()
     text = text.replace("", None).str.replace(r"^(-?\d+)\.0+$", "$1")
     if text.head(8).str.contains(r"^\d\.\d{18}e\+\d\d$").all():  # As np.savetxt writes them.

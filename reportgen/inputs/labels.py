@@ -18,6 +18,7 @@ from reportgen.inputs.names import normal
 
 # With a point or a signed exponent, as programs write floats. `01` and `1e3` are names.
 FLOAT = re.compile(r"[-+]?(0|[1-9][0-9]*)(\.[0-9]*([eE][-+]?[0-9]{1,2})?|[eE][-+][0-9]{1,2})|\+(0|[1-9][0-9]*)")
+SHORT = 1_000  # Python codes so few cells before polars has planned how to.
 FEW = 16  # Looking for each of this many codes is faster than counting them all.
 WRAPPED = re.compile(r"(?:tensor|np\.(?:int|uint|float)\d+)\(\[?([-\d.e+]+)\]?(?:,.*)?\)")
 
@@ -87,6 +88,11 @@ def renamed(codes: Array, names: Sequence[str]) -> Labels:
 def coded(column: pl.Series) -> Labels:
     if labels := _coded_indices(column):
         return labels
+    if column.dtype == pl.String and len(column) <= SHORT:
+        cells = [cell or "" for cell in column.to_list()]
+        index = {name: code for code, name in enumerate(sorted(set(cells)))}
+        codes = np.array([index[cell] for cell in cells], np.min_scalar_type(len(index)))
+        return renamed(codes, [canonical(name) for name in index])
     text = column.cast(pl.String).str.to_titlecase() if column.dtype == pl.Boolean else column
     text = (text.fill_nan(None) if text.dtype.is_float() else text).cast(pl.String).fill_null("")
     names = text.unique().sort()

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -126,6 +127,33 @@ class Picked:
     def _pick(self, values: Array) -> Array:
         is_run = bool((np.diff(self.columns) == 1).all())
         return values[:, self.columns[0] : self.columns[-1] + 1].copy() if is_run else values.take(self.columns, axis=1)
+
+
+@dataclass(frozen=True)
+class Taken:
+    """Some rows of a matrix, in its own order."""
+
+    matrix: Matrix
+    rows: Array
+
+    @property
+    def on_disk(self) -> bool:
+        return self.matrix.on_disk
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.matrix.shape[1]
+
+    def part(self, start: int, stop: int) -> "Taken":
+        rows = self.rows[start:stop]
+        return Taken(self.matrix.part(int(rows[0]), int(rows[-1]) + 1), rows - rows[0])
+
+    def read(self) -> Array:
+        """The rows between them are passed over a block at a time."""
+        step = max(1, (4 << 20) // self.shape[1])
+        edges = [0, *(np.flatnonzero(np.diff(self.rows // step)) + 1).tolist(), len(self.rows)]
+        blocks = (self.part(start, stop) for start, stop in pairwise(edges))
+        return np.concatenate([block.matrix.read()[block.rows] for block in blocks])
 
 
 class Spool:

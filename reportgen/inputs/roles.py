@@ -60,6 +60,7 @@ ROLES = {
     "count": Role("count counts freq frequency n", clues="counts?|freq|frequency|n|num|size|total"),
     "split": Role("split", in_truth_file=True),
     "model": Role("model", "modelname", clues="model|classifier|method|algo(rithm)?|learner|config|epoch|checkpoint"),
+    "dataset": Role(in_truth_file=True, is_only_asked=True),
     "group": Role(in_truth_file=True, is_only_asked=True),
     "weight": Role(in_truth_file=True, is_only_asked=True),
 }

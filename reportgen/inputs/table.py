@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
+from reportgen.core.findings import Finding
 from reportgen.core.scores import InMemory, Matrix
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.cells import as_lists, is_numeric, numbers, rectangle
-from reportgen.inputs.matrices import Picked
+from reportgen.inputs.matrices import Picked, Taken
 from reportgen.inputs.names import normal
 
 SAMPLE_ROWS = 1_000  # Enough to tell what a column is for. Its values are checked in full once it has a role.
@@ -43,12 +44,20 @@ class Table:
     shards: Sequence["Table"] = ()  # The files that were pooled into this.
     pickled: Sequence[str] = ()  # Arrays with a row per item that were left unopened.
     class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # For columns that hold indices into them.
+    roles: Mapping[str, str] = field(default_factory=dict)  # Each role's column, where the format itself says.
+    findings: Sequence[Finding] = ()  # Of its reader.
+    origin: "tuple[Table, Array] | None" = None  # The table of which this is a part, and the rows that it has there.
 
     @property
     def has_header(self) -> bool:
         return len(self.unnamed) < len(self.columns)
 
+    def file_row(self, row: int) -> int:
+        return row if self.origin is None else self.origin[0].file_row(int(self.origin[1][row]))
+
     def place(self, row: int) -> str:
+        if self.origin:
+            return self.origin[0].place(int(self.origin[1][row]))
         for shard in self.shards:
             if row < shard.height:
                 return shard.place(row)
@@ -115,6 +124,25 @@ class Table:
         height = min(height, self.height)
         columns = {name: _head(column, height) for name, column in self.columns.items()}
         return replace(self, columns=columns, height=height, bulk=self.bulk and self.bulk.part(0, height))
+
+    def take(self, rows: Array) -> "Table":
+        """Some rows, in rising order. Columns that only other rows fill are left out."""
+        is_run = rows[-1] - rows[0] + 1 == len(rows)
+        columns = {name: _taken(column, rows, is_run=is_run) for name, column in self.columns.items()}
+        columns = {name: own for name, own in columns.items() if not _is_empty(own) or _is_empty(self.columns[name])}
+        bulk, unnamed = self.bulk and Taken(self.bulk, rows), self.unnamed.intersection(columns)
+        part = replace(self, columns=columns, height=len(rows), unnamed=unnamed, bulk=bulk)
+        return replace(part, lines=None, shards=(), origin=(self, rows))
+
+
+def _is_empty(column: Column) -> bool:
+    return isinstance(column, pl.Series) and column.null_count() == len(column)
+
+
+def _taken(column: Column, rows: Array, *, is_run: bool) -> Column:
+    if not isinstance(column, pl.Series):
+        return column if isinstance(column, int) else Taken(column, rows)
+    return column.slice(int(rows[0]), len(rows)) if is_run else column[rows]
 
 
 def _head(column: Column, height: int) -> Column:

@@ -38,8 +38,9 @@ class Piece(NamedTuple):
 
 
 def _paper_rows(table: Table) -> Sequence[Row]:
-    """Every model has its row. Of any other long table, the first rows do."""
-    return table.rows if len(table.rows) <= WHOLE_ROWS or table.rows[0].model else table.rows[: table.shown]
+    """A table of models, or of their means, is whole. Of any other long table, the first rows go."""
+    first = table.rows[0]
+    return table.rows if len(table.rows) <= WHOLE_ROWS or first.model or first.is_summary else table.rows[: table.shown]
 
 
 def fit(table: Table, width: float) -> list[Piece]:
@@ -54,9 +55,14 @@ def fit(table: Table, width: float) -> list[Piece]:
         )
     table = replace(table, rows=rows)
     strip = next((at for at, column in enumerate(table.columns) if column.axis), None)
-    if strip and len(rows) > DENSE_ROWS:  # So that a long leaderboard fits on one page, only one interval stays.
+    if strip and len(rows) > DENSE_ROWS:  # So that a long leaderboard fits on one page, few intervals stay.
         rows = [
-            row._replace(cells=[c if at == strip - 1 else c._replace(interval="") for at, c in enumerate(row.cells)])
+            row._replace(
+                cells=[
+                    c if own.keeps_intervals else c._replace(interval="")
+                    for c, own in zip(row.cells, table.columns, strict=True)
+                ]
+            )
             for row in rows
         ]
         table = replace(table, rows=rows)
@@ -67,7 +73,7 @@ def fit(table: Table, width: float) -> list[Piece]:
     groups = column_groups(table.columns, [need.least for need in needs], width)
     pieces = []
     for group in groups:
-        part = replace(_with_columns(table, group), note=table.note if group is groups[-1] else "")
+        part = replace(_with_columns(table, group), note=table.footnote * (group is groups[-1]), key="")
         widths = _shared([needs[at] for at in group], width)
         drawn = widths[group.index(strip)] - PADDING if strip in group else 0
         pieces.append(Piece(part, widths, (drawn, 14 if is_inline else 22), is_inline))
@@ -113,7 +119,7 @@ def _needs(table: Table, room: float, *, is_inline: bool) -> list[Needs]:
 def _width(cell: Cell, column: Column, *, is_inline: bool) -> float:
     """In a column of text the remarks follow on the same line, and elsewhere they are set small, as intervals are."""
     is_text = column.kind == "text"
-    line = " ".join(filter(None, [cell.text, cell.aside * is_text, cell.badge * is_text]))
+    line = " ".join(filter(None, [cell.text + "†" * cell.is_tied, cell.aside * is_text, cell.badge * is_text]))
     width = text_width(line, SIZE * (1.06 if cell.strong else 1)) + SWATCH * (cell.model is not None)
     small = [
         text_width(text, SMALL) + 5 for text in (cell.interval, *([] if is_text else [cell.aside, cell.badge])) if text

@@ -1,12 +1,14 @@
-"""The leaderboard as a table that needs only booktabs."""
+"""The main tables, in LaTeX that needs only booktabs."""
 
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import dropwhile, product
 
 from reportgen.content.blocks import Cell, Column, Report, Row, Table
 from reportgen.render.fitting import DENSE_ROWS, column_groups
-from reportgen.render.plain import ranking_column, text_columns
+from reportgen.render.plain import text_columns
 from reportgen.render.style import text_width
 from reportgen.wording import printable
 
@@ -19,6 +21,7 @@ GREEK = (
     "pi rho varsigma sigma tau upsilon phi chi psi omega"
 )
 SYMBOLS = {"−": "-", "≥": r"\geq", "≤": r"\leq", "≈": r"\approx", "→": r"\to", "Δ": r"\Delta", "ο": "o"}
+SYMBOLS |= {"†": r"\dagger", "±": r"\pm"}
 ESCAPES = str.maketrans(
     {chr(ord("α") + at): f"$\\{name}$" for at, name in enumerate(GREEK.split())}
     | {character: f"${command}$" for character, command in SYMBOLS.items()}
@@ -37,42 +40,65 @@ def escape(text: str) -> str:
     return "{}".join(part.translate(ESCAPES) for part in re.split("(?<=-)(?=-)|(?<=')(?=')", printable(text)))
 
 
-def render(report: Report) -> str:
+def render(report: Report, stem: str, title: str | None) -> str:
+    """The main table, labelled after the file's `stem`, and then one for each column of slices."""
+    floats = [r"% Needs \usepackage{booktabs}."]
+    for table in (report.leaderboard, *report.slices):
+        label = "tab:" + re.sub(r"[^\w.:+-]+", "-", "-".join(filter(None, [stem, table.name])))
+        floats += _floats(table, _caption(table, title), [rf"\label{{{label}}}", *_old_label(table, label)], label)
+    return "\n".join([*floats, ""])
+
+
+def _old_label(table: Table, label: str) -> list[str]:
+    """Papers refer to `tab:scorecard`. Of several files in one paper, only the first defines it."""
+    flag = r"\expandafter\gdef\csname reportgen@label\endcsname{}"
+    if table.name or label == "tab:scorecard":
+        return [] if table.name else [flag]
+    return [rf"\ifcsname reportgen@label\endcsname\else\label{{tab:scorecard}}{flag}\fi"]
+
+
+def _caption(table: Table, title: str | None) -> str:
+    key = "The best value is in bold." * (sum(bool(row.model) for row in table.rows) > 1)
+    key += " †: cannot be separated from the leader." * any(row.is_tied for row in table.rows)
+    opening = title and title.strip() + "." * (not title.strip().endswith((".", "?", "!", ":")))
+    return escape(" ".join(filter(None, [opening, table.caption, table.key or key])))
+
+
+def _floats(table: Table, caption: str, labels: Sequence[str], label: str) -> Iterator[str]:
     """A wide table is set smaller, or else goes on in a second tabular. A long one goes on in a second float."""
-    table = report.leaderboard
+    table = replace(table, rows=sorted(table.rows, key=lambda row: row.is_summary))  # Papers put means last.
     columns = _columns(table)
     font = min(FONTS, key=lambda font: len(_groups(columns, font)))
     groups, wraps = _groups(columns, font), _width(*columns[0], font) > NAME_WIDTH + COLUMN_GAP
     lines = max(math.ceil(text_width(cell.text, FONTS[font]) / (0.8 * NAME_WIDTH)) for cell in columns[0][1])
-    lines = lines if wraps else 1
-    lines += any(cell.interval for _, cells in columns for cell in cells)
-    each = max(1, (PAGE_LINES // len(groups) - HEAD_LINES) // lines)
-    caption = escape(table.caption) + " The best value is in bold." * (len(report.models) > 1)
-    caption += r" $\dagger$: cannot be separated from the leader." * any(row.is_tied for row in table.rows)
-    output = [r"% Needs \usepackage{booktabs}."]
-    for start in range(0, len(table.rows), each):
+    has_intervals = [any(cells[at].interval for _, cells in columns) for at in range(len(table.rows))]
+    lines = (lines if wraps else 1) + (sum(has_intervals) > 1)
+    each = min(len(table.rows), (PAGE_LINES - HEAD_LINES) // lines)
+    stacked = max(1, PAGE_LINES // (each * lines + HEAD_LINES))
+    for start, first in product(range(0, len(table.rows), each), range(0, len(groups), stacked)):
         rows = dict(list(enumerate(table.rows))[start : start + each])
-        tabulars = ("\n".join(_tabular([columns[at] for at in group], rows, wraps=wraps)) for group in groups)
-        output += [r"\begin{table*}[tp]", rf"\centering\{font}\setlength{{\tabcolsep}}{{3pt}}"]
-        output += (
-            [r"\caption{Table~\ref{tab:scorecard}, continued.}"]
-            if start
-            else [rf"\caption{{{caption}}}", r"\label{tab:scorecard}"]
+        pieces = ([columns[at] for at in group] for group in groups[first : first + stacked])
+        yield from (r"\begin{table*}[tp]", rf"\centering\{font}\setlength{{\tabcolsep}}{{3pt}}")
+        yield from (
+            [rf"\caption{{Table~\ref{{{label}}}, continued.}}"]
+            if start or first
+            else [rf"\caption{{{caption}}}", *labels]
         )
-        output += [r"\smallskip", "\n\\par\\medskip\n".join(tabulars), r"\end{table*}"]
-    return "\n".join([*output, ""])
+        yield r"\smallskip"
+        yield "\n\\par\\medskip\n".join("\n".join(_tabular(piece, rows, wraps=wraps)) for piece in pieces)
+        yield r"\end{table*}"
 
 
 def _columns(table: Table) -> list[tuple[Column, list[Cell]]]:
-    """The names and the numbers. Of many models, only the ranking metric keeps its interval, on the same line."""
-    columns = [(column, cells) for column, cells in text_columns(table) if column.kind != "text"][1:]
-    if len(table.rows) <= DENSE_ROWS:
+    """The names and the numbers. Of many models, few columns keep their intervals, on the same line."""
+    columns = [(column, cells) for column, cells in text_columns(table) if column.kind != "text"]
+    columns = list(dropwhile(lambda part: part[0].kind != "name", columns))
+    if sum(bool(row.model) for row in table.rows) < DENSE_ROWS:
         return columns
-    ranking = ranking_column(table)
     dense = []
     for column, cells in columns:
         bare = [cell._replace(interval="") for cell in cells]
-        dense += [(column, bare), *[(Column("Interval"), [Cell(c.interval) for c in cells])] * (column is ranking)]
+        dense += [(column, bare), *[(Column("Interval"), [Cell(c.interval) for c in cells])] * column.keeps_intervals]
     return dense
 
 
@@ -94,7 +120,10 @@ def _tabular(
         label = rf"\raggedright {_breakable(name.text)}" if wraps else escape(name.text)
         if row.is_reference and not any(cell.text for cell in cells):
             continue
-        yield r"\midrule " * row.is_reference + _row([label + r"$^\dagger$" * row.is_tied, *map(_value, cells)])
+        starts_summaries = row.is_summary and at - 1 in rows and not rows[at - 1].is_summary
+        yield r"\midrule " * (row.is_reference or starts_summaries) + _row(
+            [label + r"$^\dagger$" * row.is_tied, *map(_value, cells)]
+        )
         if any(cell.interval for cell in cells):
             texts = (name.aside, *(cell.interval for cell in cells))
             yield _row([rf"{{\scriptsize {escape(text)}}}" if text else "" for text in texts])
@@ -128,4 +157,6 @@ def _heading(column: Column) -> str:
 
 
 def _value(cell: Cell) -> str:
-    return rf"\textbf{{{escape(cell.text)}}}" if cell.strong else escape(cell.text)
+    """The mark of a tie takes no room, so that the digits of a column line up."""
+    text = escape(cell.text).replace(r" $\pm$ ", r"\,$\pm$\,")
+    return rf"\textbf{{{text}}}" if cell.strong else text + r"\rlap{$^\dagger$}" * cell.is_tied

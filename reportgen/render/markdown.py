@@ -3,7 +3,7 @@
 import re
 
 from reportgen.content.blocks import Cell, Report, Table
-from reportgen.render.plain import remarks, text_columns, whole
+from reportgen.render.plain import dagger, remarks, text_columns, whole
 from reportgen.wording import printable
 
 ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -20,11 +20,12 @@ def render(report: Report) -> str:
         f"## {escape(report.title)}",
         *(f"> **{notice.title}.** {escape(notice.text)}" for notice in report.gate),
         f"**{escape(report.verdict.headline)}** {escape(report.verdict.detail)}",
-        *(_table(table) for table in (report.leaderboard, report.decisions) if table),
+        escape(report.verdict.further),
+        *(_table(table) for table in (report.leaderboard, report.decisions, *report.slices) if table),
         "\n".join(
             f"- **{'Warning: ' * (n.level == 'warning')}{n.title}.** {escape(n.with_cure)}" for n in report.findings
         ),
-        f"<sub>{escape(f'{report.summary} · {report.test_set} · {report.generator}')}</sub>",
+        f"<sub>{escape(' · '.join(filter(None, (report.summary, report.test_set, report.generator))))}</sub>",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
@@ -37,10 +38,10 @@ def _table(table: Table) -> str:
         *zip(*([_cell(cell) for cell in cells] for _, cells in columns), strict=True),
     ]
     lines = [f"| {' | '.join(row)} |" for row in rows]
-    return "\n".join([*lines, "", escape(f"{table.caption} {table.note}".strip())])
+    return "\n".join([*lines, "", escape(f"{table.caption} {table.footnote}".strip())])
 
 
 def _cell(cell: Cell) -> str:
-    text = f"**{escape(whole(cell))}**" if cell.strong else escape(whole(cell))
+    text = f"**{escape(whole(cell))}**" if cell.strong else escape(whole(cell)) + dagger(cell)
     quiet = f"({cell.interval or remarks(cell)})" if cell.text and (cell.interval or remarks(cell)) else remarks(cell)
     return " ".join(filter(None, [text, escape(quiet)]))

@@ -16,6 +16,28 @@ VIEWS_AT_REST, ROWS_AT_REST = 6, 300  # How much of a menu's views a reader with
 
 
 def render(report: Report) -> str:
+    body, data = _body(report, has_stills=True)
+    datasets = (_body(compose(), has_stills=False) for compose in report.datasets.values())
+    packed = [Markup(_packed(own | {"body": html})) for html, own in datasets]
+    script, (library, library_hash) = scripts.own_script(), scripts.pack_plotly().result()
+    return (
+        environment()
+        .get_template("shell.html.j2")
+        .render(
+            report=report,
+            body=Markup(body),
+            style=Markup(asset("css/common.css") + asset("css/page.css")),
+            script=Markup(script),
+            hashes=Markup(f"{scripts.policy_hash(script.encode())} {library_hash}"),
+            data=Markup(_packed(data)),
+            datasets=packed,
+            library=Markup(library),
+        )
+    )
+
+
+def _body(report: Report, *, has_stills: bool) -> tuple[str, payload.Json]:
+    """The HTML, and what the scripts need. What only they can open needs no still pictures."""
     kept: list[Any] = []
 
     def keep(data: Any) -> int:
@@ -28,9 +50,10 @@ def render(report: Report) -> str:
         .get_template("page.html.j2")
         .render(
             report=report,
+            has_stills=has_stills,
             keep=keep,
             still=_still,
-            views_at_rest=_views_at_rest,
+            views_at_rest=_views_at_rest if has_stills else lambda _: 0,
             table_html=table_html,
             legend_of=svg.legend_of,
             models_of=svg.models_of,
@@ -38,21 +61,11 @@ def render(report: Report) -> str:
             view_data=payload.view_data,
         )
     )
-    data = json.dumps(payload.report_data(report, kept), separators=(",", ":"), allow_nan=False)
-    script, (library, library_hash) = scripts.own_script(), scripts.pack_plotly().result()
-    return (
-        environment()
-        .get_template("shell.html.j2")
-        .render(
-            report=report,
-            body=Markup(body),
-            style=Markup(asset("css/common.css") + asset("css/page.css")),
-            script=Markup(script),
-            hashes=Markup(f"{scripts.policy_hash(script.encode())} {library_hash}"),
-            data=Markup(scripts.packed(data.encode())),
-            library=Markup(library),
-        )
-    )
+    return body, payload.report_data(report, kept)
+
+
+def _packed(data: payload.Json) -> str:
+    return scripts.packed(json.dumps(data, separators=(",", ":"), allow_nan=False).encode())
 
 
 def _still(picture: Picture, figure: Figure, share: float) -> Markup:

@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict
 from typing import Any
 
-from reportgen.content.blocks import Axis, Chart, Figure, Heatmap, Name, Picture, Report, Series, Stack, View
+from reportgen.content.blocks import Axis, Chart, Figure, Heatmap, Name, Report, Series, Stack, View
 from reportgen.render.latex import ESCAPES
 from reportgen.render.markup import swatch
 from reportgen.render.style import look_of
@@ -21,6 +21,7 @@ def report_data(report: Report, kept: list[Any]) -> Json:
             for model in report.models
         ],
         "classes": list(map(_name, report.classes)),
+        "datasets": list(map(printable, report.datasets)),
         "referenceKey": swatch(None, with_line=True),
         "latexEscapes": {chr(code): escaped for code, escaped in ESCAPES.items()},
         "kept": kept,
@@ -37,7 +38,7 @@ def view_data(view: View, html: str | None) -> Json:
     return {"title": printable(view.title), "models": models, "classId": view.class_id, "html": html}
 
 
-def picture_data(picture: Picture, figure: Figure) -> Json:
+def picture_data(picture: Chart | Stack | Heatmap, figure: Figure) -> Json:
     common = {"title": printable(picture.title), "isTitled": len(figure.pictures) > 1}
     if isinstance(picture, Heatmap):
         own = {key: getattr(picture, key) for key in ("across", "down", "columns", "rows", "tiles", "key")}
@@ -64,6 +65,7 @@ def _axis(axis: Axis) -> Json:
         "range": [axis.low, axis.high] if axis.is_fixed or axis.is_named else None,
         "limits": [limit if math.isfinite(limit) else None for limit in axis.limits],
         "isWhole": axis.is_whole,
+        "isLog": axis.is_log,
         "isBare": not axis.ticks,
     }
 

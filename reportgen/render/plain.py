@@ -1,7 +1,5 @@
 """Tables without their drawings, for the formats that are text."""
 
-from itertools import pairwise
-
 from reportgen.content.blocks import Cell, Column, Table
 
 
@@ -13,14 +11,13 @@ def text_columns(table: Table) -> list[tuple[Column, list[Cell]]]:
     ]
 
 
-def ranking_column(table: Table) -> Column | None:
-    """The one whose intervals are drawn beside it."""
-    return next((before for before, column in pairwise(table.columns) if column.axis), None)
+def dagger(cell: Cell) -> str:
+    return "†" * cell.is_tied
 
 
 def whole(cell: Cell) -> str:
     """A cell's text, with a name in full."""
-    return cell.value if isinstance(cell.value, str) else cell.text
+    return cell.value if isinstance(cell.value, str) and not cell.dataset else cell.text
 
 
 def remarks(cell: Cell) -> str:

@@ -35,9 +35,16 @@ def _heading(column: Column, strip: Size) -> str:
         return f'<td class="drawing">{_scale(column.axis, strip[0]) if column.axis else ""}</td>'
     html = text_html(column.title) + f",\u00a0{column.unit}" * bool(column.unit)
     attributes = f' title="{text_html(column.hint)}"' if column.hint else ""
+    if column.dataset:
+        html = _link(_breakable(html), column.dataset)
     if column.model:
         html, attributes = f"{swatch(column.model)} {_breakable(html)}", f' data-model="{column.model.id}"{attributes}'
     return f'<th scope="col" class="{column.kind}"{attributes}>{html}</th>'
+
+
+def _link(html: str, dataset: str) -> str:
+    """The scripts give it an address, since without them there is nothing to open."""
+    return f'<a data-dataset="{escape(printable(dataset))}">{html}</a>'
 
 
 def _breakable(name: str) -> str:
@@ -48,7 +55,7 @@ def _breakable(name: str) -> str:
 def _row(row: Row, table: Table, rooms: Sequence[str], strip: Size) -> str:
     attributes = f' data-model="{row.model.id}"' if row.model else ""
     attributes += f' data-class="{row.class_id}"' if row.class_id is not None else ""
-    attributes += ' class="reference"' if row.is_reference else ""
+    attributes += ' class="reference"' if row.is_reference else ' class="means"' if row.is_summary else ""
     cells = map(_cell, row.cells, table.columns, rooms, repeat(strip))
     return f"<tr{attributes}>{''.join(cells)}</tr>"
 
@@ -58,6 +65,10 @@ def _cell(cell: Cell, column: Column, room: str, strip: Size) -> str:
         drawing = "" if cell.value is None else _strip(cell, column.axis, strip) if column.axis else _bar(cell)
         return f'<td class="drawing">{drawing}</td>'
     html = f"<b>{text_html(cell.text)}</b>" if cell.strong else text_html(cell.text)
+    if cell.is_tied:
+        html += "<sup>†</sup>"
+    if cell.dataset:
+        html = _link(html, cell.dataset)
     if cell.model:
         html = f'<span class="named">{swatch(cell.model)}<span>{_breakable(html)}</span></span>'
     if cell.interval or room:

@@ -6,16 +6,20 @@ from pathlib import Path
 from rich.cells import cell_len
 
 from reportgen.console import say
-from reportgen.content.blocks import Report, Table
-from reportgen.render.plain import ranking_column, remarks, text_columns
+from reportgen.content.blocks import Cell, Column, Report, Table
+from reportgen.render.fitting import column_groups
+from reportgen.render.plain import dagger, remarks, text_columns
 from reportgen.wording import listed, shortened
+
+WIDEST = 180  # Letters.
 
 
 def show(report: Report, written: Sequence[Path], quiet: bool) -> None:
     if not quiet:
         say(report.verdict.headline, bold=True)
         tables = [line for table in (report.leaderboard, report.decisions) if table for line in (*_table(table), "")]
-        for line in (report.verdict.detail, "", *tables, report.summary, report.test_set):
+        details = filter(None, (report.verdict.detail, report.verdict.further))
+        for line in (*details, "", *tables, *filter(None, (report.summary, report.test_set))):
             say(line)
     for notice in report.findings:
         if notice.level == "warning" or not quiet:
@@ -36,26 +40,31 @@ def show(report: Report, written: Sequence[Path], quiet: bool) -> None:
 
 
 def _table(table: Table) -> list[str]:
-    """Only the ranking metric keeps its interval, so that the lines stay short."""
-    ranking, padded = ranking_column(table), []
-    for column, cells in text_columns(table):
-        extras = [
-            f"({c.interval})" if column is ranking and c.interval else remarks(c) if column.kind == "text" else ""
-            for c in cells
-        ]
-        texts = [
-            column.heading,
-            *(
-                " ".join(filter(None, [c.model.short if c.model else shortened(c.text, 40), extra]))
-                for c, extra in zip(cells, extras, strict=True)
-            ),
-        ]
-        width = max(map(cell_len, texts))
-        is_right = column.kind == "number" and column is not ranking
-        padded.append(
-            [
-                " " * (width - cell_len(text)) + text if is_right else text + " " * (width - cell_len(text))
-                for text in texts
-            ]
+    """Few columns keep their intervals, so that lines stay short. A table that is still too wide comes in pieces."""
+    columns = text_columns(table)
+    padded = [
+        _padded(column, cells, has_marks=bool(table.key) and column.kind == "number") for column, cells in columns
+    ]
+    groups = column_groups([column for column, _ in columns], [cell_len(own[0]) + 2 for own in padded], WIDEST)
+    pieces = (zip(*(padded[at] for at in group), strict=True) for group in groups)
+    lines = [line for piece in pieces for line in (*("  ".join(row).rstrip() for row in piece), "")]
+    return [*lines[:-1], *[f"{table.caption} {table.key.replace('is in bold', 'has a *')}"] * bool(table.key)]
+
+
+def _padded(column: Column, cells: Sequence[Cell], *, has_marks: bool) -> list[str]:
+    """The heading and the cells, all of one width."""
+
+    def text(cell: Cell) -> str:
+        extra = (
+            f"({cell.interval})"
+            if column.keeps_intervals and cell.interval
+            else remarks(cell) * (column.kind == "text")
         )
-    return ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
+        mark = (dagger(cell) or ("*" if cell.strong else " ")) * has_marks
+        return f"{cell.model.short if cell.model else shortened(cell.text, 40)}{mark} {extra}".removesuffix(
+            " "
+        ).lstrip()
+
+    texts = [column.heading + " " * has_marks, *map(text, cells)]
+    width, is_right = max(map(cell_len, texts)), column.kind == "number" and not column.keeps_intervals
+    return [" " * (width - cell_len(own)) + own if is_right else own + " " * (width - cell_len(own)) for own in texts]

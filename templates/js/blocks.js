@@ -13,11 +13,15 @@ export function mount(root, page) {
   const keptFor = (/** @type {HTMLElement} */ box) => page.report.kept[Number(box.dataset.kept)];
 
   for (const box of own(".table")) enhanceTable(box, page);
-  for (const box of own(".picture")) new Plot(box, page).show(/** @type {Picture} */ (keptFor(box)));
+  for (const box of own(".picture[data-kept]")) new Plot(box, page).show(/** @type {Picture} */ (keptFor(box)));
   for (const box of own("[data-about]")) {
     const models = box.dataset.about.split(" ").map(Number);
-    page.store.subscribe(["hidden"], ({ hidden }) => {
-      box.hidden = models.every((model) => hidden.includes(model));
+    page.store.subscribe(["hidden", "model"], ({ hidden, model }) => {
+      box.toggleAttribute(
+        "hidden",
+        models.every((own) => hidden.includes(own)),
+      );
+      box.classList.toggle("faded", model !== null && !models.includes(model));
     });
   }
   for (const box of own(".explorer")) {

@@ -1,25 +1,64 @@
-// Puts the pieces to work on the page that Python wrote.
+// Puts the pieces to work on the page that Python wrote. In a suite, opening a data set swaps the whole body.
+
 import { mount } from "./blocks.js";
-import { unpack } from "./dom.js";
+import { all, unpack, written } from "./dom.js";
+import { datasetControls } from "./frame/datasets.js";
 import { followSections, keepInAddress, printAtRest, stateInAddress } from "./frame/navigation.js";
 import { hidingBanner, modelPicker } from "./frame/picker.js";
 import { themeButton } from "./frame/theme.js";
-import { createStore } from "./state/store.js";
+import { AT_REST, createStore } from "./state/store.js";
 
-const [nav, main] = [document.querySelector("nav"), document.querySelector("main")];
-nav.prepend(themeButton());
+const BODY = "body > :is(.skip, nav, main)";
+const atRest = document.getElementById("dataset-0") ? all(BODY).map((part) => part.outerHTML) : [];
+const theme = themeButton();
+let closing = new AbortController();
 
-unpack("data").then((text) => {
-  /** @type {Scorecard} */
-  const report = JSON.parse(text);
-  const page = { report, store: createStore(stateInAddress(report)) };
+/** @param {Scorecard} report @param {State} state @param {Scorecard} overview */
+function start(report, state, overview) {
+  const [nav, main] = [document.querySelector("nav"), document.querySelector("main")];
+  const own = report.models.map(({ id }) => id);
+  const elsewhere = state.hidden.filter((id) => !own.includes(id));
+  const hidden = state.hidden.filter((id) => own.includes(id));
+  const store = createStore({ ...state, hidden, model: own.includes(state.model) ? state.model : null });
+  const page = { report, store, signal: closing.signal };
+  nav.prepend(theme);
   if (report.models.length > 1) {
     nav.append(modelPicker(page));
     main.querySelector("header").after(hidingBanner(page, main));
   }
   document.documentElement.classList.add("ready");
+  if (report.datasets.length) {
+    datasetControls(nav, main, page, (dataset) => {
+      const { hidden, model } = store.state;
+      open(overview, dataset, () => ({ ...AT_REST, dataset, hidden: [...hidden, ...elsewhere], model }));
+    });
+  }
   mount(main, page);
   followSections(nav, page);
-  keepInAddress(page);
+  keepInAddress(page, (dataset) => open(overview, dataset, stateInAddress));
   printAtRest(page);
+}
+
+/** A data set is unpacked only now. @param {Scorecard} overview @param {string | null} dataset @param {(report: Scorecard) => State} stateFor */
+async function open(overview, dataset, stateFor) {
+  closing.abort();
+  closing = new AbortController();
+  const [{ signal }, { datasets }] = [closing, overview];
+  /** @type {Scorecard} */
+  const report = dataset === null ? overview : JSON.parse(await unpack(`dataset-${datasets.indexOf(dataset)}`));
+  if (signal.aborted) return;
+  for (const part of all(BODY)) part.remove();
+  document.body.prepend(written(report.body ?? atRest.join("")));
+  scrollTo(0, 0);
+  document.querySelector("main").focus({ preventScroll: true });
+  start({ ...report, datasets }, stateFor({ ...report, datasets }), overview);
+}
+
+document.querySelector("nav").prepend(theme);
+unpack("data").then((text) => {
+  /** @type {Scorecard} */
+  const report = JSON.parse(text);
+  const state = stateInAddress(report);
+  if (state.dataset === null) start(report, state, report);
+  else open(report, state.dataset, stateInAddress);
 });

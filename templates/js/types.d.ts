@@ -20,6 +20,10 @@ interface Scorecard {
   /** Best first. */
   models: Model[];
   classes: Name[];
+  /** The names of a suite's data sets. */
+  datasets: string[];
+  /** The HTML of a data set's report, which is not in the page until it is opened. */
+  body?: string;
   referenceKey: string;
   latexEscapes: Record<string, string>;
   /** What an element's `data-kept` refers to. */
@@ -33,6 +37,7 @@ type CurveKind = "pr" | "threshold" | "roc" | "cost" | "gains" | "benefit" | "an
 
 /** Models and classes go by their ids. Null leaves a choice to each view. */
 interface State {
+  dataset: string | null;
   hidden: number[];
   model: number | null;
   pair: number[] | null;
@@ -68,6 +73,8 @@ interface Store {
 interface Page {
   report: Scorecard;
   store: Store;
+  /** Aborted when another data set takes its place. */
+  signal: AbortSignal;
 }
 
 interface View {
@@ -93,6 +100,7 @@ interface Axis {
   range?: number[] | null;
   limits?: (number | null)[];
   isWhole?: boolean;
+  isLog?: boolean;
   /** It has no ticks. */
   isBare?: boolean;
 }

@@ -10,6 +10,7 @@ import pytest
 from reportgen import InputError
 from reportgen.core.scores import Workers
 from reportgen.inputs.arguments import Arguments, result_sources, truth_sources
+from reportgen.inputs.datasets import Dataset
 from reportgen.inputs.study import read_study
 from reportgen.options import make_options
 
@@ -18,7 +19,9 @@ def read(*results, truth=None, **options):
     """Call it in a folder of the test's own, which also takes the scratch files."""
     given = results[0] if isinstance(results[0], dict) else Arguments(results)
     scratch = Path(tempfile.mkdtemp(prefix=".scratch", dir="."))
-    return read_study(result_sources(given), truth_sources(truth), make_options(options), scratch, Workers())
+    return read_study(
+        Dataset(None, result_sources(given, []), truth_sources(truth), make_options(options)), scratch, Workers()
+    )
 
 
 def refusal(*results, **options):

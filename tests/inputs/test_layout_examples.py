@@ -32,7 +32,7 @@ def made():
     return runpy.run_path(str(LAYOUTS / "make.py"))
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "inspect.eval"])
 def test_each_gives_the_same_scorecard(made, name):
     true, predicted = made["TRUE"], made["PREDICTED"]
     card = reportgen.evaluate(LAYOUTS / name, **NEEDS.get(name, {})).to_dict()
@@ -44,6 +44,11 @@ def test_each_gives_the_same_scorecard(made, name):
     for model in card["models"]:
         assert {key: model["metrics"][key]["value"] for key in expected} == pytest.approx(expected)
         assert model["confusion"] == [[a, b, counts[a, b]] for a, b in zip(*counts.nonzero(), strict=True)]
+
+
+def test_a_log_of_graded_answers_gives_the_same_accuracy(made):
+    (model,) = reportgen.evaluate(LAYOUTS / "inspect.eval").to_dict()["models"]
+    assert model["metrics"]["accuracy"]["value"] == accuracy_score(made["TRUE"], made["PREDICTED"])
 
 
 def test_every_container_has_an_example():

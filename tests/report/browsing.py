@@ -8,7 +8,7 @@ def settled(page):
 def drawn(page, section):
     """Scrolls through a section, and waits for Plotly to draw its pictures."""
     place = page.locator(f"#{section}")
-    for picture in place.locator(".picture:visible").all():
+    for picture in place.locator(".picture:visible:not(.fixed)").all():
         picture.scroll_into_view_if_needed()
         picture.locator(".cartesianlayer").wait_for(state="attached")
         settled(page)

@@ -29,14 +29,20 @@ def section(context: Context) -> Section | None:
     models = [model for model in result.models if extremes(model)[0]]
     if not models:
         return None
-    tabled = models[: PAGE_ROWS // min(len(result.classes), TABLE_ROWS)]
+    tabled = models[: max(1, int(PAGE_ROWS * result.settings.room) // min(len(result.classes), TABLE_ROWS))]
     cut = f"The page holds this table for the {len(tabled)} leading models, and the JSON and CSV for all."
     why = cut if len(tabled) < len(models) else "This model has no table here."
     tables = context.by_model(tabled, lambda model: [_table(context, model)], why, "Model")
     body: Block = Beside([[tables], [_charts(context, models)]], [0.62, 0.38]) if len(result.classes) > 2 else tables
     lead = context.lead(models, lambda model: _lead(context, model))
     title = "Labels" if result.task == "multilabel" else "Classes"
-    return Section(title, [lead, body, *context.left_out(models, UNDECIDED)])
+    return Section(title, [lead, body, *context.left_out(models, UNDECIDED)], letters_aside(context))
+
+
+def letters_aside(context: Context) -> str:
+    """The summary that moves a section on option letters to the appendix, where subjects have more to say."""
+    has_subjects = bool(context.suite or context.result.slices)
+    return "of the options' letters" if context.has_option_letters and has_subjects else ""
 
 
 def extremes(model: Standing) -> tuple[list[int], list[int]]:

@@ -21,6 +21,7 @@ from reportgen.content.blocks import (
     Tile,
 )
 from reportgen.content.context import Context, named
+from reportgen.content.sections.classes import letters_aside
 from reportgen.content.tables import count_cell
 from reportgen.core.summaries.confusion import Confusion, Examples, Level
 from reportgen.rounding import count
@@ -45,13 +46,13 @@ def section(context: Context) -> Section | None:
     if result.levels:
         data = {"levels": [_level(context, level) for level in result.levels], "isOrdered": result.terms.is_ordinal}
         runs = context.about_runs(shown, "counts are summed over them")
-        body: Block = Explorer("confusion", [*_still(context, matrices), *runs], data)
+        body: Block = Explorer("confusion", [*still(context, matrices), *runs], data)
     else:
         swaps = {matrix.model: matrix for matrix in matrices}
         body = context.by_model(
             shown, lambda model: _swaps(context, swaps[model.name]), "This model has no matrix here.", "Model"
         )
-    return Section("Confusion", [body, *context.left_out(shown, why)])
+    return Section("Confusion", [body, *context.left_out(shown, why)], letters_aside(context))
 
 
 def _over_runs(context: Context, matrix: Confusion) -> str:
@@ -73,7 +74,7 @@ def _lead(context: Context, matrix: Confusion) -> str:
     return f"{which} of {name} is {what}: {count(most)} of its {count(mistakes['count'].sum())} mistakes{over}."
 
 
-def _still(context: Context, matrices: Sequence[Confusion]) -> list[Block]:
+def still(context: Context, matrices: Sequence[Confusion]) -> list[Block]:
     """Small matrices stand side by side. A large or a lone one stands beside its commonest mistakes."""
     classes, first = len(context.classes), matrices[0]
     drawn = matrices[: 3 if classes < 5 else 2 if classes <= SIDE_BY_SIDE else 1]

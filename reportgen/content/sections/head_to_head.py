@@ -29,7 +29,7 @@ from reportgen.wording import counted, shortened
 Pair = tuple[str, str]
 WINS, LOSES = -0.6, 0.25  # Shades.
 TOO_MANY = (
-    f"With over {ALL_PAIRS_MODELS} models, the page compares each with the leader and the baseline. "
+    "With so many models, the page compares each with the leader and the baseline. "
     "To see this pair, name one of them with --baseline, or score the two alone."
 )
 NO_TEST = "There is no test that could separate these two."
@@ -40,7 +40,7 @@ def section(context: Context) -> Section | None:
     by_pair: dict[Pair, list[Comparison]] = {(duel.a, duel.b): [] for duel in result.duels}
     for comparison in result.comparisons:
         by_pair.setdefault((comparison.a, comparison.b), []).append(comparison)
-    is_crowd, anchors = len(result.models) > ALL_PAIRS_MODELS, {context.leader.name, result.settings.baseline}
+    is_crowd, anchors = not context.has_every_pair, {context.leader.name, result.settings.baseline}
     pairs = [pair for pair in by_pair if not is_crowd or anchors & set(pair)]
     if not pairs:
         return None

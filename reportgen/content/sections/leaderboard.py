@@ -1,6 +1,7 @@
 """The table on the first screen."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reportgen.abbreviation import abbreviations
 from reportgen.content import decisions
@@ -9,8 +10,13 @@ from reportgen.content.charts import metric_axis
 from reportgen.content.context import Context
 from reportgen.content.sections.classes import extremes
 from reportgen.content.tables import (
+    BASELINE,
     NO_VALUE,
+    change_column,
+    count_cell,
     estimate_cell,
+    fact_columns,
+    gap_cell,
     metric_cells,
     metric_column,
     missing_note,
@@ -19,7 +25,8 @@ from reportgen.content.tables import (
     shared_ranks,
 )
 from reportgen.content.verdict import is_level
-from reportgen.core.summaries.standing import Standing
+from reportgen.core.metrics import METRICS
+from reportgen.core.summaries.standing import Abstention, Standing
 from reportgen.wording import counted, shortened
 
 NAME_LETTERS = 100  # Names stand longer here than anywhere else.
@@ -60,12 +67,13 @@ def _identities(context: Context) -> list[Part]:
 
 
 def _metrics(context: Context) -> list[Part]:
-    """The ranking metric's column is followed by its drawing and by the gap to the best."""
+    """The ranking metric's column is followed by its drawing and by the gap to the baseline, or else to the best."""
     result, models, parts = context.result, context.result.models, []
     for metric in result.headline:
         floor = result.majority.metrics[metric.key] if result.majority else None
         below = Cell() if floor is None else Cell(context.number(metric, floor), metric.scale * floor)
-        parts.append((metric_column(metric), metric_cells(context, metric, models), below))
+        column = replace(metric_column(metric), keeps_intervals=metric == result.rank_by)
+        parts.append((column, metric_cells(context, metric, models), below))
         if metric == result.rank_by:
             estimates = [model.metrics[metric.key] for model in models]
             cells = [estimate_cell(context, metric, estimate) for estimate in estimates]
@@ -74,11 +82,19 @@ def _metrics(context: Context) -> list[Part]:
                 for c, name in zip(cells, context.names.values(), strict=True)
             ]
             parts.append((Column("", "strip", axis=metric_axis(metric, estimates)), strips, Cell()))
-        if metric == result.rank_by and len(models) > 1:
+        if metric == result.rank_by and context.baseline:
+            parts.append((change_column(context), [_change(context, model) for model in models], Cell()))
+        elif metric == result.rank_by and len(models) > 1:
             tested = {b for a, b in result.comparisons_on(metric) if a == context.leader.name}
             gaps = [_gap(context, model, is_tested=model.name in tested) for model in models]
             parts.append((Column("Gap to best", "text"), gaps, Cell()))
     return list(parts)
+
+
+def _change(context: Context, model: Standing) -> Cell:
+    metric = context.result.rank_by
+    is_baseline = context.name(model) == context.baseline
+    return BASELINE if is_baseline else gap_cell(context, metric, model.change.get(metric.key))
 
 
 def _gap(context: Context, model: Standing, *, is_tested: bool) -> Cell:
@@ -97,17 +113,30 @@ def _gap(context: Context, model: Standing, *, is_tested: bool) -> Cell:
 
 
 def _extras(context: Context) -> list[Part]:
-    """The weakest class where there is room, and the user's facts."""
+    """The items left unanswered or, where there is room, the weakest class. Then the user's facts."""
     result, models = context.result, context.result.models
-    facts = list(dict.fromkeys(name for own in context.facts.values() for name in own))
-    parts: list[Part] = [
-        (Column(shortened(fact, 60)), [_fact(context.facts.get(model.name, {}).get(fact)) for model in models], Cell())
-        for fact in facts
+    facts: list[Part] = [(column, cells, Cell()) for column, cells in fact_columns(context, list(context.names))]
+    if any(model.abstention for model in models):
+        return [*_abstentions(context), *facts]
+    has_room = len(result.headline) + len(facts) < 5 and max(map(len, context.names)) < 20
+    if len(result.classes) < 3 or context.has_option_letters or not has_room:
+        return facts
+    column = Column("Lowest recall", "text", "Of the class whose items are missed most often.", "%")
+    return [(column, [_weakest(context, model) for model in models], Cell()), *facts]
+
+
+def _abstentions(context: Context) -> list[Part]:
+    accuracy = METRICS["accuracy"]
+    each = [model.abstention or Abstention(0, model.metrics[accuracy.key]) for model in context.result.models]
+    answered = Column("If answered", hint="Accuracy on the items that the model answers.", unit="%")
+    return [
+        (
+            Column("No answer", hint="Items that it leaves unanswered."),
+            [count_cell(own.missing) for own in each],
+            Cell(),
+        ),
+        (answered, [estimate_cell(context, accuracy, own.accuracy) for own in each], Cell()),
     ]
-    if len(result.classes) > 2 and len(result.headline) + len(facts) < 5 and max(map(len, context.names)) < 20:
-        column = Column("Lowest recall", "text", "Of the class whose items are missed most often.", "%")
-        parts.insert(0, (column, [_weakest(context, model) for model in models], Cell()))
-    return parts
 
 
 def _weakest(context: Context, model: Standing) -> Cell:
@@ -117,9 +146,3 @@ def _weakest(context: Context, model: Standing) -> Cell:
     k = weakest[0]
     which = context.count_classes(len(weakest)) if len(weakest) > 1 else context.classes[k].label
     return share_cell(model.per_class["recall"].value[k], context.smallest_class)._replace(aside=f"on {which}")
-
-
-def _fact(value: str | float | None) -> Cell:
-    if value is None:
-        return NO_VALUE
-    return Cell(shortened(str(value), 80), str(value)) if isinstance(value, str | bool) else Cell(f"{value:,}", value)

@@ -5,7 +5,7 @@ from itertools import product
 
 from reportgen.content import decisions
 from reportgen.content.blocks import Block, Cell, Column, PageOnly, Row, Section, Table, Text
-from reportgen.content.context import Context
+from reportgen.content.context import Context, Wording
 from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.statistics import methods
 from reportgen.core.statistics.methods import Method
@@ -16,10 +16,12 @@ from reportgen.wording import counted, listed, shortened
 
 def section(context: Context) -> Section:
     blocks: list[Block] = [Text(_paragraph(context), "quote"), _readings(context)]
-    if context.command:
-        note = Text("The command, with paths from the folder that the inputs share:", "note")
-        blocks.append(PageOnly([note, Text(shortened(context.command, 4000), "code")]))
-    return Section("Methods", blocks, "a paragraph for a paper, and how each file was read")
+    return Section("Methods", [*blocks, *command(context)], "a paragraph for a paper, and how each file was read")
+
+
+def command(context: Wording) -> list[Block]:
+    note = Text("The command, with paths from the folder that the inputs share:", "note")
+    return [PageOnly([note, Text(shortened(context.asked.command, 4000), "code")])] if context.asked.command else []
 
 
 def _paragraph(context: Context) -> str:
@@ -37,9 +39,9 @@ def _paragraph(context: Context) -> str:
     shown = [*result.headline, *[METRICS["roc_auc"]] * any(model.risks for model in models)]  # The verdict has that.
     intervals = [(model.metrics[metric.key].method, metric) for metric, model in product(shown, models)]
     tests = [(comparison.difference.method, comparison.metric) for comparison in result.comparisons]
-    if uses := _uses(intervals):
+    if uses := uses_of(intervals):
         sentences.append(f"Uncertainty is given at {context.confidence}: {uses}.")
-    if uses := _uses(tests):
+    if uses := uses_of(tests):
         sentences.append(f"Models were compared by {uses}{f'; {methods.HOLM}' if len(models) > 2 else '.'}")
     sentences += dict.fromkeys(step for method, _ in (*intervals, *tests) if method for step in method.corrections)
     sentences += [methods.CALIBRATION] if any(model.risks for model in models) else []
@@ -62,7 +64,7 @@ def _paragraph(context: Context) -> str:
     return " ".join(sentences)
 
 
-def _uses(used: Sequence[tuple[Method | None, Metric]]) -> str:
+def uses_of(used: Sequence[tuple[Method | None, Metric]]) -> str:
     """Each method, with the metrics that it was used for."""
     uses: dict[str, dict[str, None]] = {}
     for method, metric in used:

@@ -19,12 +19,14 @@ from reportgen.content.blocks import (
 )
 from reportgen.content.charts import estimates_chart
 from reportgen.content.context import Context, named
+from reportgen.content.grid import grid_cell, turned_if_wide
 from reportgen.content.tables import (
     NO_VALUE,
     count_cell,
     estimate_cell,
     gap_cell,
     metric_column,
+    model_cell,
     model_column,
     name_cell,
     with_best,
@@ -45,8 +47,7 @@ def section(context: Context) -> Section | None:
     if not result.slices:
         return None
     blocks: list[Block] = [context.lead(result.models, lambda model: _lead(context, model))]
-    for column in dict.fromkeys(part.column for part in result.slices):
-        parts = [part for part in result.slices if part.column == column]
+    for parts in _by_column(context):
         parts = (
             parts
             if parts[0].is_ordered
@@ -60,6 +61,38 @@ def section(context: Context) -> Section | None:
     cut = f"The tables have the {TABLE_MODELS} leading models, and the JSON and CSV all."
     remarks = [*[Text(gaps, "note")] * bool(result.slice_gaps), *context.left_out(result.models[:TABLE_MODELS], cut)]
     return Section("Slices", [*blocks, *remarks])
+
+
+def _by_column(context: Context) -> list[list[Slice]]:
+    columns: dict[str, list[Slice]] = {}
+    for part in context.result.slices:
+        columns.setdefault(part.column, []).append(part)
+    return list(columns.values())
+
+
+def grids(context: Context) -> list[Table]:
+    """For each column, the ranking metric of the models by its slices, and on all the items."""
+    return [_grid(context, parts) for parts in _by_column(context)]
+
+
+def _grid(context: Context, parts: Sequence[Slice]) -> Table:
+    metric, column = context.result.rank_by, parts[0].column
+    models, fewest = context.in_order(context.result.models[:TABLE_MODELS]), _fewest(context, column)
+    scores = [*(part.metrics for part in parts), {model.name: model.metrics for model in models}]
+    cells = [
+        with_best([grid_cell(context, metric, own[m.name][metric.key], fewest) for m in models], metric)
+        for own in scores
+    ]
+    rows = [Row([model_cell(context.name(m)), *own], context.name(m)) for m, *own in zip(models, *cells, strict=True)]
+    rows.append(
+        Row([Cell("Items"), *map(count_cell, [*(part.mass for part in parts), context.result.mass])], is_reference=True)
+    )
+    names = named([part.value or "(empty)" for part in parts])
+    columns = [Column("Model", "name"), *(Column(name.short) for name in names), Column("All")]
+    has_runs = any(model.runs > 1 for model in models)
+    caption = f"{metric_column(metric).heading}, by {shortened(column, 40)}{', as mean ± SD over runs' * has_runs}."
+    table = Table(caption, columns, rows, key="The best is in bold." * (len(models) > 1), name=column)
+    return turned_if_wide(table, shortened(column, 40), len(parts))
 
 
 def _caveat(context: Context, metric: Metric, part: Slice) -> str:

@@ -37,13 +37,13 @@ COUNTS = ("Caught", "Missed", "False alarms", "Rightly passed")
 
 def section(context: Context) -> Section | None:
     result = context.result
-    scored = [model for model in result.models if model.curves]
-    offered = hardest_first(scored[0])[:PAGE_CURVES] if scored else []
+    scored, room = [model for model in result.models if model.curves], int(PAGE_CURVES * result.settings.room)
+    offered = hardest_first(scored[0])[:room] if scored else []
     confident = [model for model in result.models if model.answered]
     if not offered:
         remarks = context.left_out(confident, "It takes a confidence.")
         return Section("Thresholds", [*answered.blocks(context, confident), *remarks]) if confident else None
-    models, k = scored[: PAGE_CURVES // len(offered)], offered[0]
+    models, k = scored[: room // len(offered)], offered[0]
     why = "Curves take a score for every class."
     why = why if len(models) == len(scored) else f"The page holds curves for the {len(models)} leading models."
     data = {

@@ -37,6 +37,7 @@ class Setup:
     curve_points: int = 300
     workers: Workers = Workers()
     terms: Terms = Terms()
+    room: float = 1  # As in `Settings`.
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Outcome:
     items: Items
     pairing: str = ""
     predicted: Array | None = None  # As in `Run`.
-    grade: Array | None = None  # Right or wrong, where there are no classes to predict.
+    grade: Array | None = None  # As in `Run`, where there are no classes to predict.
     answers: Coded | None = None
     rank: Array | None = None  # How many guesses came before the true class.
     guesses: int = 1
@@ -111,10 +112,14 @@ class Outcome:
         chance: Array = np.subtract(self.forecast, ~self.positives[:, 0])
         return np.abs(chance, out=chance)
 
+    @property
+    def has_partial_credit(self) -> bool:
+        return self.grade is not None and self.grade.dtype != bool
+
     @cached_property
     def right(self) -> Array | None:
         if self.predicted is None:
-            return self.grade
+            return np.asarray(self.grade == 1) if self.has_partial_credit else self.grade
         truth, predicted = self.items.truth, self.predicted
         right: Array = (
             predicted == truth if truth.ndim == 1 else (predicted[:, :-1] == truth).all(1) & ~predicted[:, -1]

@@ -55,11 +55,14 @@ class Tally:
 
     def effect(self, gradient: Array) -> Array:
         """(patterns,) what one more unit of weight would add to a metric with this gradient in `counts`."""
-        sums = (
-            np.bincount(at, slope[label], len(self.repeats))
-            for (at, label), slope in zip(self.marks, gradient, strict=True)
-        )
-        return sum(sums, np.zeros(len(self.repeats)))
+        patterns, places = self._all_marks
+        return np.bincount(patterns, gradient.take(places), len(self.repeats)).astype(np.float64, copy=False)
+
+    @cached_property
+    def _all_marks(self) -> tuple[Array, Array]:
+        """Each mark's pattern, and its place in the flattened `counts`."""
+        places = [label + kind * self.size for kind, (_, label) in enumerate(self.marks)]
+        return np.concatenate([at for at, _ in self.marks]), np.concatenate(places)
 
     def influence(self, effects: Array) -> Array:
         """(items,) from the patterns' effects."""

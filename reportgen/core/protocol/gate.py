@@ -52,6 +52,7 @@ class Ruling:
     rule: Rule | None = None  # None for a finding.
     measured: Estimate = Estimate(None)
     label: str | None = None  # The class that decided.
+    dataset: str | None = None
 
 
 def parse_gate(rules: Sequence[str], fail_on: Sequence[str], mode: str, baseline: str | None) -> Gate:
@@ -84,14 +85,19 @@ def _parse_rule(text: str, baseline: str | None) -> Rule:
     return Rule(text, metric, head[2] and head[2].strip(), head[3], bound, bool(tail[1]))
 
 
+def check_baseline(gate: Gate, baseline: str | None, models: Sequence[str]) -> None:
+    if baseline is not None and baseline not in models:
+        raise InputError(f"--baseline: there is no model {baseline!r}. {suggestion(baseline, models)}")
+    if gate.rules and list(models) == [baseline]:
+        raise InputError(f"The gate has no model to check: {baseline} is the baseline, and rules hold for the others.")
+
+
 def judge(
     gate: Gate, models: Sequence[Model], baseline: str | None, classes: Sequence[str], sizes: Array, confidence: float
 ) -> list[Ruling]:
     """A ruling per rule and model. For every class at once, it is the worst class's."""
     base = next((model for model in models if model.name == baseline), None)
     checked = [model for model in models if model is not base]
-    if gate.rules and not checked:
-        raise InputError(f"The gate has no model to check: {baseline} is the baseline, and rules hold for the others.")
     level, rulings = 2 * confidence - 1, []  # Each end of this interval is a one-sided bound.
     for rule in gate.rules:
         targets = _targets(rule, classes, sizes)
@@ -122,8 +128,10 @@ def _targets(rule: Rule, classes: Sequence[str], sizes: Array) -> list[tuple[str
 def _measure(model: Model, base: Model | None, metric: Metric, rule: Rule, level: float) -> Estimate:
     model = Model(model.name, model.runs)  # So that a measure per class is not held on to.
     own = model.estimate(metric, level)
-    if not rule.relative or base is None or own.value is None:
+    if not rule.relative or own.value is None:
         return own
+    if base is None:
+        return Estimate(None, reason="the baseline has no results there")
     base = Model(base.name, base.runs)
     if gap := model.minus(base, metric, level):
         return Estimate(gap.value, gap.low, gap.high)

@@ -8,6 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from reportgen.core.arrays import Array, divide, sum_of_squares
+from reportgen.core.costs import CostMatrix
 from reportgen.core.findings import Finding
 from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
@@ -41,7 +42,10 @@ class Looks:
 def digest(run: Outcome, order: Array | None) -> str:
     """The same for the same answers and weights, whatever the model's name, the file's format or its rows' order."""
     index = np.arange(len(run.items)) if order is None else order
-    facts = [run.right, None if run.rank is None else run.rank.astype(np.int32)]
+    facts = [
+        run.grade if run.has_partial_credit else run.right,
+        None if run.rank is None else run.rank.astype(np.int32),
+    ]
     if run.predicted is not None and run.predicted.ndim == 1:
         # A class is known by its first true item, so that the order and names of the classes do not matter.
         first = np.full(run.setup.classes + 1, -1, np.int64)
@@ -77,10 +81,13 @@ def weighting_digest(items: Items, order: Array | None) -> str:
 
 def _stored_key(metric: Metric, run: Outcome, order: Array | None) -> str:
     """Other prices make no new look, but their cost is another metric."""
-    if metric.key != "cost" or run.items.costs is None:
+    if metric.key != "cost" or (costs := run.items.costs) is None:
         return metric.key
-    stakes = run.items.costs.at_worst(run.items.truth, run.setup.positive)
-    return f"cost {stakes.mean():.4e} {_summary(stakes, order)}"
+    stakes = costs.at_worst(run.items.truth, run.setup.positive)
+    key = f"cost {stakes.mean():.4e} {_summary(stakes, order)}"
+    if not isinstance(costs, CostMatrix) or (len(costs.costs) == 2 and not costs.costs.trace()):
+        return key  # The worst mistake on each item is the only one.
+    return f"{key} {_summary(np.sort(costs.costs, axis=None), None)}"
 
 
 def count_looks(

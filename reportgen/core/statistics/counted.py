@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -49,20 +49,37 @@ class Counted(Measure):
         counted = [run for run in runs if isinstance(run, Counted)]
         return [run.tally.influence(run.solve([each.tally for each in counted])[1]) for run in counted]
 
-    def _by_formula(self, formula: Formula, tallies: Sequence[Tally]) -> tuple[float, Array]:
-        value, gradient = formula(mean_of([tally.counts for tally in tallies]))
+
+class OfCounts(Counted):
+    """One whose formula has a gradient in the counts alone."""
+
+    def gradient(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        """The value at the mean of some tallies, and there its (3, classes + 1) gradient."""
+        raise NotImplementedError
+
+    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        value, gradient = self.gradient(tallies)
         return value, self.tally.effect(gradient)
+
+    def null_influences(self, runs: Sequence[Measure]) -> list[Array]:
+        tallies = [run.tally for run in runs if isinstance(run, Counted)]
+        _, gradient = self.gradient(tallies)
+        return [tally.influence(tally.effect(gradient)) for tally in tallies]
+
+
+def _mean_counts(tallies: Sequence[Tally]) -> Array:
+    return mean_of([tally.counts for tally in tallies])
 
 
 @dataclass(frozen=True)
-class Pooled(Counted):
+class Pooled(OfCounts):
     """A rate over several classes' counts added up. One item can hold several of its trials."""
 
     rate: Rate
     classes: slice
 
-    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
-        return self._by_formula(partial(self.rate.pooled, self.classes), tallies)
+    def gradient(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        return self.rate.pooled(self.classes, _mean_counts(tallies))
 
     @cached_property
     def step(self) -> float:
@@ -92,9 +109,9 @@ class ClassRate(Pooled):
 class Shortfall(ClassRate):
     """What a class's rate lacks of 1."""
 
-    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
-        value, effects = super().solve(tallies)
-        return 1 - value, -effects
+    def gradient(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        value, gradient = super().gradient(tallies)
+        return 1 - value, -gradient
 
     def bounds(self, level: float, design_effect: float) -> Bounds:
         low, high = super().bounds(level, design_effect)
@@ -102,16 +119,16 @@ class Shortfall(ClassRate):
 
 
 @dataclass(frozen=True)
-class ClassMean(Counted):
+class ClassMean(OfCounts):
     """A rate's mean over the classes in the truth."""
 
     rate: Rate
     by_support: bool  # Each class counts by its true items, rather than once.
     method = methods.JACKKNIFE
 
-    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+    def gradient(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
         squares = mean_of([tally.squares for tally in tallies])
-        return self._by_formula(partial(self.rate.mean, squares=squares, by_support=self.by_support), tallies)
+        return self.rate.mean(_mean_counts(tallies), squares, by_support=self.by_support)
 
     @property
     def no_interval_reason(self) -> str | None:
@@ -137,14 +154,14 @@ class ClassMean(Counted):
 
 
 @dataclass(frozen=True)
-class DeltaMethod(Counted):
+class DeltaMethod(OfCounts):
     """MCC or kappa: agreement beyond chance."""
 
     formula: Formula
     limits = -1.0, 1.0
 
-    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
-        return self._by_formula(self.formula, tallies)
+    def gradient(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        return self.formula(_mean_counts(tallies))
 
     @cached_property
     def step(self) -> float:
@@ -164,8 +181,7 @@ class WeightedKappa(Counted):
         assert self.tally.cells is not None
         losses = steps_between(self.tally.size - 1) ** self.power
         lost = [(tally.mass * losses[tuple(tally.cells.T)]).sum() for tally in tallies if tally.cells is not None]
-        counts = mean_of([tally.counts for tally in tallies])
-        return weighted_kappa(counts, float(np.mean(lost)), losses, self.tally.cells)
+        return weighted_kappa(_mean_counts(tallies), float(np.mean(lost)), losses, self.tally.cells)
 
     @cached_property
     def step(self) -> float:
@@ -174,12 +190,12 @@ class WeightedKappa(Counted):
 
 
 @dataclass(frozen=True)
-class Lift(Counted):
+class Lift(OfCounts):
     positive: int
     limits, method = (0.0, math.inf), methods.GAMMA
 
-    def solve(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
-        return self._by_formula(partial(lift, self.positive), tallies)
+    def gradient(self, tallies: Sequence[Tally]) -> tuple[float, Array]:
+        return lift(self.positive, _mean_counts(tallies))
 
     @cached_property
     def step(self) -> float:

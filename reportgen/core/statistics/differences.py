@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from reportgen.core.arrays import Array, mean_of
+from reportgen.core.arrays import mean_of
 from reportgen.core.statistics import corrections, methods
-from reportgen.core.statistics.estimates import Estimate, item_variance
+from reportgen.core.statistics.estimates import Estimate, Variance, between_runs, item_variance, mean_value, summed
 from reportgen.core.statistics.measures import Measure, Share
 from reportgen.core.statistics.methods import Method
-from reportgen.core.statistics.textbook import NORMAL, mcnemar, p_value, quantile, tango, zou_donner
+from reportgen.core.statistics.textbook import mcnemar, p_value, quantile, tango, zou_donner
 from reportgen.core.study import Items
 
 POWER = 0.8
@@ -25,8 +23,12 @@ class Difference:
     low: float
     high: float
     p_value: float
-    error: float  # The standard error.
+    error: float  # The standard error, as the test takes it.
     method: Method
+    variance: Variance  # As it adds up over data sets.
+
+    def __neg__(self) -> "Difference":
+        return replace(self, value=-self.value, low=-self.high, high=-self.low)
 
     def items_to_settle(self, items: int, level: float) -> int | None:
         """How many items would show a gap of this size four times in five."""
@@ -41,11 +43,11 @@ def paired(a: Sequence[Measure], b: Sequence[Measure], items: Items, level: floa
     is_simple = len(a) == len(b) == 1 and items.groups is None and items.weights is None
     if is_simple and isinstance(first, Share) and isinstance(second, Share):
         return _of_shares(*first.disagreements(second), len(items), level)
-    ours, theirs = (np.array([measure.value for measure in side]) for side in (a, b))
-    gap = float(ours.mean() - theirs.mean())
+    gap = mean_value(a) - mean_value(b)
     influence = mean_of([m.influence() for m in a]) - mean_of([m.influence() for m in b])
     within, freedom = item_variance(influence, items)
-    error, freedom = _with_runs(max(within, _null_variance(a, b, items)), freedom, ours, theirs)
+    variance = _with_runs(Variance(max(within, _null_variance(a, b, items)), freedom), a, b)
+    error, freedom = math.sqrt(variance.value), variance.freedom
     unseen = max(measure.unseen_gap(level) for measure in (*a, *b))
     t = quantile(level, freedom)
     error = error if error > 1e-15 else unseen / t
@@ -53,31 +55,31 @@ def paired(a: Sequence[Measure], b: Sequence[Measure], items: Items, level: floa
     down, up = near if gap > 1e-12 else far, near if gap < -1e-12 else far
     span = first.limits[1] - first.limits[0]
     p = p_value(gap / error, freedom) if error else 1.0
-    return Difference(gap, max(gap - down, -span), min(gap + up, span), p, error, first.test)
+    return Difference(gap, max(gap - down, -span), min(gap + up, span), p, error, first.test, variance)
 
 
 def _of_shares(only_a: float, only_b: float, items: int, level: float) -> Difference:
     low, high = tango(only_a, only_b, items, level)
     error = math.sqrt(only_a + only_b) / items
-    return Difference((only_a - only_b) / items, low, high, mcnemar(only_a, only_b), error, methods.MCNEMAR)
+    gap, freedom = (only_a - only_b) / items, max(1, items - 1)
+    variance = Variance(((only_a + only_b) / items - gap**2) / freedom or error**2, freedom)
+    return Difference(gap, low, high, mcnemar(only_a, only_b), error, methods.MCNEMAR, variance)
 
 
 def _null_variance(a: Sequence[Measure], b: Sequence[Measure], items: Items) -> float:
     """The score test's: that of the gap if the two sides were equally good. It is 0 where that makes no difference."""
     swapped = a[0].null_influences([*a, *b])
-    return item_variance(mean_of(swapped[: len(a)]) - mean_of(swapped[len(a) :]), items)[0] if swapped else 0.0
+    return item_variance(mean_of(swapped[: len(a)]) - mean_of(swapped[len(a) :]), items).value if swapped else 0.0
 
 
-def _with_runs(within: float, freedom: float, ours: Array, theirs: Array) -> tuple[float, float]:
-    """The standard error with the runs' variance added to the items', and Satterthwaite's (1946) degrees of freedom."""
-    between = [(float(side.var(ddof=1)) / len(side), len(side) - 1) for side in (ours, theirs) if len(side) > 1]
+def _with_runs(within: Variance, ours: Sequence[Measure], theirs: Sequence[Measure]) -> Variance:
+    """The items' variance with the runs' added."""
+    between = [between_runs(side) for side in (ours, theirs) if len(side) > 1]
     if not any(variance for variance, _ in between):
-        return math.sqrt(within), freedom
+        return within
     penalty = corrections.few_runs_penalty(len(ours) + len(theirs) - 2)
-    terms = [(within, freedom), *((penalty * variance, own) for variance, own in between)]
-    total = sum(term for term, _ in terms)
-    freedom = min(NORMAL, 1 / sum((term / total) ** 2 / own for term, own in terms))
-    return math.sqrt(within + sum(variance for variance, _ in between)), freedom
+    penalised = summed([within, *(Variance(penalty * variance, freedom) for variance, freedom in between)])
+    return Variance(within.value + sum(variance for variance, _ in between), penalised.freedom)
 
 
 def unpaired(a: Estimate, b: Estimate, level: float) -> Difference | None:
@@ -88,4 +90,4 @@ def unpaired(a: Estimate, b: Estimate, level: float) -> Difference | None:
     down, up = zou_donner((a.value - a.low, a.high - a.value), (b.value - b.low, b.high - b.value))
     error = (down if gap > 0 else up) / quantile(level)
     p = p_value(gap / error) if error else float(gap == 0)
-    return Difference(gap, gap - down, gap + up, p, error, methods.UNPAIRED)
+    return Difference(gap, gap - down, gap + up, p, error, methods.UNPAIRED, Variance(error**2))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +12,24 @@ from reportgen.core.arrays import Array, divide, mean_of, pieces, sum_of_squares
 from reportgen.core.statistics import corrections
 from reportgen.core.statistics.measures import Measure
 from reportgen.core.statistics.methods import Method
-from reportgen.core.statistics.textbook import NORMAL, quantile
+from reportgen.core.statistics.textbook import NORMAL, Bounds, quantile
 from reportgen.core.study import Items
 from reportgen.core.weighting import Weighting
 
 ONE_GROUP = "all the items are in one group"
+
+
+class Variance(NamedTuple):
+    value: float
+    freedom: float = NORMAL  # Its degrees of freedom.
+
+
+def summed(variances: Sequence[Variance]) -> Variance:
+    """Of a sum of independent terms, with Satterthwaite's (1946) degrees of freedom."""
+    total = sum(variance.value for variance in variances)
+    if not total:
+        return Variance(0.0)
+    return Variance(total, min(NORMAL, 1 / sum((value / total) ** 2 / freedom for value, freedom in variances)))
 
 
 @dataclass(frozen=True)
@@ -41,17 +55,29 @@ class Estimate:
         return Estimate(abs(self.value - target), low, high)
 
 
-def item_variance(influence: Array, items: Items) -> tuple[float, float]:
-    """The variance that these influences give, and its degrees of freedom. Groups are left out one at a time."""
+def item_variance(influence: Array, items: Items) -> Variance:
+    """The variance that these influences give. Groups are left out one at a time."""
     groups, weighting = items.groups, items.weighting
     if groups is None:
-        return weighting.variance(influence), item_freedom(influence, weighting)
+        return Variance(weighting.variance(influence), item_freedom(influence, weighting))
     sizes = weighting.masses(groups.codes, len(groups.names))
     sums = np.bincount(groups.codes, weighting.within_strata(influence), len(sizes))
     shares = sizes / weighting.total
     squares = divide(sums - shares * sums.sum(), 1 - shares) ** 2
     variance = float(squares.sum())
-    return variance, float(group_freedom(variance, sum_of_squares(squares), int(np.count_nonzero(sizes))))
+    return Variance(variance, float(group_freedom(variance, sum_of_squares(squares), int(np.count_nonzero(sizes)))))
+
+
+def variance_of_mean(measures: Sequence[Measure], items: Items, *, is_paired: bool) -> Variance:
+    """Of the mean over runs: that of the items, and that between the runs."""
+    influences = [measure.influence() for measure in measures]
+    within = max(item_variance(each, items) for each in ([mean_of(influences)] if is_paired else influences))
+    return summed([within, between_runs(measures)]) if len(measures) > 1 else within
+
+
+def between_runs(measures: Sequence[Measure]) -> Variance:
+    """What the spread of several runs adds to the variance of their mean."""
+    return Variance(float(np.var([measure.value for measure in measures], ddof=1)) / len(measures), len(measures) - 1)
 
 
 def item_freedom(influence: Array, weighting: Weighting) -> float:
@@ -94,18 +120,32 @@ def no_interval_reason(measures: Sequence[Measure], items: Items) -> str | None:
 
 def estimate(measures: Sequence[Measure], items: Items, level: float, *, is_paired: bool) -> Estimate:
     """The mean over runs. `is_paired` says that their rows are the same items."""
-    values = np.array([measure.value for measure in measures])
-    value, per_run = float(values.mean()), tuple(values.tolist()) if len(values) > 1 else ()
+    value = mean_value(measures)
+    per_run = tuple(float(measure.value) for measure in measures) if len(measures) > 1 else ()
     if reason := no_interval_reason(measures, items):
         return Estimate(value, reason=reason, per_run=per_run)
-    low, high = np.array([measure.bounds(level, design_effect(measure, items, level)) for measure in measures]).T
+    bounds = [measure.bounds(level, design_effect(measure, items, level)) for measure in measures]
+    low, high = _over_runs(measures, bounds, items, level, is_paired=is_paired) if per_run else bounds[0]
+    least, most = measures[0].limits
+    low, high = float(min(max(low, least), value)), float(max(min(high, most), value))
+    return Estimate(value, low, high, per_run=per_run, method=measures[0].method)
+
+
+def mean_value(measures: Sequence[Measure]) -> float:
+    return float(sum(measure.value for measure in measures)) / len(measures)
+
+
+def _over_runs(
+    measures: Sequence[Measure], bounds: Sequence[Bounds], items: Items, level: float, *, is_paired: bool
+) -> Bounds:
     shared = 1.0
-    if per_run and is_paired:
+    if is_paired:
         influences = [measure.influence() for measure in measures]
-        apart = np.mean([item_variance(influence, items)[0] for influence in influences])
-        shared = float(divide(item_variance(mean_of(influences), items)[0], apart, 1))
-    low, high = np.clip(over_runs(values, low, high, level, shared), *measures[0].limits)
-    return Estimate(value, min(float(low), value), max(float(high), value), per_run=per_run, method=measures[0].method)
+        apart = np.mean([item_variance(influence, items).value for influence in influences])
+        shared = float(divide(item_variance(mean_of(influences), items).value, apart, 1))
+    values, (lows, highs) = np.array([measure.value for measure in measures]), np.array(bounds).T
+    low, high = over_runs(values, lows, highs, level, shared)
+    return float(low), float(high)
 
 
 def over_runs(values: Array, low: Array, high: Array, level: float, shared: Array | float) -> tuple[Array, Array]:

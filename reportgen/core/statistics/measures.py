@@ -7,7 +7,7 @@ A sample with few errors shows too little of that, so a measure also has a *step
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -153,8 +153,7 @@ class Share(Mean):
         return self.weighting.share_variance(self.values, self.value)
 
     def bounds(self, level: float, design_effect: float) -> Bounds:
-        low, high = share_bounds(self.value, self.variance * design_effect, self.step * design_effect, level)
-        return float(low), float(high)
+        return one_share_bounds(self.value, self.variance * design_effect, self.step * design_effect, level)
 
     def disagreements(self, other: "Share") -> tuple[float, float]:
         """The mass that only this one flags, and only the other."""
@@ -170,6 +169,13 @@ def share_bounds(share: ArrayLike, variance: ArrayLike, step: ArrayLike, level: 
     trials = divide(shares * (1 - shares), np.where(np.greater(variance, 1e-24), variance, 0))
     trials = np.where(trials > 0, trials, np.divide(1, step))
     return corrections.rule_of_three(clopper_pearson(shares * trials, trials, level), shares, step, level)
+
+
+@lru_cache(1 << 14)
+def one_share_bounds(share: float, variance: float, step: float, level: float) -> Bounds:
+    """Small test sets and slices have the same few shares again and again."""
+    low, high = share_bounds(share, variance, step, level)
+    return float(low), float(high)
 
 
 @dataclass(frozen=True)

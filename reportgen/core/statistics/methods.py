@@ -48,7 +48,18 @@ WALD_AND_SCORE = Method(
     "paired z-tests with the larger of the Wald and score variances (Takahashi et al. 2023)", FAR_END
 )
 UNPAIRED = Method("unpaired tests from the two intervals (Zou and Donner 2008)")
+SUMMED_VARIANCES = Method(
+    "t-tests on the sum of the data sets' paired variances, with Satterthwaite's (1946) degrees of freedom",
+    (
+        "A mean has a Korn-Graubard (1998) interval, or a t interval where the metric has no limit. By reportgen's own "
+        "correction, an interval reaches at least as far as that of any one data set would move the mean.",
+    ),
+)
 
+RANK_TESTS = (
+    "For data sets like these, each was one observation (Demšar 2006): Friedman's (1937) test where there are over two "
+    "models, and Wilcoxon's (1945) signed-rank test for each pair (Benavoli et al. 2016)."
+)
 HOLM = "p-values were adjusted over all pairs on each metric (Holm 1979)."
 GROUPS = (
     "so in every method below, variances are cluster jackknife estimates (Bell and McCaffrey 2002) with the degrees "

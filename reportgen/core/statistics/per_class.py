@@ -11,10 +11,11 @@ from reportgen.core.arrays import Array, divide
 from reportgen.core.formulas import Rate
 from reportgen.core.outcomes.tally import HIT, Tally
 from reportgen.core.statistics.estimates import ONE_GROUP, Estimate, group_freedom, over_runs
-from reportgen.core.statistics.measures import share_bounds
+from reportgen.core.statistics.measures import one_share_bounds, share_bounds
 from reportgen.core.statistics.textbook import quantile
 from reportgen.core.study import Coded
 
+FEW_CLASSES = 6
 LIKENESS_ITEMS = 100_000  # Enough to tell how alike runs are.
 
 
@@ -60,6 +61,9 @@ def _share_and_variance(rate: Rate, tally: Tally) -> tuple[Array, Array]:
 
 def _bounds(share: Array, variance: Array, step: Array, level: float) -> Array:
     """(2, classes) ends, NaN where the step is. Equal classes are solved once, since the beta quantile is slow."""
+    if len(share) <= FEW_CLASSES:
+        each = zip(share.tolist(), variance.tolist(), step.tolist(), strict=True)
+        return np.array([(math.nan,) * 2 if math.isnan(own[2]) else one_share_bounds(*own, level) for own in each]).T
     alike, index = np.unique(np.nan_to_num([share, variance, step], nan=1), axis=1, return_inverse=True)
     return np.where(np.isnan(step), np.nan, np.array(share_bounds(alike[0], alike[1], alike[2], level))[:, index])
 

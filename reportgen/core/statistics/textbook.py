@@ -34,9 +34,9 @@ def korn_graubard(share: float, variance: float, level: float) -> Bounds:
     """Korn and Graubard (1998): Clopper-Pearson, at the number of trials that would give a share this variance."""
     if variance < 1e-24 or not 0 < share < 1:
         return share, share
-    trials = share * (1 - share) / variance
-    low, high = clopper_pearson(share * trials, trials, level)
-    return float(low), float(high)
+    trials, tail = share * (1 - share) / variance, (1 - level) / 2
+    yes, no = max(share * trials, 1e-9), max(trials - share * trials, 1e-9)
+    return float(betaincinv(yes, no + 1, tail)), float(betaincinv(yes + 1, no, 1 - tail))
 
 
 def fay_feuer(total: float, variance: float, largest: float, level: float) -> Bounds:
@@ -55,18 +55,6 @@ def zou_donner(a: Bounds, b: Bounds, correlation: float = 0.0) -> Bounds:
     return down, up
 
 
-def _score_interval(value: float, beyond: Callable[[float], bool], ends: Bounds) -> Bounds:
-    """The stretch around `value` that a test does not reject, found by bisection toward each end."""
-    bounds = []
-    for end in ends:
-        inside, outside = value, end
-        for _ in range(40):
-            middle = (inside + outside) / 2
-            inside, outside = (inside, middle) if beyond(middle) else (middle, outside)
-        bounds.append(outside)
-    return bounds[0], bounds[1]
-
-
 def mcnemar(only_a: float, only_b: float) -> float:
     """The p-value of McNemar's (1947) test, with no continuity correction."""
     return p_value((only_a - only_b) / math.sqrt(only_a + only_b)) if only_a + only_b else 1.0
@@ -75,13 +63,38 @@ def mcnemar(only_a: float, only_b: float) -> float:
 def tango(only_a: float, only_b: float, items: int, level: float) -> Bounds:
     """Tango's (1998) interval for a difference of paired shares. It excludes 0 just when `mcnemar` rejects."""
     z = quantile(level)
+    return -_tango_upper(only_b, only_a, items, z), _tango_upper(only_a, only_b, items, z)
 
-    def beyond(gap: float) -> bool:
+
+@lru_cache(1 << 14)
+def _tango_upper(only_a: float, only_b: float, items: int, z: float) -> float:
+    def excess(gap: float) -> float:
+        """How far the score test is past rejecting this gap, in items."""
         slope = (2 * items - only_a + only_b) * gap - only_a - only_b
         share = (math.sqrt(max(0.0, slope**2 + 8 * items * only_b * gap * (1 - gap))) - slope) / (4 * items)
-        return (only_a - only_b - items * gap) ** 2 > z * z * items * (2 * share + gap * (1 - gap))
+        return items * gap - only_a + only_b - z * math.sqrt(max(0.0, items * (2 * share + gap * (1 - gap))))
 
-    return _score_interval((only_a - only_b) / items, beyond, (-1.0, 1.0))
+    value = (only_a - only_b) / items
+    inside, outside = (
+        value + (1 - value) * z * z / (items + z * z) / 4,
+        value + (z * math.sqrt(only_a + only_b) + 2 * z * z) / items,
+    )
+    return _root(
+        excess, inside if excess(inside) < 0 else value, outside if outside < 1 and excess(outside) > 0 else 1.0
+    )
+
+
+def _root(function: Callable[[float], float], low: float, high: float) -> float:
+    """Of a function that is negative at `low` and positive at `high`, by the Illinois method."""
+    at_low, at_high = function(low), function(high)
+    while at_low != at_high and abs(at_high) > 1e-9 and abs(high - low) > 1e-14:
+        step = high - at_high * (high - low) / (at_high - at_low)
+        if (at_step := function(step)) * at_high < 0:
+            low, at_low = high, at_high
+        else:
+            at_low /= 2
+        high, at_high = step, at_step
+    return high
 
 
 def holm(p_values: Sequence[float], untested: int = 0) -> list[float]:

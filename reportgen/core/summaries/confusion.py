@@ -91,7 +91,7 @@ def level_of(
     identity: Identity,
 ) -> Level:
     """`merge` maps each class to its ancestor at this level."""
-    matrices, spent = [], 0
+    matrices, spent, room = [], 0, models[0].runs[0].setup.room
     for model in models:
         tallies = [run.tally for run in model.runs if run.tally]
         if merge is not None:
@@ -101,10 +101,10 @@ def level_of(
             )
             tallies = [tally_classes(truth, merge[said], len(classes), model.items.weighting) for said in answers]
         cells = summed_cells(tallies) if len(tallies) == len(model.runs) else None
-        if cells is not None and spent < EXPLORED_CELLS / levels:
+        if cells is not None and spent < EXPLORED_CELLS * room / levels:
             spent += len(cells)
             matrices.append((model, cells, tallies[0]))
-    budget = EXAMPLES // levels // max(1, len(matrices))
+    budget = int(EXAMPLES * room) // levels // max(1, len(matrices))
     found = []
     for model, cells, tally in matrices:
         examples = _examples(model, tally, cells, budget)

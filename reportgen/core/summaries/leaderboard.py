@@ -133,7 +133,7 @@ def compare(
 
 
 def only_right(a: Model, b: Model, metric: Metric) -> tuple[float, float] | None:
-    """None unless each side is one paired run. For a top-k, right means within k."""
+    """None unless each side is one paired run without partial credit. For a top-k, right means within k."""
     if len(a.runs) > 1 or len(b.runs) > 1 or not a.is_paired_with(b):
         return None
     judge = metric if metric.key.startswith("top_") else METRICS["accuracy"]
@@ -141,5 +141,4 @@ def only_right(a: Model, b: Model, metric: Metric) -> tuple[float, float] | None
         (first,), (second,) = a.measures(judge), b.measures(judge)
     except Undefined:
         return None
-    assert isinstance(first, Share) and isinstance(second, Share)
-    return first.disagreements(second)
+    return first.disagreements(second) if isinstance(first, Share) and isinstance(second, Share) else None

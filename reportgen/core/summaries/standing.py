@@ -20,9 +20,11 @@ from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.outcomes.selection import Answered
 from reportgen.core.outcomes.tally import Tally
 from reportgen.core.outcomes.thresholds import Threshold
-from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.settings import Settings
+from reportgen.core.statistics.differences import Difference
+from reportgen.core.statistics.estimates import Estimate, Variance
 from reportgen.core.statistics.per_class import ClassEstimates, class_rates
-from reportgen.core.study import Study
+from reportgen.core.study import Run, Study
 from reportgen.core.summaries.calibration import RiskProfile, risk_profile
 from reportgen.core.summaries.confusion import summed_cells
 
@@ -39,6 +41,14 @@ class TreeScores:
 
 
 @dataclass(frozen=True)
+class Abstention:
+    """Of a model that leaves items unanswered. Over several runs, these are means."""
+
+    missing: float
+    accuracy: Estimate  # On the other items.
+
+
+@dataclass(frozen=True)
 class Standing:
     """Over several runs, metrics are means and counts are sums. Curves and answers are the first run's."""
 
@@ -47,6 +57,8 @@ class Standing:
     tied_with_best: bool
     runs: int
     metrics: Mapping[str, Estimate]
+    change: Mapping[str, Difference]  # Its metrics minus the baseline's, where the gap has a test.
+    variances: Mapping[str, Variance]  # Of the leaderboard's metrics, for a suite to add up.
     per_class: Mapping[str, ClassEstimates]  # By metric.
     counts: Array | None  # (3, classes) hits, alarms and misses.
     confusion: Array | None  # As `Confusion.cells`.
@@ -61,13 +73,25 @@ class Standing:
     top_k: Array | None  # Accuracy at k = 1, 2, …
     tree: TreeScores | None
     answers: AnswerSummary | None
+    abstention: Abstention | None
     history: History | None
 
 
 def standing_of(
-    model: Model, rank: int, tied: bool, study: Study, metrics: Sequence[Metric], asked: Sequence[Metric], level: float
+    model: Model,
+    baseline: Model | None,
+    study: Study,
+    metrics: Sequence[Metric],
+    headline: Sequence[Metric],
+    settings: Settings,
+    *,
+    rank: int,
+    tied_with_best: bool,
 ) -> Standing:
-    first = model.runs[0]
+    first, level = model.runs[0], settings.confidence
+    given = [run for run in study.splits[0].runs if run.model == model.name]
+    estimates = _estimates(model, metrics, headline, level)
+    with_intervals = [metric for metric in metrics if estimates[metric.key].low is not None]
     tallies = _all([run.tally for run in model.runs])
     reliabilities = _all([run.reliability for run in model.runs])
     per_class = {key: _class_rates(model, tallies, key, level) for key in RATES if tallies}
@@ -77,14 +101,16 @@ def standing_of(
     selection = first.selection() if study.task == "multiclass" else None
     answers = None
     if first.answers is not None and first.right is not None:
-        graded = next(run for run in study.splits[0].runs if run.model == model.name).grade is not None
+        graded = given[0].grade is not None
         answers = summarise_answers(model.items.given, first.answers, first.right, first.weighting, graded)
     return Standing(
         name=model.name,
         rank=rank,
-        tied_with_best=tied,
+        tied_with_best=tied_with_best,
         runs=len(model.runs),
-        metrics=_estimates(model, metrics, asked, level),
+        metrics=estimates,
+        change=_change(model, baseline, with_intervals, level) if baseline and baseline is not model else {},
+        variances={m.key: model.variance(m) for m in with_intervals if settings.datasets and m in headline},
         per_class=per_class | _class_areas(model),
         counts=counts,
         confusion=summed_cells(tallies),
@@ -99,6 +125,7 @@ def standing_of(
         top_k=_top_k(model),
         tree=_tree(model, study.hierarchy, level) if study.hierarchy and tallies else None,
         answers=answers,
+        abstention=_abstention(model, given, level),
         history=study.histories.get(model.name),
     )
 
@@ -115,6 +142,22 @@ def _estimates(model: Model, metrics: Sequence[Metric], asked: Sequence[Metric],
     for metric in metrics:
         found[metric.key] = found.get(same.get(metric.key, "")) or model.estimate(metric, level, metric in asked)
     return found
+
+
+def _change(model: Model, baseline: Model, metrics: Sequence[Metric], level: float) -> dict[str, Difference]:
+    return {metric.key: gap for metric in metrics if (gap := model.minus(baseline, metric, level))}
+
+
+def _abstention(model: Model, given: Sequence[Run], level: float) -> Abstention | None:
+    if all(run.unanswered is None for run in given):
+        return None
+    flags = [np.zeros(len(model.items), bool) if run.unanswered is None else run.unanswered for run in given]
+    answered = (Model(model.name, [run.take(np.flatnonzero(~own))]) for run, own in zip(model.runs, flags, strict=True))
+    each = [part.estimate(METRICS["accuracy"], level) for part in answered]
+    values = _all([estimate.value for estimate in each])
+    over_runs = Estimate(float(np.mean(values)) if values else None, reason="its runs answer different items")
+    missing = float(np.mean(list(map(model.items.weighting.sum, flags))))
+    return Abstention(missing, each[0] if len(each) == 1 else over_runs)
 
 
 def _class_rates(model: Model, tallies: Sequence[Tally], key: str, level: float) -> ClassEstimates:
@@ -151,7 +194,7 @@ def _class_reliabilities(run: Outcome, models: int) -> list[Reliability]:
     scores, setup = run.scores, run.setup
     if scores is None or scores.kind == "raw" or setup.positive is not None:
         return []
-    if setup.classes > min(CALIBRATED_CLASSES, CALIBRATION_CURVES // models):
+    if setup.classes > min(CALIBRATED_CLASSES, CALIBRATION_CURVES * setup.room // models):
         return []
     return class_reliabilities(scores, run.positives, run.weighting, setup.ece_bins, setup.workers)
 

@@ -27,6 +27,7 @@ def run_of(binding: Binding) -> Run:
         missing = said.where("")
         verdict = "" if task == "exact-match" and output.grade is not None else " They count as wrong."
         binding.find("missing-answers", f"gives no answer for {counted(int(missing.sum()), 'item')}.{verdict}", missing)
+        run = replace(run, unanswered=missing)
     if task == "exact-match":
         return replace(run, answers=said, grade=None if output.grade is None else sheet.values(output.grade))
     if said:

@@ -14,7 +14,7 @@ from reportgen.core.scores import Scores, Workers
 from reportgen.core.study import Coded
 from reportgen.errors import InputError
 from reportgen.inputs import limits
-from reportgen.inputs.arguments import Source, split_name
+from reportgen.inputs.arguments import split_name
 from reportgen.inputs.cells import numbers
 from reportgen.inputs.detect.schema import COST, Schema
 from reportgen.inputs.doubts import Unclear, column_flag, guess
@@ -23,6 +23,7 @@ from reportgen.inputs.extract.outputs import Output
 from reportgen.inputs.extract.scores import ScoreColumns
 from reportgen.inputs.ids import distinct_count
 from reportgen.inputs.labels import Labels, renamed
+from reportgen.inputs.source import Source
 from reportgen.inputs.table import Table
 from reportgen.wording import counted
 
@@ -58,6 +59,9 @@ class Sheet:
 
     def row(self, item: int) -> int:
         return item if self.rows is None else int(self.rows[item])
+
+    def file_row(self, item: int) -> int:
+        return self.table.file_row(self.row(item))
 
     def place(self, item: int) -> str:
         return self.table.place(self.row(item))

@@ -95,6 +95,19 @@ def detect(
     return Detection(finished, truth_files, classes, order, context.is_multilabel)
 
 
+def detect_keys(results: Sequence[Table], truths: Sequence[Table], options: Options) -> list[Schema]:
+    """The results' schemas and the truths', with only what it takes to cut them into data sets."""
+    _check_flags(options, [*results, *truths])
+    sides = [[blank_schema(t, options, is_truth_file=own is truths) for t in own] for own in (results, truths)]
+    needs_ids = not all(schema.asked["dataset"] for side in sides for schema in side)
+    rules = [keys.take_asked, *([keys.find_split, keys.find_model, ids.find_id] if needs_ids else [])]
+    return [
+        _follow(rules, schema, Context(options, others))
+        for side, others in zip(sides, reversed(sides), strict=True)
+        for schema in side
+    ]
+
+
 def _follow(rules: Sequence[Rule], schema: Schema, context: Context) -> Schema:
     """Apply the rules in turn. A schema keeps its first doubt, and the roles that later rules can still find."""
     for rule in rules:
@@ -115,7 +128,7 @@ def _check_flags(options: Options, tables: Sequence[Table]) -> None:
     for role, _ in options.column:
         if role not in ROLES:
             raise InputError(f"--column: there is no role {role!r}. {suggestion(role, ROLES)}")
-    known = dict.fromkeys(name for table in tables for name in table.columns)
+    known = dict.fromkeys(name for table in tables for name in (table.origin[0] if table.origin else table).columns)
     mentioned = [(f"--column {role}={name}", name) for role, name in options.column if name]
     mentioned += [(f"--slice {text}", name) for text in options.slice for name in asked_slice(text, known).columns]
     mentioned += [("--cost" if options.cost else "--threshold", name) for name in cost_columns(options)]

@@ -10,17 +10,17 @@ from reportgen.inputs.detect.class_columns import class_columns
 from reportgen.inputs.detect.keys import asked_plain
 from reportgen.inputs.detect.schema import Context, Schema
 
-HARNESS_ANSWER = "filtered_resps"  # As lm-evaluation-harness calls it.
+HARNESS_ANSWER, NO_ANSWER = "filtered_resps", "[invalid]"  # As lm-evaluation-harness calls them.
 
 
 def is_harness(schema: Schema) -> bool:
-    return HARNESS_ANSWER in schema.table.columns
+    return HARNESS_ANSWER in schema.table.columns or "correct" in schema.table.roles
 
 
 def harness_grades(schema: Schema) -> list[str]:
     """The free columns of 0 and 1 that a harness lists under `metrics`. Older ones list nothing, so names tell."""
     table = schema.table
-    if not is_harness(schema) or "correct" in schema.off:
+    if HARNESS_ANSWER not in table.columns or "correct" in schema.off:
         return []
     listed = as_lists(table.sample("metrics")) if "metrics" in table.columns else None
     names = [name for name in table.columns if re.search("acc|match|^em$", name)] if listed is None else listed[0]
@@ -32,6 +32,7 @@ def decide_if_graded(schema: Schema, context: Context) -> Schema:
     """Cells are answers under `--task exact-match`, or where a grade is all that a model left."""
     has_grade = bool(schema.candidates("correct") or harness_grades(schema))
     has_more = bool(schema.candidates("predicted") or schema.asked["score"] or schema.asked["ranked"])
+    has_more = has_more and not schema.table.roles
     task = context.options.task
     return replace(schema, is_graded=task == "exact-match" or (task == "auto" and has_grade and not has_more))
 

@@ -84,7 +84,8 @@ class Schema:
     ) -> "Schema":
         if not columns:
             return self
-        reason = "named by --column" if columns[0] in self.asked.get(role, ()) else reason
+        if columns[0] in self.asked.get(role, ()):
+            reason = "as the format has it" if self.table.roles.get(role) == columns[0] else "named by --column"
         field = Field(role, tuple(columns), reason, None if classes is None else tuple(classes), model)
         return replace(self, fields=(*self.fields, field))
 
@@ -116,6 +117,7 @@ def blank_schema(table: Table, options: Options, is_truth_file: bool) -> Schema:
         role: named(options.named(role)) if about.in_truth_file or not is_truth_file else []
         for role, about in ROLES.items()
     }
+    asked |= {role: [name] for role, name in table.roles.items() if not options.named(role)}
     off = frozenset(role for role in ROLES if "" in options.named(role))
     sliced = named([name for text in options.slice for name in asked_slice(text, table.columns).columns])
     schema = Schema(table, asked, off, frozenset(sliced), is_truth_file)

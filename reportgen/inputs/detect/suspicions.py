@@ -36,7 +36,8 @@ def suspicions(schema: Schema, model: str | None) -> list[Finding]:
     """`model` is None for a truth file."""
     owner = f"{model}'s file" if model else "the truth file"
     found = (suspicion for check in CHECKS for suspicion in check(schema))
-    return [Finding(code, f"In {owner}, {seen}", model, cure=cure) for code, seen, cure in found]
+    of_reader = ((finding.code, finding.message, finding.cure) for finding in schema.table.findings)
+    return [Finding(code, f"In {owner}, {seen}", model, cure=cure) for code, seen, cure in (*found, *of_reader)]
 
 
 def _add(role: str, name: str) -> str:

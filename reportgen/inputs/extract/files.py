@@ -11,13 +11,13 @@ import polars as pl
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
 from reportgen.inputs import limits
-from reportgen.inputs.arguments import Source
 from reportgen.inputs.cells import numbers
 from reportgen.inputs.detect.schema import Schema
 from reportgen.inputs.extract.outputs import Output
 from reportgen.inputs.ids import counts_rows, positions, side_by_side, tidy_ids
 from reportgen.inputs.labels import Labels, coded
 from reportgen.inputs.read.folders import SAYS_SHARD, not_shards
+from reportgen.inputs.source import Source
 from reportgen.inputs.table import Table
 
 

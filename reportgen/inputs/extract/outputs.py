@@ -4,16 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.core.scores import Workers
 from reportgen.errors import InputError
 from reportgen.inputs.cells import are_flags, as_lists, numbers
 from reportgen.inputs.columns import read_flags, read_guesses, read_labels
+from reportgen.inputs.detect.grades import NO_ANSWER, is_harness
 from reportgen.inputs.detect.schema import Field, Schema
 from reportgen.inputs.extract.scores import ScoreColumns, read_confidence, read_scores
 from reportgen.inputs.labels import Labels, coded, flag_sets
-from reportgen.inputs.table import Table
 from reportgen.options import Options
 
 OUTPUT_ROLES = ("predicted", "ranked", "score", "confidence", "correct")
@@ -59,7 +60,7 @@ def _output(
         ranked=guesses if guesses and guesses.codes.shape[1] > 1 else None,
         scores=read_scores(table, scores, options.scores, is_multilabel, workers) if scores else None,
         confidence=read_confidence(table, confidence) if confidence else None,
-        grade=None if grade is None else _grades(table, grade.columns[0]),
+        grade=None if grade is None else _grades(schema, grade.columns[0]),
     )
 
 
@@ -71,13 +72,17 @@ def _predicted(schema: Schema, field: Field, options: Options) -> Labels:
         return flag_sets(flags, field.classes, one_hot_is_single=False)
     answers = as_lists(table.series(name)) if schema.is_graded and not table.is_flat(name) else None
     if answers is not None and not (answers.list.len() > 1).any():
-        return coded(answers.list.first())
+        first = answers.list.first()
+        return coded(first.cast(pl.String).replace(NO_ANSWER, None) if is_harness(schema) else first)
     return read_labels(table, name, as_sets=options.task == "multilabel", literal=schema.is_graded)
 
 
-def _grades(table: Table, name: str) -> Array:
-    column = table.series(name)
+def _grades(schema: Schema, name: str) -> Array:
+    """Only a harness may give partial credit, since in another file a fraction is more likely a score."""
+    table, column = schema.table, schema.table.series(name)
     values = numbers(column).to_numpy()
+    if is_harness(schema) and not are_flags(values) and ((values >= 0) & (values <= 1)).all():
+        return values.astype(np.float64)
     if not are_flags(values):
         row = int(np.argmax((values != 0) & (values != 1)))
         raise InputError(f"{table.place(row)}: the grade in column {name!r} is {column[row]!r}. It must be 0 or 1.")

@@ -60,7 +60,11 @@ def hint_line(hint: Hint, from_config: Sequence[Flag]) -> str:
     """A flag that is typed replaces a config's key, so the line restates what that key held."""
     names = {flag.name for flag in hint.flags}
     flags = [*(flag for flag in from_config if flag.name in names), *hint.flags]
-    return "Try: " + shlex.join(word for flag in flags for word in flag.words())
+    return f"Try: {typed(flags)}"
+
+
+def typed(flags: Sequence[Flag]) -> str:
+    return shlex.join(word for flag in flags for word in flag.words())
 
 
 def _typable(flag: Flag) -> Flag:

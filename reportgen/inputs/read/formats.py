@@ -15,7 +15,7 @@ import polars as pl
 from reportgen.errors import InputError
 from reportgen.inputs.doubts import Unclear, hint
 from reportgen.inputs.matrices import check_unchanged, stamp_of
-from reportgen.inputs.read import arff, arrays, columnar, delimited, records, workbook
+from reportgen.inputs.read import arff, arrays, columnar, delimited, inspect_logs, records, workbook
 from reportgen.inputs.read.settings import ReadSettings
 from reportgen.inputs.read.vectors import with_vectors
 from reportgen.inputs.table import Table
@@ -33,6 +33,7 @@ READERS: dict[str, Callable[[Path, ReadSettings], Table]] = {
     ".json": records.read_json,
     ".jsonl": records.read_json,
     ".ndjson": records.read_json,
+    ".eval": inspect_logs.read_log,
     ".arff": arff.read_arff,
     ".xlsx": workbook.read_xlsx,
     ".xlsm": workbook.read_xlsx,
@@ -67,7 +68,8 @@ def read_table(path: Path, settings: ReadSettings) -> Table:
     with reading(path):
         stamp = stamp_of(path) if path.is_file() else None  # A pipe changes as it is read.
         try:
-            return with_vectors(READERS.get(kind, delimited.read_delimited)(path, settings), settings)
+            reader = READERS.get(".eval" if inspect_logs.is_log(path) else kind, delimited.read_delimited)
+            return with_vectors(reader(path, settings), settings)
         finally:
             if stamp:
                 check_unchanged(path, stamp)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
-from reportgen.content.blocks import Axis, Chart, Heatmap, Name, Picture, Series, Stack
+from reportgen.content.blocks import Axis, Chart, Name, Picture, Series, Stack
 from reportgen.render.style import look_of
 from reportgen.render.svg.drawing import Drawing, drawing, fitted, widest
 
@@ -62,7 +62,7 @@ def models_of(chart: Chart) -> list[Name]:
 
 def legend_of(picture: Picture) -> Legend:
     """The look and the name of each line that is drawn."""
-    if isinstance(picture, Heatmap):
+    if not isinstance(picture, Chart | Stack):
         return []
     chart = picture.charts[0] if isinstance(picture, Stack) else picture
     drawn = _drawn(chart).series

@@ -61,7 +61,7 @@ export function linesSpec({ charts, zoom }, { report, store: { state } }, { widt
 }
 
 /** Names are given by place, since Plotly would read one like `01` as a number. @param {Axis} axis @param {boolean} isFixed */
-function axis({ title, unit, names, range, limits = [], isWhole, isBare }, isFixed) {
+function axis({ title, unit, names, range, limits = [], isWhole, isLog, isBare }, isFixed) {
   const common = {
     title: { text: plain(unit && title ? `${title}, ${unit}` : title), standoff: 8, font: { size: 12 } },
     type: "linear",
@@ -72,6 +72,7 @@ function axis({ title, unit, names, range, limits = [], isWhole, isBare }, isFix
     fixedrange: isFixed,
     ...(range ? { range } : { autorangeoptions: { clipmin: limits[0] ?? undefined, clipmax: limits[1] ?? undefined } }),
   };
+  if (isLog) return { ...common, type: "log", dtick: 1, exponentformat: "B" };
   if (isBare) return { ...common, tickvals: /** @type {number[]} */ ([]) };
   if (!names) return { ...common, tickformat: ",~r", ...(isWhole && { tickformat: ",d" }) };
   const places = [...names.keys()].filter((at) => !title || at % Math.ceil(names.length / 20) === 0);
@@ -95,7 +96,7 @@ function inTwoLines(name) {
 /** The models that are drawn stand side by side in each category. @param {Series} series @param {Chart} chart @param {number[]} drawn @param {Model | undefined} model */
 function trace({ x, y, style, spans = [], names = [], label }, chart, drawn, model) {
   const look = model ?? REFERENCE;
-  const shift = (drawn.indexOf(model?.id) - (drawn.length - 1) / 2) * Math.min(0.26, 0.75 / drawn.length);
+  const shift = model ? (drawn.indexOf(model.id) - (drawn.length - 1) / 2) * Math.min(0.26, 0.75 / drawn.length) : 0;
   const values = chart.x.names ? y : x;
   const whiskers = {
     array: spans.map(([, high], at) => high - values[at]),
@@ -106,7 +107,10 @@ function trace({ x, y, style, spans = [], names = [], label }, chart, drawn, mod
   };
   const readings = Object.entries({ x: chart.x, y: chart.y })
     .filter(([, { names }]) => !names)
-    .map(([key, { title, unit }]) => `${plain(title)}: %{${key}:${unit ? ".2f" : ",.4~g"}}${plain(unit ?? "")}`);
+    .map(
+      ([key, { title, unit }]) =>
+        `${plain(title)}: %{${key}:${unit ? ".2f" : ",.4~g"}}${unit === "%" ? plain(unit) : ""}`,
+    );
   const who = label || look.short;
   const hover = [...(who ? [`<b>${plain(who)}</b>`] : []), ...(names.length ? ["%{text}"] : []), ...readings];
   return {

@@ -6,6 +6,11 @@ import { AT_REST } from "../state/store.js";
 const HAS_ADDRESS = location.protocol !== "about:"; // A notebook's frame has none of its own.
 const ALL_KEYS = /** @type {(keyof State)[]} */ (Object.keys(AT_REST));
 
+/** So that Back returns to this place. */
+export function rememberPlace() {
+  if (HAS_ADDRESS) history.pushState(null, "", location.href);
+}
+
 /** @param {string | null} id */
 function goTo(id) {
   const target = document.getElementById(id);
@@ -15,13 +20,13 @@ function goTo(id) {
 }
 
 /** The links scroll rather than load: that would lose the state, or in a notebook's frame load the notebook. @param {HTMLElement} nav @param {Page} page */
-export function followSections(nav, { store }) {
+export function followSections(nav, { store, signal }) {
   const idOf = (/** @type {HTMLElement} */ link) => link.getAttribute("href").slice(1);
   const links = all("a", nav);
   for (const link of [...links, ...all(".skip")]) {
     link.addEventListener("click", (event) => {
       event.preventDefault();
-      if (HAS_ADDRESS) history.pushState(null, "", location.href); // So that Back returns to this place.
+      rememberPlace();
       goTo(idOf(link));
     });
   }
@@ -37,8 +42,8 @@ export function followSections(nav, { store }) {
 
   const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   if (load?.type !== "reload") goTo(store.state.section);
-  addEventListener("scroll", follow, { passive: true });
-  addEventListener("focusin", follow);
+  addEventListener("scroll", follow, { passive: true, signal });
+  addEventListener("focusin", follow, { signal });
   follow();
 }
 
@@ -47,10 +52,11 @@ export function stateInAddress(report) {
   return fromFragment(location.hash.slice(1), report);
 }
 
-/** @param {Page} page */
-export function keepInAddress({ report, store }) {
+/** @param {Page} page @param {(dataset: string | null) => void} open Called when the address names another data set. */
+export function keepInAddress({ report, store, signal }, open) {
   if (!HAS_ADDRESS) return;
   let timer = 0;
+  signal.addEventListener("abort", () => clearTimeout(timer));
   store.subscribe(ALL_KEYS, (state) => {
     clearTimeout(timer); // Safari allows only a few changes of address a second.
     timer = setTimeout(() => {
@@ -58,18 +64,22 @@ export function keepInAddress({ report, store }) {
       history.replaceState(null, "", location.href.split("#")[0] + (fragment && `#${fragment}`));
     }, 200);
   });
-  addEventListener("hashchange", () => {
-    store.set(stateInAddress(report));
+  function followAddress() {
+    const state = stateInAddress(report);
+    if (state.dataset !== store.state.dataset) return open(state.dataset);
+    store.set(state);
     goTo(store.state.section);
-  });
+  }
+  addEventListener("hashchange", followAddress, { signal });
 }
 
 /** The still charts that are printed show the whole report, so its text must too. @param {Page} page */
-export function printAtRest({ store }) {
+export function printAtRest({ store, signal }) {
   let before = store.state;
-  addEventListener("beforeprint", () => {
+  function rest() {
     before = store.state;
-    store.set(AT_REST);
-  });
-  addEventListener("afterprint", () => store.set(before));
+    store.set({ ...AT_REST, dataset: before.dataset });
+  }
+  addEventListener("beforeprint", rest, { signal });
+  addEventListener("afterprint", () => store.set(before), { signal });
 }

@@ -27,7 +27,7 @@ export function toFragment(state, { models, classes }) {
 }
 
 /** Whatever it names that the report lacks is left at rest. @param {string} fragment @param {Scorecard} report @returns {State} */
-export function fromFragment(fragment, { models, classes }) {
+export function fromFragment(fragment, { models, classes, datasets = [] }) {
   if (!fragment.includes("=")) return { ...AT_REST, section: fragment || null };
   const given = new URLSearchParams(fragment);
   const idsOf = (/** @type {string} */ key, /** @type {Name[]} */ names = models) =>
@@ -41,6 +41,7 @@ export function fromFragment(fragment, { models, classes }) {
   return {
     ...AT_REST,
     ...Object.fromEntries(choices.map(([key]) => [key, given.get(key)])),
+    dataset: datasets.includes(given.get("dataset")) ? given.get("dataset") : null,
     hidden: hasShown ? models.map(({ id }) => id).filter((id) => !shown.includes(id)) : [...new Set(idsOf("hide"))],
     model: idsOf("model")[0] ?? null,
     minus: idsOf("minus")[0] ?? null,

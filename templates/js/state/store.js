@@ -2,6 +2,7 @@
 
 /** @type {State} */
 export const AT_REST = {
+  dataset: null,
   hidden: [],
   model: null,
   pair: null,

@@ -1,5 +1,6 @@
 // Sorting, filtering and folding the tables that Python wrote, and hiding their models.
 import { all, make } from "../dom.js";
+import { linkDatasets } from "../frame/datasets.js";
 import { count } from "../wording.js";
 import { contentOf, exportMenu } from "./export.js";
 import { spanStrips } from "./strips.js";
@@ -16,6 +17,11 @@ function compare(a, b, direction) {
     ? a.numbers[0] - b.numbers[0]
     : NATURAL.compare(a.text || a.remark, b.text || b.remark);
   return kindOf(a) - kindOf(b) || direction * order;
+}
+
+/** Means stay above the rows that are sorted and folded, and references below. @param {HTMLElement} row */
+function placeOf({ classList }) {
+  return Number(classList.contains("reference")) - Number(classList.contains("means"));
 }
 
 /** A filter looks at names and words, never at the digits of a value. @param {HTMLTableRowElement} row */
@@ -40,7 +46,7 @@ function inlineIfRoomy(scroller) {
 }
 
 /** @param {HTMLElement} box @param {Page} page */
-export function enhanceTable(box, { report, store }) {
+export function enhanceTable(box, { report, store, signal }) {
   const table = box.querySelector("table");
   const heads = [...table.tHead.rows[0].cells];
   let rows = [...table.tBodies[0].rows];
@@ -69,7 +75,7 @@ export function enhanceTable(box, { report, store }) {
         cell.classList.toggle("highlighted", isChosen(head));
       }
     }
-    const found = rows.filter((row) => !row.hidden && !row.classList.contains("reference"));
+    const found = rows.filter((row) => !row.hidden && !placeOf(row));
     const folded = new Set(found.length > limit + SPARE_ROWS ? found.slice(limit).filter((row) => !isChosen(row)) : []);
     for (const row of rows) row.classList.toggle("folded", folded.has(row));
     more.hidden = !folded.size;
@@ -96,10 +102,10 @@ export function enhanceTable(box, { report, store }) {
     rows = rows
       .map((row) => ({
         row,
-        last: Number(row.classList.contains("reference")),
+        place: placeOf(row),
         key: contentOf(row.cells[head.cellIndex]),
       }))
-      .sort((a, b) => a.last - b.last || compare(a.key, b.key, isRising ? 1 : -1))
+      .sort((a, b) => a.place - b.place || compare(a.key, b.key, isRising ? 1 : -1))
       .map(({ row }) => row);
     table.tBodies[0].append(...rows);
     show();
@@ -108,12 +114,16 @@ export function enhanceTable(box, { report, store }) {
   for (const head of heads.filter(({ tagName }) => tagName === "TH")) {
     // A finger or a keyboard cannot hover, so a heading with the focus has its meaning written out.
     const explain = () => meaning.replaceChildren(head.title && `${contentOf(head).text}: ${head.title}`);
-    head.append(make("button", { onclick: () => sort(head), onfocus: explain }, ...head.childNodes));
+    const button = make("button", { onclick: () => sort(head), onfocus: explain });
+    if (head.querySelector("a")) button.ariaLabel = `Sort by ${contentOf(head).text}`;
+    else button.append(...head.childNodes);
+    head.append(button);
   }
   box.querySelector(".caption").after(...(rows.length > limit + SPARE_ROWS ? [filter] : []), exportMenu(box, report));
   table.parentElement.after(tally, more);
   box.append(meaning);
-  addEventListener("beforeprint", () => spanStrips(rows)); // Folded rows are printed too.
-  addEventListener("afterprint", show);
+  addEventListener("beforeprint", () => spanStrips(rows), { signal }); // Folded rows are printed too.
+  addEventListener("afterprint", show, { signal });
+  linkDatasets(table);
   store.subscribe(box.querySelector("[data-class]") ? ["classId"] : ["hidden", "model"], show);
 }

@@ -1,30 +1,88 @@
-"""The numbers as data, for programs: JSON and tidy CSV."""
+"""The numbers as the JSON document."""
 
-import csv
-import io
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from reportgen.core.evaluation import Evaluation
-from reportgen.core.outcomes.thresholds import NUMBER
+from reportgen.core.findings import Finding
 from reportgen.core.protocol.gate import Ruling
 from reportgen.core.protocol.slices import Gap, Slice
 from reportgen.core.protocol.splits import SplitScores
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.suite import Suite
 from reportgen.core.summaries.leaderboard import Comparison
+from reportgen.core.summaries.overview import Contest, Overview, Placing
 from reportgen.core.summaries.standing import Standing
 from reportgen.version import __version__
-from reportgen.wording import printable
 
 SCHEMA_VERSION = 1
 Json = dict[str, Any]
+Facts = Mapping[str, Mapping[str, Any]]
 
 
-def to_dict(result: Evaluation, facts: Mapping[str, Mapping[str, Any]]) -> Json:
+def to_dict(result: Evaluation | Suite, facts: Facts) -> Json:
+    return _suite(result, facts) if isinstance(result, Suite) else _evaluation(result, facts)
+
+
+def _suite(suite: Suite, facts: Facts) -> Json:
+    ranking = suite.overviews[0]
+    contests = [(overview, contest) for overview in suite.overviews for contest in overview.contests.values()]
+    return {
+        "schema_version": SCHEMA_VERSION,
+        "version": __version__,
+        "datasets": [{"name": name} | _evaluation(result, facts) for name, result in suite.datasets.items()],
+        "suite": {
+            "metric": None if ranking.is_mixed else ranking.metric.key,
+            "friedman_p": ranking.friedman_p,
+            "models": [_placing(model, rank, suite, facts) for rank, model in enumerate(ranking.models, 1)],
+            "comparisons": [_contest(contest, overview) for overview, contest in contests],
+        },
+        "findings": [_finding(finding) | {"dataset": finding.dataset} for finding in suite.findings],
+        "gate": [_ruling(ruling) | {"dataset": ruling.dataset} for ruling in suite.gate],
+        "passed": suite.passed,
+    }
+
+
+def _placing(model: Placing, rank: int, suite: Suite, facts: Facts) -> Json:
+    versus = {
+        overview.metric.key: overview.contest(model.name, suite.settings.baseline or "") for overview in suite.overviews
+    }
+    change = {key: _bounds(contest.difference) for key, contest in versus.items() if contest and contest.difference}
+    return {
+        "name": model.name,
+        "rank": rank,
+        "tied_with_best": model.tied_with_best,
+        "mean": _estimate(model.mean),
+        "pooled": model.pooled,
+        "mean_rank": model.mean_rank,
+    } | _present(change=change, facts=facts.get(model.name))
+
+
+def _contest(contest: Contest, overview: Overview) -> Json:
+    gap = contest.difference
+    return {
+        "a": contest.a,
+        "b": contest.b,
+        "metric": None if overview.is_mixed else overview.metric.key,
+        "difference": _bounds(gap or Estimate(contest.lead)),
+        "p_value": gap and gap.p_value,
+        "p_adjusted": contest.p_adjusted,
+        "wins": contest.wins,
+        "ties": contest.ties,
+        "losses": contest.losses,
+        "wilcoxon_p": contest.wilcoxon_p,
+        "wilcoxon_p_adjusted": contest.wilcoxon_p_adjusted,
+    }
+
+
+def _finding(finding: Finding) -> Json:
+    return {"code": finding.code, "level": finding.level, "model": finding.model, "message": finding.text}
+
+
+def _evaluation(result: Evaluation, facts: Facts) -> Json:
     majority, leakage = result.majority, result.leakage
     document: Json = {
         "schema_version": SCHEMA_VERSION,
@@ -45,7 +103,7 @@ def to_dict(result: Evaluation, facts: Mapping[str, Mapping[str, Any]]) -> Json:
         "majority": {"label": majority and majority.label, "accuracy": majority and majority.metrics["accuracy"]},
         "models": [_model(model, result) | _present(facts=facts.get(model.name)) for model in result.models],
         "comparisons": [_comparison(comparison) for comparison in result.comparisons],
-        "findings": [{"code": f.code, "level": f.level, "model": f.model, "message": f.text} for f in result.findings],
+        "findings": [_finding(finding) for finding in result.findings],
         "gate": [_ruling(ruling) for ruling in result.gate],
         "passed": result.passed,
     }
@@ -102,6 +160,9 @@ def _model(model: Standing, result: Evaluation) -> Json:
         "per_class": [_class(model, result, k) for k in range(classes)],
         "confusion": [[true, None if said == classes else said, count] for true, said, count, _ in cells if count],
     } | _present(
+        change=_change(model, result),
+        answered=model.abstention
+        and {"missing": model.abstention.missing, "accuracy": _estimate(model.abstention.accuracy)},
         slices=[_slice(part, name, result) for part in result.slices],
         slice_gaps=[_gap(gap) for gap in result.slice_gaps if gap.model == name],
         splits=[_split(split, name) for split in result.splits if name in split.metrics],
@@ -116,6 +177,16 @@ def _model(model: Standing, result: Evaluation) -> Json:
         },
         answers=model.answers and {"missing": model.answers.missing, "rescued_by_tidying": model.answers.rescued},
     )
+
+
+def _change(model: Standing, result: Evaluation) -> Json:
+    """Itself minus the baseline. A metric with no test has the bare difference."""
+    baseline = result.standings.get(result.settings.baseline or "")
+    if baseline is None or baseline is model:
+        return {}
+    pairs = ((key, own.value, baseline.metrics[key].value) for key, own in model.metrics.items())
+    bare = {key: Estimate(None if own is None or theirs is None else own - theirs) for key, own, theirs in pairs}
+    return {key: _bounds(model.change.get(key, estimate)) for key, estimate in bare.items()}
 
 
 def _slice(part: Slice, name: str, result: Evaluation) -> Json:
@@ -172,36 +243,3 @@ def _comparison(comparison: Comparison) -> Json:
 def _ruling(ruling: Ruling) -> Json:
     entry = {"rule": ruling.text, "model": ruling.model, "passed": ruling.passed, "evidence": ruling.evidence}
     return entry | _present(measured=ruling.rule and _estimate(ruling.measured), label=ruling.label)
-
-
-def to_csv(result: Evaluation) -> str:
-    """A row per number."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(
-        ["model", "split", "slice_column", "slice_value", "class", "metric", "value", "low", "high", "items"]
-    )
-    for *names, estimate, items in _rows(result):
-        writer.writerow([*map(_inert, names), estimate.value, estimate.low, estimate.high, items])
-    return text.getvalue()
-
-
-def _inert(name: str) -> str:
-    """A name without control codes, and quoted if a spreadsheet would run it. A label such as -1 is only a number."""
-    name = printable(name)
-    return f"'{name}" if re.match(r"\s*[-+=@]", name) and not re.fullmatch(NUMBER, name) else name
-
-
-def _rows(result: Evaluation) -> Iterator[tuple[Any, ...]]:
-    for model in result.models:
-        name = model.name
-        parts = [(result.split, "", "", model.metrics, result.items)]
-        parts += [(split.name, "", "", split.metrics.get(name, {}), split.items) for split in result.splits[1:]]
-        parts += [(result.split, part.column, part.value, part.metrics[name], part.items) for part in result.slices]
-        for *place, metrics, items in parts:
-            yield from ((name, *place, "", key, estimate, items) for key, estimate in metrics.items())
-        for k, label in enumerate(result.classes):
-            items = int(result.class_items[k])
-            yield from (
-                (name, result.split, "", "", label, key, each[k], items) for key, each in model.per_class.items()
-            )

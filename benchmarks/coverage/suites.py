@@ -1,0 +1,76 @@
+"""Coverage of a suite's means and of their gaps: `python -m benchmarks.coverage.suites`."""
+
+from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from reportgen.core.statistics.differences import paired
+from reportgen.core.statistics.estimates import estimate, variance_of_mean
+from reportgen.core.statistics.means import mean_difference, mean_estimate
+from reportgen.core.statistics.measures import Share
+from reportgen.core.study import Coded, Items
+
+TRIALS, LEVEL = 2_000, 0.95
+SEED_SPREAD = 0.1  # Of a run's skill, where an item's difficulty and a model's luck on it together have a spread of 1.
+
+
+class World(NamedTuple):
+    sizes: tuple[int, ...]
+    accuracy: float
+    gap: float
+    runs: int = 1
+
+    def __str__(self) -> str:
+        items = " to ".join(f"{size:,}" for size in sorted({min(self.sizes), max(self.sizes)}))
+        runs = f", {self.runs} runs" * (self.runs > 1)
+        return f"{len(self.sizes)} data sets of {items} items{runs}, {self.accuracy:.0%} and {self.gap:.0%} less"
+
+
+WORLDS = [
+    World((100, 100), 0.8, 0),
+    World((100, 100), 0.8, 0.1),
+    World((30, 100, 3000), 0.7, 0),
+    World((30, 100, 3000), 0.7, 0.05),
+    World((200,) * 4, 0.99, 0),
+    World((200,) * 4, 0.99, 0.02),
+    World((250,) * 20, 0.6, 0),
+    World((250,) * 20, 0.6, 0.25),
+    World((500,) * 4, 0.85, 0, runs=3),
+    World((500,) * 4, 0.85, 0.03, runs=3),
+]
+
+
+def trial(world: World, rng: np.random.Generator) -> tuple[bool, bool, float, float]:
+    """Whether the mean's interval and the gap's cover, and the gap with half its interval."""
+    estimates, variances, gaps, spread = [], [], [], SEED_SPREAD * (world.runs > 1)
+    for size in world.sizes:
+        items, difficulty = Items(np.zeros(size, int), Coded(np.zeros(size, int), [""])), rng.normal(0, 0.8, size)
+        sides = []
+        for accuracy in (world.accuracy, world.accuracy - world.gap):
+            skills = ndtri(accuracy) * np.hypot(1, spread) + rng.normal(0, spread, world.runs)
+            sides.append([Share(items.weighting, rng.random(size) < ndtr((own - difficulty) / 0.6)) for own in skills])
+        estimates.append(estimate(sides[0], items, LEVEL, is_paired=True))
+        variances.append(variance_of_mean(sides[0], items, is_paired=True))
+        gaps.append(paired(*sides, items, LEVEL))
+    mean, gap = mean_estimate(estimates, variances, (0, 1), LEVEL), mean_difference(gaps, LEVEL)
+    return (
+        mean.low <= world.accuracy <= mean.high,
+        gap.low <= world.gap <= gap.high,
+        gap.value,
+        (gap.high - gap.low) / 2,
+    )
+
+
+def simulate(world: World) -> str:
+    rng = np.random.default_rng(WORLDS.index(world))
+    means, covers, gaps, reaches = np.array([trial(world, rng) for _ in range(TRIALS)]).T
+    width = reaches.mean() / np.quantile(np.abs(gaps - world.gap), LEVEL)
+    return f"| {world} | {100 * means.mean():.1f} | {100 * covers.mean():.1f} | {width:.2f} |"
+
+
+if __name__ == "__main__":
+    print("| Two models' accuracies on | Coverage, % | A gap's coverage, % | A gap's width |\n|---|--:|--:|--:|")
+    with ProcessPoolExecutor() as pool:
+        print("\n".join(pool.map(simulate, WORLDS)))

@@ -1,0 +1,53 @@
+"""The report of a suite: an overview, and behind it a report for each data set."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+from reportgen.content.blocks import Report
+from reportgen.content.context import Context, Presentation, SuiteContext
+from reportgen.content.notices import finding_blocks, finding_notices, gate_notices
+from reportgen.content.report import compose
+from reportgen.content.sections import trade_offs
+from reportgen.content.suite import head_to_head, methods, overview, sheets
+from reportgen.content.suite.verdict import verdict, verdicts
+from reportgen.version import __version__
+from reportgen.wording import counted, shortened
+
+
+def compose_suite(context: SuiteContext, asked: Mapping[str, Presentation]) -> Report:
+    """`asked` is what each data set's report is to be like."""
+    suite, ranking, gate = context.result, context.result.overviews[0], gate_notices(context)
+    parts = {}
+    for name, result in suite.datasets.items():
+        title = name if asked[name].title == context.asked.title else asked[name].title
+        parts[name] = Context(result, replace(asked[name], title=title), context)
+    mean = replace(ranking.metric, title=f"Mean {ranking.metric.phrase}", keeps_capital=False)
+    sections = {
+        "leaderboard": overview.section(context),
+        "trade-offs": trade_offs.of_scores(context, mean, {model.name: model.mean for model in suite.models}),
+        "head-to-head": head_to_head.section(context),
+        "methods": methods.section(context),
+        "data-sets": sheets.section(parts),
+    }
+    chosen = dict.fromkeys(["leaderboard", *(context.asked.sections or sections)])
+    sizes = [counted(len(suite.models), "model"), counted(len(parts), "data set")]
+    sizes.append(counted(sum(result.items for result in suite.datasets.values()), "item"))
+    return Report(
+        title=shortened(context.asked.title or "Classifier scorecard", 200),
+        summary=" · ".join([*sizes, f"ranked by {mean.phrase}"]),
+        test_set="",
+        models=list(context.names.values()),
+        classes=[],
+        verdict=verdict(context),
+        gate=gate,
+        findings=finding_notices(context),
+        leaderboard=overview.table(context, ranking),
+        decisions=None,
+        slices=[],
+        opening=[*gate, verdicts(context), *finding_blocks(context)],
+        sections=[section for key in chosen if (section := sections.get(key))],
+        advice="",
+        generator=f"reportgen {__version__}",
+        datasets={name: partial(compose, part) for name, part in parts.items()},
+    )

@@ -1,0 +1,57 @@
+"""One model against each of the others, on these data sets and on data sets like these."""
+
+from reportgen.content.blocks import Cell, Column, Row, Section, Table, View, Views
+from reportgen.content.context import SuiteContext
+from reportgen.content.tables import NO_VALUE, estimate_cell, gap_cell, model_cell, share_cell
+from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS
+from reportgen.core.summaries.overview import Contest, Placing
+from reportgen.rounding import p_value
+
+
+def section(context: SuiteContext) -> Section | None:
+    complete = context.result.overviews[0].complete
+    if len(complete) < 2:
+        return None
+    views = [
+        View([_table(context, model)], context.names[model.name].short, [context.names[model.name]])
+        for model in complete[:ALL_PAIRS_MODELS]
+    ]
+    return Section("Head to head", [Views("model", views, "Model", "This model has no table here.")])
+
+
+def _table(context: SuiteContext, subject: Placing) -> Table:
+    ranking, name = context.result.overviews[0], context.names[subject.name]
+    metric, has_pooled = ranking.metric, subject.pooled is not None
+    columns = [
+        Column("Model", "name"),
+        Column("Mean", hint="Of the data sets, each counting once.", unit=metric.unit),
+        *[Column("Pooled", hint="Of all the items, each counting once.", unit="%")] * has_pooled,
+        Column(f"Minus {name.label}"),
+        Column("On these data sets", "text", "By the test items, with p adjusted for every pair of models (Holm)."),
+        Column("Wins–ties–losses", hint=f"Data sets on which it beats, equals and trails {name}."),
+        Column("On others like them", "text", "By Wilcoxon's test over the data sets, adjusted in the same way."),
+    ]
+    rows = []
+    for model in context.in_order(ranking.complete):
+        own, contest = context.names[model.name], ranking.contest(model.name, subject.name)
+        cells = [model_cell(own), estimate_cell(context, metric, model.mean)]
+        cells += [share_cell(model.pooled, context.items)] * has_pooled
+        rows.append(Row([*cells, *(_against(context, contest) if contest else [Cell()] * 4)], own))
+    caption = f"Each model against {name} in {metric.phrase}, with {context.confidence} intervals."
+    return Table(caption, columns, rows, shown=10)
+
+
+def _against(context: SuiteContext, contest: Contest) -> list[Cell]:
+    metric = context.result.overviews[0].metric
+    return [
+        gap_cell(context, metric, contest.difference),
+        _call(contest.p_adjusted, is_apart=contest.separated, is_better=contest.lead * metric.sign > 0),
+        Cell(f"{contest.wins}–{contest.ties}–{contest.losses}"),
+        _call(contest.wilcoxon_p_adjusted, is_apart=contest.ranks_apart, is_better=contest.ranks_ahead),
+    ]
+
+
+def _call(p: float | None, *, is_apart: bool, is_better: bool) -> Cell:
+    if p is None:
+        return NO_VALUE
+    return Cell(("better" if is_better else "worse") if is_apart else "too close", aside=f"p {p_value(p)}")

@@ -1,0 +1,181 @@
+"""The table of models by data sets, where each model gains and loses, and the diagram of their ranks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from reportgen.content.blocks import (
+    Beside,
+    Block,
+    Cell,
+    Column,
+    Figure,
+    PageOnly,
+    RankDiagram,
+    Row,
+    Section,
+    Series,
+    Table,
+    Text,
+    View,
+    Views,
+)
+from reportgen.content.charts import estimates_chart
+from reportgen.content.context import SuiteContext
+from reportgen.content.grid import grid_cell, letters, turned_if_wide
+from reportgen.content.tables import (
+    BASELINE,
+    NO_VALUE,
+    change_column,
+    fact_columns,
+    gap_cell,
+    metric_column,
+    model_cell,
+    with_best,
+)
+from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.summaries.overview import Overview, Placing
+from reportgen.rounding import p_value
+from reportgen.wording import counted
+
+DRAWN = 14  # Data sets in the chart of gains.
+NARROW = 66  # Letters.
+BESIDE_MODELS = 12  # With more, the rank diagram needs the whole width.
+
+Part = tuple[Column, Sequence[Cell], float | None]  # A column, the models' cells, and the majority baseline's value.
+
+
+def section(context: SuiteContext) -> Section:
+    views = [View(_view(context, overview), overview.metric.title) for overview in context.result.overviews]
+    return Section("Overview", [Views("tab", views, "Metric" * (len(views) > 1))])
+
+
+def _view(context: SuiteContext, overview: Overview) -> list[Block]:
+    """A narrow table has the figures beside it, so that all is on the first screen."""
+    main = table(context, overview)
+    blocks: list[Block] = [main, PageOnly([Text("A cell opens its data set's scorecard.", "note")])]
+    if len(overview.complete) < 2 or len(context.datasets) < 2:
+        return blocks
+    gains, ranks = _gains(context, overview), _ranks(context, overview)
+    if letters(main) <= NARROW and len(main.rows) <= DRAWN + 2:
+        return [Beside([[*blocks, ranks], [gains]], [0.55, 0.45])]
+    return (
+        [*blocks, Beside([[gains], [ranks]], [0.5, 0.5])]
+        if len(overview.complete) <= BESIDE_MODELS
+        else [*blocks, ranks, gains]
+    )
+
+
+def table(context: SuiteContext, overview: Overview) -> Table:
+    metric, models = overview.metric, context.in_order(overview.models)
+    parts = [_of_dataset(context, overview, name, models) for name in context.datasets]
+    floors = [floor for _, _, floor in parts]
+    means = with_best([grid_cell(context, metric, model.mean) for model in models], metric)
+    means = [cell._replace(is_tied=m.tied_with_best and not cell.strong) for cell, m in zip(means, models, strict=True)]
+    column = Column("Mean", hint="Of the data sets, each counting once.", unit=metric.unit * overview.is_mixed)
+    parts.append((column, means, None if None in floors else fmean(floor or 0 for floor in floors)))
+    if context.baseline:
+        parts.append((change_column(context), [_change(context, overview, model) for model in models], None))
+    if len(models) > 1:
+        ranks = [NO_VALUE if m.mean_rank is None else Cell(f"{m.mean_rank:.2f}", m.mean_rank) for m in models]
+        column = Column("Mean rank", hint="Among the models that have every data set. 1 is best.")
+        parts.append((column, with_best(ranks, replace(metric, higher_is_better=False)), None))
+    parts += [(column, cells, None) for column, cells in fact_columns(context, [model.name for model in models])]
+    names = [context.names[model.name] for model in models]
+    rows = [Row([model_cell(name), *(cells[at] for _, cells, _ in parts)], name) for at, name in enumerate(names)]
+    if any(floor is not None for floor in floors):
+        units = [*overview.metrics.values(), *[metric] * (len(parts) - len(floors))]
+        below = [
+            Cell() if v is None else grid_cell(context, m, Estimate(v))
+            for (_, _, v), m in zip(parts, units, strict=True)
+        ]
+        rows.append(Row([Cell("Majority"), *below], is_reference=True))
+    columns = [Column("Model", "name"), *(column for column, _, _ in parts)]
+    has_ties = any(cell.is_tied for row in rows for cell in row.cells)
+    key = (
+        "The best is in bold." * (len(models) > 1)
+        + f" †: cannot be separated from it at {context.confidence}." * has_ties
+    )
+    whole = Table(_caption(context, overview), columns, rows, key=key, shown=20)
+    return turned_if_wide(whole, "Data set", len(context.datasets))
+
+
+def _caption(context: SuiteContext, overview: Overview) -> str:
+    what = "Each data set's own metric" if overview.is_mixed else metric_column(overview.metric).heading
+    has_runs = any(score.per_run for model in overview.models for score in model.scores.values())
+    change = f" The change is from {context.baseline}, with its {context.confidence} interval." * bool(context.baseline)
+    return (
+        f"{what}, on {counted(len(context.datasets), 'data set')}{', as mean ± SD over runs' * has_runs}."
+        f"{' Lower is better.' * (overview.metric.sign < 0)}{change}"
+    )
+
+
+def _of_dataset(context: SuiteContext, overview: Overview, name: str, models: Sequence[Placing]) -> Part:
+    result, metric = context.result.datasets[name], overview.metrics[name]
+    absent = Estimate(None, reason="the model has no results here")
+    cells = with_best([grid_cell(context, metric, model.scores.get(name, absent)) for model in models], metric)
+    best = {model.name for model, cell in zip(models, cells, strict=True) if cell.strong}
+    close = {frozenset(pair) for pair, test in result.comparisons_on(metric).items() if not test.separated}
+    cells = [
+        cell._replace(is_tied=not cell.strong and any({model.name, other} in close for other in best))
+        for model, cell in zip(models, cells, strict=True)
+    ]
+    title, unit = context.datasets[name].short, metric.unit * overview.is_mixed
+    title += f" ({metric.phrase})" * overview.is_mixed
+    column = Column(title, hint=f"{counted(result.items, 'item')}.", unit=unit, dataset=name)
+    return column, cells, result.majority.metrics.get(metric.key) if result.majority else None
+
+
+def _change(context: SuiteContext, overview: Overview, model: Placing) -> Cell:
+    assert context.baseline
+    if model.name == context.baseline.whole:
+        return BASELINE
+    contest = overview.contest(model.name, context.baseline.whole)
+    return gap_cell(context, overview.metric, contest.difference if contest else None)
+
+
+def _gains(context: SuiteContext, overview: Overview) -> Figure:
+    """Each value less the baseline's, or else less the mean of the models, which takes out how hard a data set is."""
+    metric, complete = overview.metric, overview.complete
+    baseline = next((model for model in complete if context.names[model.name] == context.baseline), None)
+    gains = {}
+    for name in context.datasets:
+        par = fmean(model.scores[name].value or 0 for model in ([baseline] if baseline else complete))
+        gains[name] = {m.name: (m.scores[name].value or 0) - par for m in complete if m is not baseline}
+    spreads = {name: max(map(abs, list(own.values())[:3])) for name, own in gains.items()}
+    drawn = sorted(
+        sorted(gains, key=lambda name: -spreads[name])[:DRAWN],
+        key=lambda name: -metric.sign * next(iter(gains[name].values())),
+    )
+    by_model = {
+        context.names[model]: [_gain(context, overview, name, model, gains[name][model]) for name in drawn]
+        for model in gains[drawn[0]]
+    }
+    against = str(context.baseline) if baseline else "the models' mean"
+    title = f"{metric.title} minus {against}"
+    as_gap = replace(metric, title=title, limits=(-float("inf"), float("inf")))
+    chart = estimates_chart(f"gains-{metric.key}", as_gap, [context.datasets[name].label for name in drawn], by_model)
+    zero = Series([0, 0], [chart.y.low, chart.y.high])
+    chart = replace(chart, x=replace(chart.x, unit="points" * metric.is_share), series=[*chart.series, zero])
+    which = f", on the {DRAWN} where the leaders stray most" * (len(drawn) < len(gains))
+    return Figure(f"On these data sets: where each model gains and loses against {against}{which}.", [chart])
+
+
+def _gain(context: SuiteContext, overview: Overview, dataset: str, model: str, gain: float) -> Estimate:
+    """With the interval of the change from the baseline, if there is one."""
+    gap = context.result.datasets[dataset].standings[model].change.get(overview.metrics[dataset].key)
+    is_from_baseline = gap and abs(gap.value - gain) < 1e-9
+    return Estimate(gain, gap.low, gap.high) if gap and is_from_baseline else Estimate(gain)
+
+
+def _ranks(context: SuiteContext, overview: Overview) -> Figure:
+    models, metric = overview.by_mean_rank, overview.metric
+    names, ranks = [context.names[model.name] for model in models], [model.mean_rank or 0 for model in models]
+    diagram = RankDiagram(f"ranks-{metric.key}", f"Mean rank by {metric.phrase}", names, ranks, overview.cliques())
+    p = "" if overview.friedman_p is None else p_value(overview.friedman_p)
+    friedman = f"; Friedman's p {p if p.startswith('<') else f'= {p}'}" if p else ""
+    caption = (
+        "On data sets like these: mean ranks. A bar joins models that cannot be told apart "
+        f"(Wilcoxon's test{' with Holm' * bool(p)}{friedman})."
+    )
+    return Figure(caption, [diagram])

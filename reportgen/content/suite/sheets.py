@@ -1,0 +1,33 @@
+"""On paper, each data set in brief. The page has its whole scorecard instead."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from reportgen.content.blocks import Block, Section, Sheet, Text
+from reportgen.content.context import Context
+from reportgen.content.report import summary
+from reportgen.content.sections import confusion, leaderboard
+from reportgen.content.verdict import verdict
+from reportgen.wording import shortened
+
+MOST_SHEETS, MOST_MODELS = 20, 10
+
+
+def section(datasets: Mapping[str, Context]) -> Section:
+    blocks: list[Block] = [
+        Text(f"With over {MOST_SHEETS} data sets, this has only their table. The HTML has each one's scorecard.")
+    ]
+    if len(datasets) <= MOST_SHEETS:
+        blocks = [Sheet(shortened(name, 80), _blocks(context)) for name, context in datasets.items()]
+    return Section("Data sets", blocks, is_on_page=False)
+
+
+def _blocks(context: Context) -> list[Block]:
+    said, table, result = verdict(context), leaderboard.table(context), context.result
+    if len(result.models) > MOST_MODELS:
+        leaders = list(context.names.values())[:MOST_MODELS]
+        rows = [row for row in table.rows if row.model is None or row.model in leaders]
+        table = replace(table, caption=f"{table.caption} These are the leading {MOST_MODELS}.", rows=rows)
+    blocks: list[Block] = [Text(summary(context), "note"), Text(f"{said.headline} {said.detail}"), table]
+    matrices = result.levels[0].matrices[:1] if result.levels and not context.has_option_letters else []
+    return [*blocks, *confusion.still(context, matrices)] if matrices else blocks

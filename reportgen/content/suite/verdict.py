@@ -1,0 +1,96 @@
+"""The sentences that open a suite's report: who is ahead on these data sets, and who would be on others like them."""
+
+from reportgen.content.blocks import Verdict, View, Views
+from reportgen.content.context import SuiteContext
+from reportgen.core.statistics.ranks import datasets_needed
+from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS
+from reportgen.core.summaries.overview import Contest, Placing
+from reportgen.wording import counted, listed
+
+
+def verdicts(context: SuiteContext) -> Views:
+    """The verdict on all the models, and what to say of the best one or two that are left when others are hidden."""
+    ranking, views = context.result.overviews[0], [View([verdict(context)])]
+    leaders = {model.name: model for model in ranking.complete[:ALL_PAIRS_MODELS]}
+    for (a, b), contest in ranking.contests.items():
+        if b in leaders:
+            said = _of_pair(context, leaders[a], contest, [b] * (not contest.separated), "Of the models shown, ")
+            views.append(View([said], models=[context.names[a], context.names[b]]))
+    views += [View([_alone(context, model)], models=[context.names[model.name]]) for model in ranking.models]
+    return Views("leaders", views)
+
+
+def verdict(context: SuiteContext) -> Verdict:
+    ranking = context.result.overviews[0]
+    if not ranking.complete:
+        return Verdict("No model has a value on every data set, so none has a mean.", "The table has what there is.")
+    leader, *rivals = ranking.complete
+    if not rivals:
+        return _alone(context, leader)
+    tied = [model.name for model in rivals if model.tied_with_best]
+    return _of_pair(context, leader, ranking.contests[leader.name, (tied or [rivals[0].name])[0]], tied)
+
+
+def _mean(context: SuiteContext, model: Placing) -> str:
+    metric = context.result.overviews[0].metric
+    return f"a mean {metric.phrase} of {context.amount(metric, model.mean.value or 0)}"
+
+
+def these(context: SuiteContext) -> str:
+    return f"these {len(context.datasets):,} data sets" if len(context.datasets) > 1 else "this data set"
+
+
+def _alone(context: SuiteContext, model: Placing) -> Verdict:
+    metric, name, mean = context.result.overviews[0].metric, context.names[model.name], model.mean
+    if mean.value is None:
+        return Verdict(f"{name} has no mean {metric.phrase}.", f"That is because {mean.reason}.")
+    detail = f"It has no interval: {mean.reason}."
+    if mean.low is not None and mean.high is not None:
+        low, high = (context.amount(metric, end) for end in (mean.low, mean.high))
+        detail = f"On {these(context)}, the {context.confidence} interval runs from {low} to {high}."
+    return Verdict(f"{name} reaches {_mean(context, model)}.", detail)
+
+
+def _of_pair(context: SuiteContext, leader: Placing, contest: Contest, tied: list[str], opening: str = "") -> Verdict:
+    """`tied` are the models that cannot be separated from the leader."""
+    a, b, mean = context.names[contest.a], context.names[contest.b], _mean(context, leader)
+    others = listed(str(context.names[name]) for name in tied) if len(tied) < 3 else f"{len(tied)} other models"
+    if abs(contest.lead) < 1e-12:
+        headline = f"{a} and {b} are level, with {mean}."
+    elif contest.difference is None:
+        headline = f"{a} comes first with {mean}, but no winner can be named."
+    elif tied:
+        headline = f"{a} leads with {mean}, but cannot be separated from {others}."
+    else:
+        headline = f"{a} leads with {mean}, and on {these(context)} the lead is real."
+    return Verdict(opening + headline, _on_these(context, contest), on_others(context, contest))
+
+
+def _on_these(context: SuiteContext, contest: Contest) -> str:
+    metric, gap = context.result.overviews[0].metric, contest.difference
+    a, b = context.names[contest.a], context.names[contest.b]
+    size = f"On {these(context)}, the lead of {a} over {b} is {context.points(metric, contest.lead)}"
+    if gap is None:
+        return f"{size}. There is no test of it."
+    low, high = (context.gap(metric, end) for end in sorted((metric.sign * gap.low, metric.sign * gap.high)))
+    is_among_many = not contest.separated and gap.p_value < 1 - context.result.settings.confidence
+    chance = f", which is within chance among {len(context.result.overviews[0].contests):,} pairs" * is_among_many
+    return f"{size} ({context.confidence} interval {low} to {high}){chance}."
+
+
+def on_others(context: SuiteContext, contest: Contest) -> str:
+    """What the data sets, each taken as one observation, say of two models."""
+    ranking, a, b = context.result.overviews[0], context.names[contest.a], context.names[contest.b]
+    record = f"it wins {contest.wins} of the {len(context.datasets):,} here" + f" and ties {contest.ties}" * bool(
+        contest.ties
+    )
+    if contest.ranks_apart:
+        how = "better" if contest.ranks_ahead else "worse"
+        return f"On other data sets like them, expect {a} to do {how} than {b}: {record}."
+    needed = datasets_needed(len(ranking.complete), context.result.settings.confidence)
+    if len(context.datasets) < needed:
+        return (
+            f"On other data sets like them, nothing can be said: it takes {needed} data sets to separate any two of "
+            f"{counted(len(ranking.complete), 'model')}."
+        )
+    return f"On other data sets like them, {a} is not shown to differ from {b}: {record}."

@@ -1,0 +1,62 @@
+"""Tests on ranks, in which each data set is one observation (Demšar, 2006). They agree with scipy's."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import chdtrc
+
+from reportgen.core.arrays import Array
+from reportgen.core.statistics.textbook import p_value
+
+DIGITS = 12  # Values that agree this far are tied.
+EXACT, EXACT_WITH_TIES = 50, 13  # Up to so many pairs, Wilcoxon's test counts the ways in which the signs can fall.
+
+
+def mean_ranks(values: Array) -> Array:
+    """From 1 for the smallest. Tied values share the mean of their ranks."""
+    _, places, counts = np.unique(values.round(DIGITS), return_inverse=True, return_counts=True)
+    ranks: Array = (np.cumsum(counts) - (counts - 1) / 2)[places]
+    return ranks
+
+
+def friedman(ranks: Array) -> float:
+    """The p-value of Friedman's (1937) test on (data sets, models) ranks, allowing for ties."""
+    models = ranks.shape[1]
+    centred = ranks - (models + 1) / 2
+    spread = float(np.square(centred).sum())
+    return float(chdtrc(models - 1, (models - 1) * np.square(centred.sum(axis=0)).sum() / spread)) if spread else 1.0
+
+
+def signed_ranks(differences: Array) -> Array:
+    """The ranks of their sizes, with their signs. Zeros are dropped."""
+    kept = differences[differences.round(DIGITS) != 0]
+    return np.asarray(np.sign(kept) * mean_ranks(np.abs(kept)))
+
+
+def wilcoxon(differences: Array) -> float:
+    """The two-sided p-value of Wilcoxon's (1945) signed-rank test."""
+    if not len(signed := signed_ranks(differences)):
+        return 1.0
+    ranks = np.abs(signed)
+    smaller = min(ranks[signed > 0].sum(), ranks[signed < 0].sum())
+    has_ties = len(set(ranks.tolist())) < len(differences)
+    if len(differences) > (EXACT_WITH_TIES if has_ties else EXACT):
+        return p_value((smaller - ranks.sum() / 2) / math.sqrt(np.square(ranks).sum() / 4))
+    chances = _chances_of_sums(tuple(np.sort(2 * ranks).astype(int).tolist()))
+    return min(1.0, 2 * float(chances[: int(2 * smaller) + 1].sum()))
+
+
+@lru_cache(64)
+def _chances_of_sums(terms: tuple[int, ...]) -> Array:
+    """The chance of each sum, if every term is taken or left at the toss of a coin."""
+    chances = np.zeros(sum(terms) + 1)
+    chances[0] = 1
+    for term in terms:
+        chances = (chances + np.roll(chances, term)) / 2
+    return chances
+
+
+def datasets_needed(models: int, level: float) -> int:
+    """The fewest with which a model that wins them all passes Wilcoxon's exact test, after Holm's adjustment."""
+    return math.floor(math.log2(math.comb(models, 2) / (1 - level))) + 2

@@ -1,0 +1,191 @@
+"""How the models do on one metric over all the data sets of a suite."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from statistics import fmean
+
+import numpy as np
+
+from reportgen.core.arrays import Array
+from reportgen.core.evaluation import Evaluation
+from reportgen.core.metrics import Metric
+from reportgen.core.statistics import ranks
+from reportgen.core.statistics.differences import Difference
+from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.statistics.means import mean_difference, mean_estimate
+from reportgen.core.statistics.textbook import holm
+from reportgen.wording import listed
+
+
+@dataclass(frozen=True)
+class Placing:
+    """One model. Without a value on every data set it has no mean, and no mean rank."""
+
+    name: str
+    scores: Mapping[str, Estimate]  # By data set, for those on which it has results.
+    mean: Estimate
+    pooled: float | None = None  # The accuracy on all the items together.
+    mean_rank: float | None = None
+    tied_with_best: bool = False
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Two models, of which `a` has the better mean."""
+
+    a: str
+    b: str
+    lead: float  # The mean of a, minus that of b.
+    wins: int
+    ties: int
+    losses: int
+    difference: Difference | None  # Of the means, on these data sets. None if a data set has no test of the two.
+    p_adjusted: float | None
+    separated: bool
+    wilcoxon_p: float  # On data sets like these.
+    wilcoxon_p_adjusted: float
+    ranks_apart: bool
+    ranks_ahead: bool  # The signed ranks favour a, which the mean need not.
+
+
+@dataclass(frozen=True)
+class Overview:
+    metric: Metric  # If the data sets' own differ, one that stands for them all.
+    metrics: Mapping[str, Metric]  # By data set.
+    models: Sequence[Placing]  # Best mean first.
+    contests: Mapping[tuple[str, str], Contest]  # Of every two models that have a mean.
+    friedman_p: float | None
+
+    @property
+    def is_mixed(self) -> bool:
+        return len(set(self.metrics.values())) > 1
+
+    @property
+    def complete(self) -> list[Placing]:
+        """The models that have a mean."""
+        return [model for model in self.models if model.mean.value is not None]
+
+    @property
+    def by_mean_rank(self) -> list[Placing]:
+        return sorted(self.complete, key=lambda model: model.mean_rank or 0)
+
+    def contest(self, a: str, b: str) -> Contest | None:
+        """As `a` sees it, whichever is better."""
+        if not (found := self.contests.get((b, a))):
+            return self.contests.get((a, b))
+        gap = found.difference and -found.difference
+        return replace(
+            found,
+            a=a,
+            b=b,
+            lead=-found.lead,
+            wins=found.losses,
+            losses=found.wins,
+            difference=gap,
+            ranks_ahead=not found.ranks_ahead,
+        )
+
+    def cliques(self) -> list[tuple[int, int]]:
+        """The first and last place, by mean rank, of each longest run of models of which no two rank apart."""
+        names, found = [model.name for model in self.by_mean_rank], list[tuple[int, int]]()
+        apart = {frozenset(pair) for pair, contest in self.contests.items() if contest.ranks_apart}
+        last = 0
+        for first in range(len(names)):
+            last = max(last, first)
+            while last + 1 < len(names) and not any({names[last + 1], own} in apart for own in names[first : last + 1]):
+                last += 1
+            if last > first and (not found or last > found[-1][1]):
+                found.append((first, last))
+        return found
+
+
+def overview_of(
+    datasets: Mapping[str, Evaluation], metrics: Mapping[str, Metric], models: Sequence[str], level: float
+) -> Overview:
+    """Equal means keep the order of `models`, and those with no mean come last."""
+    metric = _standing_for(list(metrics.values()))
+    placings = [_placing(name, datasets, metrics, metric, level) for name in models]
+    complete = [placing for placing in placings if placing.mean.value is not None]
+    complete.sort(key=lambda placing: -round(metric.merit(placing.mean.value or 0), ranks.DIGITS))
+    merits = metric.sign * np.array([[placing.scores[name].value for placing in complete] for name in datasets], float)
+    ranked = np.array([ranks.mean_ranks(-row) for row in merits])
+    friedman_p = ranks.friedman(ranked) if len(complete) > 2 else None
+    gaps = [_gaps(result, metrics[name]) for name, result in datasets.items()]
+    contests = _contests([placing.name for placing in complete], merits, metric.sign, gaps, friedman_p, level)
+    behind = {b for (a, b), contest in contests.items() if a == complete[0].name and contest.separated}
+    complete = [
+        replace(placing, mean_rank=float(own.mean()), tied_with_best=placing.name not in behind)
+        for placing, own in zip(complete, ranked.T, strict=True)
+    ]
+    return Overview(metric, metrics, [*complete, *(p for p in placings if p.mean.value is None)], contests, friedman_p)
+
+
+def _standing_for(metrics: Sequence[Metric]) -> Metric:
+    if len(set(metrics)) == 1:
+        return metrics[0]
+    return replace(
+        metrics[0],
+        key="score",
+        title="Score",
+        meaning="Each data set's own metric.",
+        limits=(min(metric.limits[0] for metric in metrics), max(metric.limits[1] for metric in metrics)),
+        is_share=all(metric.is_share for metric in metrics),
+        decimals=3,
+        keeps_capital=False,
+    )
+
+
+def _placing(
+    model: str, datasets: Mapping[str, Evaluation], metrics: Mapping[str, Metric], metric: Metric, level: float
+) -> Placing:
+    own = {name: result.standings[model] for name, result in datasets.items() if model in result.standings}
+    scores = {name: standing.metrics[metrics[name].key] for name, standing in own.items()}
+    if lacking := [name for name in datasets if name not in scores or scores[name].value is None]:
+        return Placing(model, scores, Estimate(None, reason=f"it has no value on {listed(lacking, 3)}"))
+    variances = [standing.variances.get(metrics[name].key) for name, standing in own.items()]
+    mean, pooled = mean_estimate(list(scores.values()), variances, metric.limits, level), None
+    if metric.key == "accuracy":
+        pooled = fmean([score.value or 0 for score in scores.values()], [result.mass for result in datasets.values()])
+    return Placing(model, scores, mean, pooled)
+
+
+def _gaps(result: Evaluation, metric: Metric) -> dict[tuple[str, str], Difference]:
+    return {pair: comparison.difference for pair, comparison in result.comparisons_on(metric).items()}
+
+
+def _contests(
+    models: Sequence[str],
+    merits: Array,
+    sign: int,
+    gaps: Sequence[Mapping[tuple[str, str], Difference]],
+    friedman_p: float | None,
+    level: float,
+) -> dict[tuple[str, str], Contest]:
+    """`merits` is (data sets, models), and `gaps` holds each data set's pairs in one order or the other."""
+    pairs, alpha = list(combinations(models, 2)), 1 - level
+    leads = [(a - b).round(ranks.DIGITS) for a, b in combinations(merits.T, 2)]
+    means = {}
+    for a, b in pairs:
+        if all((a, b) in own or (b, a) in own for own in gaps):
+            means[a, b] = mean_difference([own.get((a, b)) or -own[b, a] for own in gaps], level)
+    adjusted = dict(zip(means, holm([gap.p_value for gap in means.values()], len(pairs) - len(means)), strict=True))
+    wilcoxon = [ranks.wilcoxon(a - b) for a, b in combinations(merits.T, 2)]
+    ranks_differ = friedman_p is None or friedman_p < alpha
+    return {
+        pair: Contest(
+            *pair,
+            lead=sign * float(lead.mean()),
+            wins=int((lead > 0).sum()),
+            ties=int((lead == 0).sum()),
+            losses=int((lead < 0).sum()),
+            difference=means.get(pair),
+            p_adjusted=adjusted.get(pair),
+            separated=adjusted.get(pair, 1) < alpha,
+            wilcoxon_p=p,
+            wilcoxon_p_adjusted=p_adjusted,
+            ranks_apart=ranks_differ and p_adjusted < alpha,
+            ranks_ahead=ranks.signed_ranks(lead).sum() > 0,
+        )
+        for pair, lead, p, p_adjusted in zip(pairs, leads, wilcoxon, holm(wilcoxon), strict=True)
+    }

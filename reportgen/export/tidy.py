@@ -1,0 +1,57 @@
+"""The numbers as a CSV file with a row for each."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from reportgen.core.evaluation import Evaluation
+from reportgen.core.outcomes.thresholds import NUMBER
+from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.suite import Suite
+from reportgen.wording import printable
+
+COLUMNS = ["model", "split", "slice_column", "slice_value", "class", "metric", "value", "low", "high", "items"]
+
+
+def to_csv(result: Evaluation | Suite) -> str:
+    text, is_suite = io.StringIO(), isinstance(result, Suite)
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["dataset"] * is_suite + COLUMNS)
+    for *names, estimate, items in _suite_rows(result) if isinstance(result, Suite) else _rows(result):
+        writer.writerow([*map(inert, names), estimate.value, estimate.low, estimate.high, items])
+    return text.getvalue()
+
+
+def _suite_rows(suite: Suite) -> Iterator[tuple[Any, ...]]:
+    """The means, which are of no data set, and then every data set's rows."""
+    items = sum(result.items for result in suite.datasets.values())
+    for overview in suite.overviews:
+        yield from (("", m.name, "", "", "", "", overview.metric.key, m.mean, items) for m in overview.models)
+    yield from (
+        ("", model.name, "", "", "", "", "mean_rank", Estimate(model.mean_rank), items) for model in suite.models
+    )
+    for name, result in suite.datasets.items():
+        yield from ((name, *row) for row in _rows(result))
+
+
+def inert(name: str) -> str:
+    """A name without control codes, and quoted if a spreadsheet would run it. A label such as -1 is only a number."""
+    name = printable(name)
+    return f"'{name}" if re.match(r"\s*[-+=@]", name) and not re.fullmatch(NUMBER, name) else name
+
+
+def _rows(result: Evaluation) -> Iterator[tuple[Any, ...]]:
+    for model in result.models:
+        name = model.name
+        parts = [(result.split, "", "", model.metrics, result.items)]
+        parts += [(split.name, "", "", split.metrics.get(name, {}), split.items) for split in result.splits[1:]]
+        parts += [(result.split, part.column, part.value, part.metrics[name], part.items) for part in result.slices]
+        for *place, metrics, items in parts:
+            yield from ((name, *place, "", key, estimate, items) for key, estimate in metrics.items())
+        for k, label in enumerate(result.classes):
+            items = int(result.class_items[k])
+            yield from (
+                (name, result.split, "", "", label, key, each[k], items) for key, each in model.per_class.items()
+            )

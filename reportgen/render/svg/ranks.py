@@ -1,0 +1,42 @@
+"""The critical-difference diagram (Demšar, 2006)."""
+
+import math
+from typing import NamedTuple
+
+from reportgen.content.blocks import Name, RankDiagram
+from reportgen.render.style import look_of
+from reportgen.render.svg.drawing import Drawing, drawing, fitted, widest
+
+MOST_TICKS = 10
+
+
+class Label(NamedTuple):
+    """A line drops from the axis at `x` down to `y`, and runs to the name at one side."""
+
+    model: Name
+    text: str
+    rank: str
+    x: float
+    y: float
+    is_left: bool
+
+
+def draw_ranks(diagram: RankDiagram, width: float, size: float, title: str) -> Drawing:
+    count = len(diagram.models)
+    texts = fitted([model.short for model in diagram.models], 0.25 * width, size)
+    margin, top = widest(texts, size) + 3.6 * size, size * (4.6 if title else 3)
+
+    def along(rank: float) -> float:
+        return margin + (width - 2 * margin) * (rank - 1) / (count - 1)
+
+    places, half = [along(rank) for rank in diagram.ranks], math.ceil(count / 2)
+    bars = [(places[a] - 3, places[b] + 3, top + size * (1 + 0.6 * at)) for at, (a, b) in enumerate(diagram.bars)]
+    below = top + size * (1.8 + 0.6 * len(bars))
+    labels = [
+        Label(model, text, f"{rank:.2f}", x, below + 1.5 * size * (at if at < half else count - 1 - at), at < half)
+        for at, (model, text, rank, x) in enumerate(zip(diagram.models, texts, diagram.ranks, places, strict=True))
+    ]
+    step = next(step for step in (1, 2, 5, 10, 20, 50) if count / step <= MOST_TICKS)
+    ticks = {rank: along(rank) for rank in (1, *range(max(2, step), count + 1, step))}
+    values = {"picture": diagram, "title": title, "top": top, "margin": margin, "ticks": ticks, "bars": bars}
+    return drawing("svg/ranks.svg.j2", width, below + 1.5 * size * half, size, labels=labels, look_of=look_of, **values)

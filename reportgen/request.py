@@ -1,0 +1,87 @@
+"""What was asked for, checked as far as it can be before any results are read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from reportgen.config import read_config
+from reportgen.content.report import choose_sections
+from reportgen.core.findings import Finding
+from reportgen.core.metrics import find_metric
+from reportgen.core.outcomes.thresholds import parse_threshold
+from reportgen.core.protocol.gate import parse_gate
+from reportgen.core.settings import Settings
+from reportgen.errors import InputError
+from reportgen.inputs.arguments import Arguments
+from reportgen.inputs.asked import asked_costs
+from reportgen.inputs.datasets import Dataset, find_datasets
+from reportgen.inputs.names import normal
+from reportgen.options import Flag, Options, make_options
+from reportgen.outputs import check_outputs
+from reportgen.paths import common_folder, shown_command
+
+
+@dataclass(frozen=True)
+class Request:
+    options: Options
+    datasets: Sequence[Dataset]
+    findings: Sequence[Finding]  # Of looking for them.
+    inputs: Sequence[Path]  # No output may take the place of one of these.
+    from_config: Sequence[Flag]  # The repeating flags that only the config gives.
+    command: str | None
+
+
+def request_of(given: Mapping[str, Any], *, is_command: bool) -> Request:
+    values = {name: value for name, value in given.items() if value is not None}
+    config = Path(values.pop("config")) if "config" in values else None
+    stored = _as_arguments(read_config(config)) if config else {}
+    only_stored = stored.keys() - values.keys()
+    values = stored | (_as_arguments(values) if is_command else values)
+    options, findings = _checked(make_options(values)), list[Finding]()
+    if is_command and not (options.explain or options.output or options.figures):
+        options = replace(options, output=(Path("scorecard.html"),))
+    datasets = [replace(dataset, options=_checked(dataset.options)) for dataset in find_datasets(values, findings)]
+    inputs = list(dict.fromkeys([*(path for dataset in datasets for path in dataset.paths()), *filter(None, [config])]))
+    check_outputs([options, *(dataset.options for dataset in datasets)], inputs)
+    from_config = [Flag("column", f"{role}={name}") for role, name in options.column if "column" in only_stored]
+    from_config += [Flag("ignore-label", label) for label in options.ignore_label if "ignore_label" in only_stored]
+    command = shown_command(given, common_folder(inputs)) if is_command else None
+    return Request(options, datasets, findings, inputs, from_config, command)
+
+
+def _checked(options: Options) -> Options:
+    """Without any output if they ask to explain."""
+    settings_of(options)
+    options = replace(options, sections=tuple(choose_sections(options.sections)))
+    return replace(options, output=(), figures=None, ledger=None) if options.explain else options
+
+
+def _as_arguments(values: Mapping[str, Any]) -> dict[str, Any]:
+    """In a command or a config file a list holds paths, where in Python it may hold labels."""
+
+    def converted(name: str, value: Any) -> Any:
+        if name == "datasets" and isinstance(value, dict):
+            return {key: _as_arguments(table) if isinstance(table, dict) else table for key, table in value.items()}
+        return Arguments(value) if name in ("results", "truth") and isinstance(value, list | tuple) else value
+
+    return {name: converted(name, value) for name, value in values.items()}
+
+
+def settings_of(options: Options) -> Settings:
+    """What the options ask of the arithmetic."""
+    baseline = options.baseline and normal(options.baseline)
+    threshold = None if options.threshold is None else parse_threshold(options.threshold)
+    if asked_costs(options) is None and threshold and threshold.goal == "cost":
+        raise InputError("--threshold min-cost needs to know the costs. Add --cost fp=1,fn=20, with your own.")
+    return Settings(
+        asked_top_k=options.top_k,
+        ece_bins=options.ece_bins,
+        confidence=options.confidence,
+        rank_by=find_metric(options.rank_by, "--rank-by") if options.rank_by else None,
+        ranks_by_cost=options.cost is not None,
+        metrics=tuple(find_metric(key, "--metrics") for key in options.metrics),
+        threshold=threshold,
+        baseline=baseline,
+        gate=parse_gate([normal(rule) for rule in options.require], options.fail_on, options.gate, baseline),
+    )

@@ -1,0 +1,43 @@
+// The ways from a suite's overview to a data set, and back: a menu, the names in tables, and their cells.
+
+import { menu } from "../controls.js";
+import { all, make } from "../dom.js";
+import { rememberPlace } from "./navigation.js";
+
+/** @param {HTMLElement} nav @param {HTMLElement} main @param {Page} page @param {(dataset: string | null) => void} open */
+export function datasetControls(nav, main, { report, store }, open) {
+  /** @param {string | null} dataset */
+  function go(dataset) {
+    rememberPlace();
+    open(dataset);
+  }
+  const chooser = menu("Data set", go);
+  /** @type {[string | null, string][]} */
+  const choices = report.datasets.map((name) => [name, name]);
+  chooser.show([[null, "All: the overview"], ...choices], store.state.dataset);
+  nav.querySelector(".links").before(make("div", { class: "datasets" }, chooser.element));
+  if (store.state.dataset !== null) main.prepend(make("a", { class: "back", href: "#" }, "← All data sets"));
+  main.addEventListener("click", (event) => {
+    const target = /** @type {HTMLElement} */ (event.target);
+    const opener = /** @type {HTMLElement} */ (target.closest("[data-dataset], .back"));
+    if (!opener || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    go(opener.dataset.dataset ?? null);
+  });
+}
+
+/** Makes links of the data sets' names, and lets the cells in their rows or columns open them too. @param {HTMLTableElement} table */
+export function linkDatasets(table) {
+  for (const link of all("a[data-dataset]", table)) {
+    const { dataset } = link.dataset;
+    link.setAttribute("href", `#${new URLSearchParams({ dataset })}`);
+    const [heading, rows] = [link.closest("th"), [...table.tBodies[0].rows]];
+    const cells = link.closest("thead")
+      ? rows.map((row) => row.cells[heading.cellIndex])
+      : all("td", link.closest("tr"));
+    for (const cell of cells) {
+      cell.dataset.dataset = dataset;
+      cell.classList.add("opens");
+    }
+  }
+}
