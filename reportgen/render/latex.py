@@ -74,11 +74,12 @@ def _floats(table: Table, caption: str, labels: Sequence[str], label: str) -> It
     has_intervals = [any(cells[at].interval for _, cells in columns) for at in range(len(table.rows))]
     lines = (lines if wraps else 1) + (sum(has_intervals) > 1)
     each = min(len(table.rows), (PAGE_LINES - HEAD_LINES) // lines)
+    is_roomy = sum(_width(*column, font) + COLUMN_GAP for column in columns) <= LINE_WIDTH
     stacked = max(1, PAGE_LINES // (each * lines + HEAD_LINES))
     for start, first in product(range(0, len(table.rows), each), range(0, len(groups), stacked)):
         rows = dict(list(enumerate(table.rows))[start : start + each])
         pieces = ([columns[at] for at in group] for group in groups[first : first + stacked])
-        yield from (r"\begin{table*}[tp]", rf"\centering\{font}\setlength{{\tabcolsep}}{{3pt}}")
+        yield from (r"\begin{table*}[tp]", rf"\centering\{font}\setlength{{\tabcolsep}}{{{6 if is_roomy else 3}pt}}")
         yield from (
             [rf"\caption{{Table~\ref{{{label}}}, continued.}}"]
             if start or first
@@ -136,6 +137,9 @@ def _breakable(name: str) -> str:
 
 
 def _heading_lines(column: Column) -> list[str]:
+    if column.model:
+        pieces = re.findall(r".{1,12}$|.{4,11}[-_/ ]|.{12}", column.model.short)
+        return [piece.strip() for piece in pieces]
     return column.heading.split(" ", 1) if column.kind == "number" and len(column.heading) > 12 else [column.heading]
 
 
@@ -152,8 +156,9 @@ def _row(cells: list[str]) -> str:
 
 
 def _heading(column: Column) -> str:
-    first, *rest = map(escape, _heading_lines(column))
-    return rf"\shortstack[r]{{{first}\strut\\{rest[0]}\strut}}" if rest else first
+    lines = [escape(line) for line in _heading_lines(column)]
+    stacked = r"\strut\\".join(lines)
+    return rf"\shortstack[r]{{{stacked}\strut}}" if len(lines) > 1 else stacked
 
 
 def _value(cell: Cell) -> str:

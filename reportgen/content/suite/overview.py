@@ -5,6 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from reportgen.content.blocks import (
+    LEADERS,
     Beside,
     Block,
     Cell,
@@ -40,6 +41,7 @@ from reportgen.wording import counted
 
 DRAWN = 14  # Data sets in the chart of gains.
 NARROW = 66  # Letters.
+LONG = 32  # Rows. A longer table would push the rank diagram off the first page.
 BESIDE_MODELS = 12  # With more, the rank diagram needs the whole width.
 
 Part = tuple[Column, Sequence[Cell], float | None]  # A column, the models' cells, and the majority baseline's value.
@@ -59,11 +61,10 @@ def _view(context: SuiteContext, overview: Overview) -> list[Block]:
     gains, ranks = _gains(context, overview), _ranks(context, overview)
     if letters(main) <= NARROW and len(main.rows) <= DRAWN + 2:
         return [Beside([[*blocks, ranks], [gains]], [0.55, 0.45])]
-    return (
-        [*blocks, Beside([[gains], [ranks]], [0.5, 0.5])]
-        if len(overview.complete) <= BESIDE_MODELS
-        else [*blocks, ranks, gains]
-    )
+    is_few = len(overview.complete) <= BESIDE_MODELS
+    if len(main.rows) > LONG:
+        return [ranks, *blocks, gains]
+    return [*blocks, Beside([[gains], [ranks]], [0.5, 0.5])] if is_few else [*blocks, ranks, gains]
 
 
 def table(context: SuiteContext, overview: Overview) -> Table:
@@ -135,12 +136,12 @@ def _change(context: SuiteContext, overview: Overview, model: Placing) -> Cell:
 
 
 def _gains(context: SuiteContext, overview: Overview) -> Figure:
-    """Each value less the baseline's, or else less the mean of the models, which takes out how hard a data set is."""
+    """Each value less the baseline's, or else less the leaders' mean, which takes out how hard a data set is."""
     metric, complete = overview.metric, overview.complete
     baseline = next((model for model in complete if context.names[model.name] == context.baseline), None)
     gains = {}
     for name in context.datasets:
-        par = fmean(model.scores[name].value or 0 for model in ([baseline] if baseline else complete))
+        par = fmean(model.scores[name].value or 0 for model in ([baseline] if baseline else complete[:LEADERS]))
         gains[name] = {m.name: (m.scores[name].value or 0) - par for m in complete if m is not baseline}
     spreads = {name: max(map(abs, list(own.values())[:3])) for name, own in gains.items()}
     drawn = sorted(
@@ -151,7 +152,7 @@ def _gains(context: SuiteContext, overview: Overview) -> Figure:
         context.names[model]: [_gain(context, overview, name, model, gains[name][model]) for name in drawn]
         for model in gains[drawn[0]]
     }
-    against = str(context.baseline) if baseline else "the models' mean"
+    against = str(context.baseline) if baseline else f"the {'leaders' if len(complete) > LEADERS else 'models'}' mean"
     title = f"{metric.title} minus {against}"
     as_gap = replace(metric, title=title, limits=(-float("inf"), float("inf")))
     chart = estimates_chart(f"gains-{metric.key}", as_gap, [context.datasets[name].label for name in drawn], by_model)

@@ -30,8 +30,10 @@ def draw_ranks(diagram: RankDiagram, width: float, size: float, title: str) -> D
         return margin + (width - 2 * margin) * (rank - 1) / (count - 1)
 
     places, half = [along(rank) for rank in diagram.ranks], math.ceil(count / 2)
-    bars = [(places[a] - 3, places[b] + 3, top + size * (1 + 0.6 * at)) for at, (a, b) in enumerate(diagram.bars)]
-    below = top + size * (1.8 + 0.6 * len(bars))
+    spans = [(places[first] - 3, places[last] + 3) for first, last in diagram.bars]
+    lanes = _lanes(spans, gap=size)
+    bars = [(*span, top + size * (1 + 0.6 * lane)) for span, lane in zip(spans, lanes, strict=True)]
+    below = top + size * (1.8 + 0.6 * len(set(lanes)))
     labels = [
         Label(model, text, f"{rank:.2f}", x, below + 1.5 * size * (at if at < half else count - 1 - at), at < half)
         for at, (model, text, rank, x) in enumerate(zip(diagram.models, texts, diagram.ranks, places, strict=True))
@@ -40,3 +42,13 @@ def draw_ranks(diagram: RankDiagram, width: float, size: float, title: str) -> D
     ticks = {rank: along(rank) for rank in (1, *range(max(2, step), count + 1, step))}
     values = {"picture": diagram, "title": title, "top": top, "margin": margin, "ticks": ticks, "bars": bars}
     return drawing("svg/ranks.svg.j2", width, below + 1.5 * size * half, size, labels=labels, look_of=look_of, **values)
+
+
+def _lanes(spans: list[tuple[float, float]], gap: float) -> list[int]:
+    """For each bar from left to right, the highest lane that has room for it."""
+    ends: dict[int, float] = {}
+    lanes = []
+    for left, right in spans:
+        lanes.append(next((lane for lane, end in ends.items() if end + gap <= left), len(ends)))
+        ends[lanes[-1]] = right
+    return lanes
