@@ -1,6 +1,7 @@
 """Several data sets in one report: their means, tests and gate."""
 
 import csv
+import gc
 import io
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from statsmodels.stats.multitest import multipletests
 
 import reportgen
 from reportgen.core.statistics import ranks
+from reportgen.inputs.table import Table
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -180,3 +182,14 @@ def test_the_csv_has_the_means_and_each_data_set():
 def test_too_many_data_sets_are_refused():
     with pytest.raises(reportgen.InputError, match="501 data sets is over the limit of 500"):
         scored({"m": right_on(400, 501, subject=range(501))}, column={"dataset": "subject"})
+
+
+def test_a_data_sets_tables_are_freed_without_the_garbage_collector():
+    gc.collect()
+    gc.disable()
+    try:
+        before = sum(isinstance(each, Table) for each in gc.get_objects())
+        suite_of({"a": [50, 60, 70], "b": [50, 60, 70]})
+        assert sum(isinstance(each, Table) for each in gc.get_objects()) == before
+    finally:
+        gc.enable()

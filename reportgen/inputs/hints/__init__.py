@@ -36,24 +36,31 @@ class Attempt:
 
 def checked_hints(failed: Attempt, attempt: Callable[[Options], Attempt]) -> list[Hint]:
     """Best first."""
-    budget = iter(range(MOST_ATTEMPTS))
+    search = _Search(failed.options, attempt, iter(range(MOST_ATTEMPTS)))
+    found = islice(search.completions(failed, Hint(()), 1), MOST_HINTS)
+    return list({frozenset(hint.flags): hint for hint in found}.values())
 
-    def completions(last: Attempt, so_far: Hint, steps: int) -> Iterator[Hint]:
+
+@dataclass(frozen=True)
+class _Search:
+    options: Options
+    attempt: Callable[[Options], Attempt]
+    budget: Iterator[int]
+
+    def completions(self, last: Attempt, so_far: Hint, steps: int) -> Iterator[Hint]:
+        """The hints that go on from some flags to a reading that succeeds."""
         for proposal in _proposals(last):
             flags = tuple(dict.fromkeys([*so_far.flags, *map(_typable, proposal.flags)]))
             if flags == so_far.flags:
                 continue
-            if next(budget, None) is None:
+            if next(self.budget, None) is None:
                 return
             hint = Hint(flags, so_far.is_guess or proposal.is_guess, {**proposal.evidence, **so_far.evidence})
-            tried = attempt(failed.options.with_flags(flags))
+            tried = self.attempt(self.options.with_flags(flags))
             if tried.study is None and steps < MOST_STEPS:
-                yield from islice(completions(tried, hint, steps + 1), 1)
+                yield from islice(self.completions(tried, hint, steps + 1), 1)
             elif tried.study and (not hint.is_guess or beats_chance(tried.study)):
                 yield hint
-
-    found = islice(completions(failed, Hint(()), 1), MOST_HINTS)
-    return list({frozenset(hint.flags): hint for hint in found}.values())
 
 
 def hint_line(hint: Hint, from_config: Sequence[Flag]) -> str:

@@ -19,7 +19,10 @@ UNIT = re.compile(r"(?i)[(\[].*[)\]]|[-–—%#]+|0\s?(-|–|\.\.|to)\s?1|units?
 
 def extent(row: Row) -> int:
     """How far a row's filled cells reach."""
-    return next((len(row) - at for at, cell in enumerate(reversed(row)) if cell), 0)
+    cells = len(row)
+    while cells and not row[cells - 1]:
+        cells -= 1
+    return cells
 
 
 def find_start(rows: list[Row], reach: int, settings: ReadSettings) -> tuple[int, int]:
@@ -35,7 +38,7 @@ def find_start(rows: list[Row], reach: int, settings: ReadSettings) -> tuple[int
         row = rows[at]
         is_row_of_scores = reach > 50 and at > full[0] and any(map(is_number, row[:50]))
         roles = 0 if is_row_of_scores or row[0].endswith(":") else _count_roles(row, rows[best:], settings)
-        starts_afresh = _follows_only_a_title(rows[:at], reach)
+        starts_afresh = roles > 0 and _follows_only_a_title(rows[:at], reach)
         if roles > most:
             is_better = starts_afresh or (roles > 1 and most < 2)
         else:  # The nearer to the items, the likelier.

@@ -46,10 +46,12 @@ def numbered_rows(text: str, separator: str) -> Iterator[tuple[Row, int]]:
 
 def find_layout(text: str, settings: ReadSettings, separators: str = SEPARATORS) -> Layout:
     """Read the start of a file with each separator, and keep the reading that makes most sense."""
-    present = [separator for separator in separators if separator in text]
-    one_column = [separator for separator in separators if separator not in text][:1]
-    tried = [separator for separator in separators if separator in present + one_column]
-    return max((_read_with(text, separator, settings) for separator in tried), key=lambda reading: reading[0])[1]
+    readings = {separator: _read_with(text, separator, settings) for separator in separators if separator in text}
+    absent = [separator for separator in separators if separator not in text]
+    if absent and not any(merit.clarity > -inf for merit, _ in readings.values()):
+        readings[absent[0]] = _read_with(text, absent[0], settings)  # As one column.
+    in_order = (readings[separator] for separator in separators if separator in readings)
+    return max(in_order, key=lambda reading: reading[0])[1]
 
 
 def _read_with(text: str, separator: str, settings: ReadSettings) -> tuple[_Merit, Layout]:
