@@ -6,11 +6,21 @@ from collections.abc import Iterable, Mapping
 
 from reportgen.wording import shortened
 
+OWNER = re.compile(r"^[\w.-]+?(?:__|/)(?=[A-Za-z][\w.]*-[\w.-]*\d[\w.-]*$)")  # As in `meta-llama/Llama-3.1-8B`.
 CONTEXT = 3  # Letters kept on either side of the stretch in which names differ.
 
 
 def abbreviations(names: Iterable[str], letters: int) -> dict[str, str]:
-    """Each name in at most `letters` letters. It loses its middle, unless that is what tells it from another."""
+    """Each name in at most `letters` letters. A model from a hub first loses its owner, if the names then differ."""
+    bare = {name: OWNER.sub("", name) for name in names}
+    if max(map(len, bare), default=0) <= letters or len(set(bare.values())) < len(bare):
+        bare = {name: name for name in bare}
+    short = _shortened_apart(bare.values(), letters)
+    return {name: short[own] for name, own in bare.items()}
+
+
+def _shortened_apart(names: Iterable[str], letters: int) -> dict[str, str]:
+    """A name loses its middle, unless that is what tells it from another."""
     short = {name: shortened(name, letters) for name in names}
     clashing = [name for group in _clashes(short) for name in group]
     short |= _by_own_words(clashing, letters)

@@ -14,3 +14,7 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(self.lines)
+
+
+class NoSuchColumn(InputError):
+    """A flag names a column that no file has."""

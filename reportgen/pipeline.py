@@ -14,7 +14,7 @@ from reportgen.core.metrics import Metric
 from reportgen.core.scores import Workers
 from reportgen.core.study import Study
 from reportgen.core.suite import shared_metric
-from reportgen.errors import InputError
+from reportgen.errors import InputError, NoSuchColumn
 from reportgen.inputs import limits
 from reportgen.inputs.cutting import cut_by_column
 from reportgen.inputs.datasets import Dataset
@@ -53,6 +53,8 @@ class Pipeline:
                 study = read_study(dataset, scratch, self.workers, say, request.from_config, self.datasets)
                 yield study if dataset.name else replace(study, findings=[*request.findings, *study.findings])
         except InputError as error:
+            if isinstance(error, NoSuchColumn) and len(self.datasets) > 1:
+                error.details = ["A flag holds for every data set. A config's [datasets.NAME] table holds for one."]
             if dataset.name:
                 error.args = (f"In the data set {dataset.name}: {error.lines[0]}",)
             raise

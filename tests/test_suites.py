@@ -193,3 +193,27 @@ def test_a_data_sets_tables_are_freed_without_the_garbage_collector():
         assert sum(isinstance(each, Table) for each in gc.get_objects()) == before
     finally:
         gc.enable()
+
+
+def test_the_verdict_says_that_it_leaves_out_a_model_with_no_mean():
+    results = {"a": right_on(90, 100), "b": right_on(50, 100)}
+    datasets = {"x": {"results": results | {"c": right_on(99, 100)}}, "y": {"results": results}}
+    reportgen.evaluate(datasets=datasets, output="s.md")
+    text = Path("s.md").read_text()
+    assert "Of the 2 models that have every data set, a leads" in text and "A dash: no results." in text
+
+
+def test_a_missing_seed_is_a_warning():
+    for task, seed in [("x", 1), ("x", 2), ("x", 3), ("y", 1), ("y", 2)]:
+        right_on(80 + seed, 100).write_csv(f"m-{task}-{seed}.csv")
+    card = scored("{model}-{dataset}-{run}.csv", output="s.tex")
+    said = {finding["code"]: finding["message"] for finding in card["findings"]}
+    assert said["runs-differ"] == "m has up to 3 runs on a data set, but only 2 on y."
+    assert said["datasets-alike"].startswith("x and y have the same true labels")
+    assert "over 2 to 3 runs" in Path("s.tex").read_text()
+
+
+def test_each_metric_that_is_named_gets_a_table():
+    datasets = {name: {"results": {"a": right_on(90, 100), "b": right_on(50, 100)}} for name in "xy"}
+    reportgen.evaluate(datasets=datasets, metrics=["macro_f1"], output="main.tex")
+    assert r"\label{tab:main-macro_f1}" in Path("main.tex").read_text()

@@ -297,7 +297,7 @@ class Report:
     findings: Sequence[Notice]
     leaderboard: Table
     decisions: Table | None  # What a threshold or a cost comes to, if one was asked for.
-    slices: Sequence[Table]  # The models by each column's slices, for Markdown and LaTeX.
+    further_tables: Sequence[Table]  # For Markdown and LaTeX: by each column's slices, or a suite's other metrics.
     opening: Sequence[Block]  # The gate, the verdict and the findings, as the page and the PDF have them.
     sections: Sequence[Section]
     advice: str  # What to save to get more.

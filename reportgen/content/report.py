@@ -82,7 +82,7 @@ def compose(context: Context) -> Report:
         findings=findings,
         leaderboard=leaderboard.table(context),
         decisions=decisions.table(context),
-        slices=slices.grids(context),
+        further_tables=slices.grids(context),
         opening=[*gate, verdicts(context), *finding_blocks(context)],
         sections=kept if chosen else sorted(kept, key=lambda section: bool(section.summary)),
         advice=f"These results have nothing to show under {listed(empty, 9, 'or')}." if empty else advice(result),

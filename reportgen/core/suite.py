@@ -60,7 +60,7 @@ def suite_of(datasets: Mapping[str, Evaluation], settings: Settings, found: Sequ
     _check_ranking(ranking)
     others = [dict.fromkeys(datasets, metric) for metric in _in_every_leaderboard(list(datasets.values()))]
     overviews = [ranking, *(metrics for metrics in others if metrics != ranking)]
-    findings = [*found, *_missing(datasets, models)]
+    findings = [*found, *_missing(datasets, models), *_uneven_runs(datasets, models), *_same_items(datasets)]
     gate = [ruling for ruling in judge_findings(settings.gate, findings) if not ruling.passed]
     for name, result in datasets.items():
         findings += [replace(finding, dataset=name) for finding in result.findings]
@@ -98,6 +98,26 @@ def _missing(datasets: Mapping[str, Evaluation], models: Sequence[str]) -> Itera
         if lacking := [name for name, result in datasets.items() if model not in result.standings]:
             message = f"{model} has no results on {listed(lacking, last='or')}, so it has no mean and comes last."
             yield Finding("dataset-missing", message, model)
+
+
+def _uneven_runs(datasets: Mapping[str, Evaluation], models: Sequence[str]) -> Iterator[Finding]:
+    for model in models:
+        runs = {name: result.standings[model].runs for name, result in datasets.items() if model in result.standings}
+        if fewer := [f"{count} on {name}" for name, count in runs.items() if count < max(runs.values())]:
+            message = f"{model} has up to {max(runs.values())} runs on a data set, but only {listed(fewer, 3)}."
+            yield Finding("runs-differ", message, model)
+
+
+def _same_items(datasets: Mapping[str, Evaluation]) -> Iterator[Finding]:
+    by_fingerprint: dict[str, list[str]] = {}
+    for name, result in datasets.items():
+        by_fingerprint.setdefault(result.fingerprint, []).append(name)
+    if len(alike := max(by_fingerprint.values(), key=len)) > 1:
+        yield Finding(
+            "datasets-alike",
+            f"{listed(alike, 3)} have the same true labels, item for item. The tests take data sets as independent, "
+            "so if these are versions of the same items, they claim too much.",
+        )
 
 
 def _unmet(result: Evaluation, models: Sequence[str]) -> Iterator[Ruling]:

@@ -41,9 +41,9 @@ def escape(text: str) -> str:
 
 
 def render(report: Report, stem: str, title: str | None) -> str:
-    """The main table, labelled after the file's `stem`, and then one for each column of slices."""
+    """The main table, labelled after the file's `stem`, and then the further ones."""
     floats = [r"% Needs \usepackage{booktabs}."]
-    for table in (report.leaderboard, *report.slices):
+    for table in (report.leaderboard, *report.further_tables):
         label = "tab:" + re.sub(r"[^\w.:+-]+", "-", "-".join(filter(None, [stem, table.name])))
         floats += _floats(table, _caption(table, title), [rf"\label{{{label}}}", *_old_label(table, label)], label)
     return "\n".join([*floats, ""])
@@ -138,7 +138,7 @@ def _breakable(name: str) -> str:
 
 def _heading_lines(column: Column) -> list[str]:
     if column.model:
-        pieces = re.findall(r".{1,12}$|.{4,11}[-_/ ]|.{12}", column.model.short)
+        pieces = re.findall(r".{1,13}$|.{3,11}[-_/ ]|[^-_/ ]{1,16}(?:[-_/ ]|$)|.{12}", column.model.short)
         return [piece.strip() for piece in pieces]
     return column.heading.split(" ", 1) if column.kind == "number" and len(column.heading) > 12 else [column.heading]
 

@@ -19,7 +19,8 @@ LONG = 34  # Text of more letters may wrap anywhere.
 
 def table_html(table: Table, strip: Size = STRIP) -> Markup:
     head = "".join(_heading(column, strip) for column in table.columns)
-    rooms = [_room([row.cells[at].interval for row in table.rows]) for at in range(len(table.columns))]
+    plain = [row for row in table.rows if not row.is_summary]
+    rooms = [_room([row.cells[at].interval for row in plain]) for at in range(len(table.columns))]
     body = "\n".join(_row(row, table, rooms, strip) for row in table.rows)
     return Markup(f"<thead><tr>{head}</tr></thead>\n<tbody>{body}</tbody>")
 

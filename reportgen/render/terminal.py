@@ -57,7 +57,7 @@ def _padded(column: Column, cells: Sequence[Cell], *, has_marks: bool) -> list[s
     def text(cell: Cell) -> str:
         extra = (
             f"({cell.interval})"
-            if column.keeps_intervals and cell.interval
+            if (column.keeps_intervals or column.model) and cell.interval
             else remarks(cell) * (column.kind == "text")
         )
         mark = (dagger(cell) or ("*" if cell.strong else " ")) * has_marks

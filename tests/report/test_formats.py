@@ -36,6 +36,11 @@ def test_a_share_of_two_thousand_items_has_two_decimals():
     assert (percent(0.97114, 1999), percent(0.97114, 2000)) == ("97.1", "97.11")
 
 
+def test_a_long_name_from_a_hub_loses_its_owner():
+    names = ["meta-llama__Llama-3.1-70B-Instruct", "meta-llama/Llama-3.1-8B-Instruct", "ours w/o attention"]
+    assert list(abbreviations(names, 22).values()) == ["Llama-3.1-70B-Instruct", "Llama-3.1-8B-Instruct", names[2]]
+
+
 def test_abbreviations_keep_what_tells_names_apart():
     names = [f"{'x' * 30}_lr{rate}_wd0_bs{size}_{'y' * 30}" for rate in ("0.1", "0.3") for size in (32, 64)]
     assert list(abbreviations(names, 22).values())[1] == "xxxxxxxx…lr0.1…bs64…"

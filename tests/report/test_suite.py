@@ -40,7 +40,7 @@ def test_the_table_marks_the_best_and_those_tied_with_it(visit, suite):
     table = visit(suite).locator("#overview .table").first
     assert [row[:6] for row in rows(table)[:2]] == [
         ["a", "90.0", "70.0", "99.0", "86.3", "1.33"],
-        ["b", "88.0†", "80.0", "70.0", "79.3", "2.00"],
+        ["b", "88.0†", "80.0", "70.0", "79.3", "2.00†"],
     ]
     assert table.locator("td b").all_inner_texts() == ["90.0", "99.0", "86.3", "1.33", "80.0"]
 

@@ -44,7 +44,11 @@ def compose_suite(context: SuiteContext, asked: Mapping[str, Presentation]) -> R
         findings=finding_notices(context),
         leaderboard=overview.table(context, ranking),
         decisions=None,
-        slices=[],
+        further_tables=[
+            replace(overview.table(context, other), name=other.metric.key)
+            for other in suite.overviews[1:]
+            if other.metric in suite.settings.metrics
+        ],
         opening=[*gate, verdicts(context), *finding_blocks(context)],
         sections=[section for key in chosen if (section := sections.get(key))],
         advice="",

@@ -72,15 +72,14 @@ def table(context: SuiteContext, overview: Overview) -> Table:
     parts = [_of_dataset(context, overview, name, models) for name in context.datasets]
     floors = [floor for _, _, floor in parts]
     means = with_best([grid_cell(context, metric, model.mean) for model in models], metric)
-    means = [cell._replace(is_tied=m.tied_with_best and not cell.strong) for cell, m in zip(means, models, strict=True)]
+    means = _with_ties(means, [model.tied_with_best for model in models])
     column = Column("Mean", hint="Of the data sets, each counting once.", unit=metric.unit * overview.is_mixed)
     parts.append((column, means, None if None in floors else fmean(floor or 0 for floor in floors)))
     if context.baseline:
         parts.append((change_column(context), [_change(context, overview, model) for model in models], None))
     if len(models) > 1:
-        ranks = [NO_VALUE if m.mean_rank is None else Cell(f"{m.mean_rank:.2f}", m.mean_rank) for m in models]
         column = Column("Mean rank", hint="Among the models that have every data set. 1 is best.")
-        parts.append((column, with_best(ranks, replace(metric, higher_is_better=False)), None))
+        parts.append((column, _mean_ranks(overview, models), None))
     parts += [(column, cells, None) for column, cells in fact_columns(context, [model.name for model in models])]
     names = [context.names[model.name] for model in models]
     rows = [Row([model_cell(name), *(cells[at] for _, cells, _ in parts)], name) for at, name in enumerate(names)]
@@ -96,17 +95,36 @@ def table(context: SuiteContext, overview: Overview) -> Table:
     key = (
         "The best is in bold." * (len(models) > 1)
         + f" †: cannot be separated from it at {context.confidence}." * has_ties
+        + " A dash: no results." * any(cell.text == NO_VALUE.text for cell in means)
     )
     whole = Table(_caption(context, overview), columns, rows, key=key, shown=20)
     return turned_if_wide(whole, "Data set", len(context.datasets))
 
 
+def _with_ties(cells: Sequence[Cell], are_close: Sequence[bool]) -> list[Cell]:
+    """Marks the cells that are close to the strong one, if there is one."""
+    has_best = any(cell.strong for cell in cells)
+    return [
+        cell._replace(is_tied=has_best and is_close and not cell.strong)
+        for cell, is_close in zip(cells, are_close, strict=True)
+    ]
+
+
+def _mean_ranks(overview: Overview, models: Sequence[Placing]) -> list[Cell]:
+    cells = [NO_VALUE if m.mean_rank is None else Cell(f"{m.mean_rank:.2f}", m.mean_rank) for m in models]
+    best = next((model.name for model in overview.by_mean_rank), "")
+    contests = [overview.contest(model.name, best) for model in models]
+    are_close = [contest is not None and not contest.ranks_apart for contest in contests]
+    return _with_ties(with_best(cells, replace(overview.metric, higher_is_better=False)), are_close)
+
+
 def _caption(context: SuiteContext, overview: Overview) -> str:
     what = "Each data set's own metric" if overview.is_mixed else metric_column(overview.metric).heading
-    has_runs = any(score.per_run for model in overview.models for score in model.scores.values())
+    runs = sorted({len(score.per_run) for model in overview.models for score in model.scores.values()} - {0})
+    over_runs = f", as mean ± SD over {' to '.join(map(str, dict.fromkeys([runs[0], runs[-1]])))} runs" if runs else ""
     change = f" The change is from {context.baseline}, with its {context.confidence} interval." * bool(context.baseline)
     return (
-        f"{what}, on {counted(len(context.datasets), 'data set')}{', as mean ± SD over runs' * has_runs}."
+        f"{what}, on {counted(len(context.datasets), 'data set')}{over_runs}."
         f"{' Lower is better.' * (overview.metric.sign < 0)}{change}"
     )
 
@@ -117,10 +135,7 @@ def _of_dataset(context: SuiteContext, overview: Overview, name: str, models: Se
     cells = with_best([grid_cell(context, metric, model.scores.get(name, absent)) for model in models], metric)
     best = {model.name for model, cell in zip(models, cells, strict=True) if cell.strong}
     close = {frozenset(pair) for pair, test in result.comparisons_on(metric).items() if not test.separated}
-    cells = [
-        cell._replace(is_tied=not cell.strong and any({model.name, other} in close for other in best))
-        for model, cell in zip(models, cells, strict=True)
-    ]
+    cells = _with_ties(cells, [any({model.name, other} in close for other in best) for model in models])
     title, unit = context.datasets[name].short, metric.unit * overview.is_mixed
     title += f" ({metric.phrase})" * overview.is_mixed
     column = Column(title, hint=f"{counted(result.items, 'item')}.", unit=unit, dataset=name)

@@ -1,5 +1,7 @@
 """The sentences that open a suite's report: who is ahead on these data sets, and who would be on others like them."""
 
+from dataclasses import replace
+
 from reportgen.content.blocks import Verdict, View, Views
 from reportgen.content.context import SuiteContext
 from reportgen.core.statistics.ranks import datasets_needed
@@ -26,9 +28,12 @@ def verdict(context: SuiteContext) -> Verdict:
         return Verdict("No model has a value on every data set, so none has a mean.", "The table has what there is.")
     leader, *rivals = ranking.complete
     if not rivals:
-        return _alone(context, leader)
+        said, is_only = _alone(context, leader), len(ranking.models) > 1
+        only = "It is the only model with a value on every data set, so it is not compared with the others."
+        return replace(said, further=only * is_only)
     tied = [model.name for model in rivals if model.tied_with_best]
-    return _of_pair(context, leader, ranking.contests[leader.name, (tied or [rivals[0].name])[0]], tied)
+    opening = f"Of the {len(ranking.complete)} models that have every data set, " * (ranking.complete != ranking.models)
+    return _of_pair(context, leader, ranking.contests[leader.name, (tied or [rivals[0].name])[0]], tied, opening)
 
 
 def _mean(context: SuiteContext, model: Placing) -> str:

@@ -7,7 +7,7 @@ are still free. The keys come first, because the truth gives the classes by whic
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, NoSuchColumn
 from reportgen.inputs.asked import asked_slice, cost_columns
 from reportgen.inputs.classes import Classes, classes_of_truth
 from reportgen.inputs.detect import counts, grades, guesses, ids, keys, predictions, scores, truth
@@ -135,7 +135,7 @@ def _check_flags(options: Options, tables: Sequence[Table]) -> None:
     for flag, pattern in mentioned:
         if not matching(pattern, known):
             which = "such a column" if flag.endswith((f" {pattern}", f"={pattern}")) else f"a column {pattern!r}"
-            raise InputError(f"{flag}: no file has {which}. {suggestion(pattern, known)}")
+            raise NoSuchColumn(f"{flag}: no file has {which}. {suggestion(pattern, known)}")
 
 
 def _class_order(schemas: Sequence[Schema]) -> Sequence[str]:

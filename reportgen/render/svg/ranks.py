@@ -23,7 +23,7 @@ class Label(NamedTuple):
 
 def draw_ranks(diagram: RankDiagram, width: float, size: float, title: str) -> Drawing:
     count = len(diagram.models)
-    texts = fitted([model.short for model in diagram.models], 0.25 * width, size)
+    texts = fitted([model.short for model in diagram.models], 0.28 * width, size)
     margin, top = widest(texts, size) + 3.6 * size, size * (4.6 if title else 3)
 
     def along(rank: float) -> float:
