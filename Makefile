@@ -10,7 +10,7 @@ need = @$(1) >/dev/null 2>&1 || if command -v apt-get >/dev/null; \
 .PHONY: example test lint benchmark pango
 
 example: .venv/xlsx.installed pango
-	$(BIN)/reportgen examples/digits/*.csv --title "Handwritten digits" -o scorecard.html -o scorecard.pdf
+	$(BIN)/reportgen examples/digits/*.csv --images examples/digits/pictures.npy --title "Handwritten digits" -o scorecard.html -o scorecard.pdf
 
 test: lint pango
 	$(call need,command -v chromium,chromium)

@@ -44,6 +44,7 @@ def digits():
         scores = model.fit(PIXELS[TRAIN], DIGITS[TRAIN]).predict_proba(PIXELS[TEST]).round(8)
         by_class = dict(zip(NAMES, scores.T, strict=True))
         save(f"digits/{name}.csv", {"id": IDS[TEST], "label": NAMES[DIGITS[TEST]], **by_class})
+    np.save(HERE / "digits/pictures.npy", (255 - PIXELS[TEST] * 255 / 16).astype(np.uint8).reshape(-1, 8, 8))
 
 
 def cancer():

@@ -41,6 +41,9 @@ def evaluate(
     fail_on: Sequence[str] | None = None,
     gate: Literal["value", "strict", "lenient"] | None = None,
     slice: Sequence[str] | None = None,
+    find_slices: bool | None = None,
+    show: str | Sequence[str] | None = None,
+    images: PathLike | None = None,
     split: str | None = None,
     intersect: bool | None = None,
     hierarchy: PathLike | None = None,
@@ -61,6 +64,7 @@ def evaluate(
     quiet: bool | None = None,
     output: PathLike | Sequence[PathLike] | None = None,
     figures: PathLike | None = None,
+    items: PathLike | None = None,
 ) -> Scorecard:
     """Score models against the truth.
 

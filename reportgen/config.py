@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.patterns import matching_paths
 from reportgen.options import check_keys
 
-PATHS = ("output", "figures", "hierarchy", "ledger")
+PATHS = ("output", "figures", "items", "images", "hierarchy", "ledger")
 NAMED_PATHS = ("results", "truth", "history")
 
 

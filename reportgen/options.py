@@ -153,6 +153,7 @@ class Options:
     output: tuple[Path, ...] = _flag((), _paths, "PATH", "Write .html, .pdf, .json, .md, .tex or .csv. "
                                      "[default: scorecard.html]", True)
     figures: Path | None = _flag(None, _path, "DIR", "Write each chart as its own PDF and SVG.")
+    items: Path | None = _flag(None, _path, "PATH", "Write a row for every item, as .csv or .parquet.")
     truth: Any = _flag(None, _as_given, "[SPLIT=]PATH", "True labels, and slice or group columns, in a file of "
                        "their own.", True)
     classes: Any = _flag(None, _as_given, "PATH|a,b,c", "Class names by index: a line each, a JSON list, or id2label.")
@@ -186,6 +187,12 @@ class Options:
                       "needs proof of a pass, lenient needs proof of a failure. [default: value]")
     slice: tuple[str, ...] = _flag((), _texts, "COLUMN", "Break the scores down by a column, by cuts of one "
                                    "(age:50,65), or by several crossed (site,sex).", True)
+    find_slices: bool = _flag(False, _switch, "", "Search the unused columns for where a model is weak, or with "
+                              "--baseline for where it lost.")
+    show: tuple[str, ...] = _flag((), _texts, "COLUMN", "Show this text, number or picture beside each listed item.",
+                                  True)
+    images: Path | None = _flag(None, _path, "PATH", "The items' pictures: a folder in which ids are file names, or "
+                                "an .npy in the truth's order.")
     split: str | None = _flag(None, _text, "NAME", "The split to rank on. [default: test]")
     intersect: bool = _flag(False, _switch, "", "Score only the items on which all files agree.")
     hierarchy: Path | None = _flag(None, _path, "PATH", "A child,parent table of the classes.")

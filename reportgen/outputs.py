@@ -12,6 +12,7 @@ from reportgen.render import scripts, typesetting
 from reportgen.wording import listed
 
 EXTENSIONS = (".html", ".pdf", ".json", ".md", ".tex", ".csv")
+ITEM_EXTENSIONS = (".csv", ".parquet")
 
 
 def check_outputs(options: Sequence[Options], inputs: Sequence[Path]) -> None:
@@ -22,7 +23,12 @@ def check_outputs(options: Sequence[Options], inputs: Sequence[Path]) -> None:
     for path in files:
         if path.suffix.lower() not in EXTENSIONS:
             raise InputError(f"-o {path}: the extension must be {listed(EXTENSIONS, 9, 'or')}.")
-    for path in (*files, *folders):
+    tables = list(dict.fromkeys(own.items for own in options if own.items))
+    for path in tables:
+        if path.suffix.lower() not in ITEM_EXTENSIONS:
+            raise InputError(f"--items {path}: the extension must be {listed(ITEM_EXTENSIONS, last='or')}.")
+        _check_place(path, files, is_folder=False)
+    for path in (*files, *tables, *folders):
         _check_place(path, [*inputs, *ledgers], is_folder=path in folders)
     for path in ledgers:
         if not os.path.exists(Path(os.path.realpath(path)).parent):
@@ -37,7 +43,9 @@ def check_outputs(options: Sequence[Options], inputs: Sequence[Path]) -> None:
 def _check_place(path: Path, taken: Sequence[Path], *, is_folder: bool) -> None:
     real = Path(os.path.realpath(path))
     if any(real == Path(os.path.realpath(o)) or _is_same(real, o) or _is_same(real.parent, o) for o in taken):
-        raise InputError(f"{path} would overwrite an input, or lie among its shards. Choose another path.")
+        raise InputError(
+            f"{path} would overwrite an input or another output, or lie among its shards. Choose another path."
+        )
     if os.path.exists(real) and os.path.isdir(real) != is_folder:
         raise InputError(f"{path} is a {'folder' if os.path.isdir(real) else 'file'}. Choose another path.")
     home = next(parent for parent in real.parents if os.path.exists(parent))

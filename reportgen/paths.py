@@ -9,8 +9,8 @@ from typing import Any
 
 from reportgen.options import Flag, Options
 
-INPUTS = ("results", "truth", "classes", "hierarchy", "cost", "history", "config")
-OUTPUTS = ("output", "figures", "ledger")
+INPUTS = ("results", "truth", "classes", "hierarchy", "cost", "history", "images", "config")
+OUTPUTS = ("output", "figures", "items", "ledger")
 
 
 def common_folder(inputs: Sequence[Path]) -> Path | None:

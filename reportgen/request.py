@@ -54,7 +54,7 @@ def _checked(options: Options) -> Options:
     """Without any output if they ask to explain."""
     settings_of(options)
     options = replace(options, sections=tuple(choose_sections(options.sections)))
-    return replace(options, output=(), figures=None, ledger=None) if options.explain else options
+    return replace(options, output=(), figures=None, items=None, ledger=None) if options.explain else options
 
 
 def _as_arguments(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -83,5 +83,6 @@ def settings_of(options: Options) -> Settings:
         metrics=tuple(find_metric(key, "--metrics") for key in options.metrics),
         threshold=threshold,
         baseline=baseline,
+        lists_every_item=options.items is not None,
         gate=parse_gate([normal(rule) for rule in options.require], options.fail_on, options.gate, baseline),
     )

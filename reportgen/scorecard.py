@@ -78,9 +78,13 @@ class Scorecard:
         contents = {path: self._content(path) for path in workers.track("Writing", paths, len(paths))}
         if folder:
             contents |= {folder / name: content for name, content in figures.render(self._report).items()}
+        for path in dict.fromkeys(dataset.options.items for dataset in self._scored if dataset.options.items):
+            listed = {own.name: own.result.every_item for own in self._scored if own.options.items == path}
+            contents[path] = export.items_file({name: own for name, own in listed.items() if own}, path.suffix.lower())
         for dataset in self._scored:
             if dataset.name and (dataset.options.output or dataset.options.figures):
-                alone = Scorecard(replace(self._request, options=dataset.options), [replace(dataset, name=None)])
+                options = replace(dataset.options, items=None)
+                alone = Scorecard(replace(self._request, options=options), [Scored(None, options, dataset.result)])
                 contents |= alone._contents(workers)
         return contents
 

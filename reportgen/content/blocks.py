@@ -29,6 +29,30 @@ class Text:
     models: Sequence[Name] = ()  # It goes when all of these are hidden.
 
 
+class ItemSet(NamedTuple):
+    """The items that meet all of some conditions, which templates/js/items/conditions.js defines."""
+
+    conditions: Sequence[Sequence[str | int]]
+    total: int | None  # How many the test set has, if that is known.
+
+
+class Link(NamedTuple):
+    """Words that on the page open some items."""
+
+    text: str
+    items: ItemSet | None
+
+
+@dataclass(frozen=True)
+class Sentence:
+    parts: Sequence[str | Link]
+    style: Literal["lead", "finding"] = "lead"
+
+    @property
+    def text(self) -> str:
+        return "".join(part if isinstance(part, str) else part.text for part in self.parts)
+
+
 @dataclass(frozen=True)
 class Verdict:
     headline: str
@@ -85,7 +109,8 @@ class Cell(NamedTuple):
     model: Name | None = None  # Show this model's mark.
     hint: str = ""
     is_tied: bool = False  # It cannot be separated from the strong one.
-    dataset: str = ""  # On the page it opens this data set's scorecard.
+    dataset: str = ""  # On the page it opens this data set's scorecard,
+    items: ItemSet | None = None  # or these items.
 
 
 @dataclass(frozen=True)
@@ -208,6 +233,26 @@ class Figure:
     pictures: Sequence[Picture]
 
 
+class Card(NamedTuple):
+    """One item, with a picture in WebP or some lines of text."""
+
+    picture: bytes | None
+    lines: Sequence[str]
+    truth: str
+    answer: str
+    remark: str
+
+
+@dataclass(frozen=True)
+class Gallery:
+    caption: str
+    cards: Sequence[Card]
+
+    @property
+    def has_pictures(self) -> bool:
+        return any(card.picture for card in self.cards)
+
+
 @dataclass(frozen=True)
 class Beside:
     columns: Sequence[Sequence["Block"]]
@@ -270,7 +315,9 @@ class Sheet:
     blocks: Sequence["Block"]
 
 
-Block = Sheet | Text | Verdict | Notice | Table | Figure | Beside | Views | Explorer | Fold | PageOnly
+Block = (
+    Sheet | Text | Sentence | Verdict | Notice | Table | Figure | Gallery | Beside | Views | Explorer | Fold | PageOnly
+)
 
 
 @dataclass(frozen=True)
@@ -279,6 +326,7 @@ class Section:
     blocks: Sequence[Block]
     summary: str = ""  # A section that has one belongs to the appendix, and on the page is folded down to it.
     is_on_page: bool = True
+    is_on_paper: bool = True
 
     @property
     def key(self) -> str:
@@ -295,6 +343,7 @@ class Report:
     verdict: Verdict
     gate: Sequence[Notice]
     findings: Sequence[Notice]
+    found_slices: Sequence[str]  # For the terminal and Markdown.
     leaderboard: Table
     decisions: Table | None  # What a threshold or a cost comes to, if one was asked for.
     further_tables: Sequence[Table]  # For Markdown and LaTeX: by each column's slices, or a suite's other metrics.
@@ -302,9 +351,9 @@ class Report:
     sections: Sequence[Section]
     advice: str  # What to save to get more.
     generator: str
-    datasets: Mapping[str, Callable[[], "Report"]] = field(
-        default_factory=dict
-    )  # Of a suite. Only the page needs them.
+    # Only the page needs the items that it lists, and the reports of a suite's data sets.
+    items: Callable[[], dict[str, Any] | None] = lambda: None
+    datasets: Mapping[str, Callable[[], "Report"]] = field(default_factory=dict)
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -162,6 +162,11 @@ class Context(Wording):
     def standings(self) -> dict[str, Standing]:
         return self.result.standings
 
+    @cached_property
+    def listed_models(self) -> set[str]:
+        """Those whose answers to single items the page holds."""
+        return {answers.model for answers in self.result.chosen.table.answers} if self.result.chosen else set()
+
     @property
     def has_every_pair(self) -> bool:
         """Whether the page has room for a view of each pair of models."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from reportgen.content.blocks import Cell, Column, Row, Table
 from reportgen.content.context import Context
+from reportgen.content.items import decision_cells, items_cell
 from reportgen.content.tables import (
     NO_VALUE,
     count_cell,
@@ -127,6 +128,13 @@ def _counts(context: Context, models: Sequence[Standing]) -> list[tuple[Column, 
     flaggings = [*(_flagging(context, model) for model in models), *plain]
     counts = [(own.hits + own.alarms, own.hits, own.misses, own.alarms) if own else [None] * 4 for own in flaggings]
     columns = [[NO_VALUE if each is None else count_cell(each) for each in own] for own in zip(*counts, strict=True)]
+    for at, (model, own) in enumerate(zip(models, flaggings, strict=False)):
+        if own and result.positive is not None:
+            name = context.name(model)
+            columns[0][at] = items_cell(
+                context, own.hits + own.alarms, ("says", name, result.positive), runs=model.runs
+            )
+            columns[1][at], columns[3][at], columns[2][at] = decision_cells(context, name, result.positive, own)
     parts = list(zip(COUNTS, [[*map(_threshold_cell, models), Cell(), Cell()], *columns], strict=True))
     of_plain: dict[str, Sequence[float | None]] = {
         "precision": [None, positives / result.mass],

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from reportgen.content import decisions
 from reportgen.content.advice import advice
 from reportgen.content.blocks import Report, Section
 from reportgen.content.context import Context
+from reportgen.content.items import browser_data
 from reportgen.content.notices import finding_blocks, finding_notices, gate_notices
 from reportgen.content.sections import (
     all_metrics,
@@ -15,11 +17,13 @@ from reportgen.content.sections import (
     checks,
     classes,
     confusion,
+    found_slices,
     head_to_head,
     hierarchy,
     leaderboard,
     looks,
     methods,
+    mistakes,
     slices,
     splits,
     thresholds,
@@ -37,8 +41,10 @@ SECTIONS: dict[str, Callable[[Context], Section | None]] = {
     "leaderboard": leaderboard.section,
     "top-k": top_k.section,
     "trade-offs": trade_offs.section,
+    "found-slices": found_slices.section,
     "slices": slices.section,
     "hierarchy": hierarchy.section,
+    "mistakes": mistakes.section,
     "confusion": confusion.section,
     "answers": answers.section,
     "thresholds": thresholds.section,
@@ -80,6 +86,7 @@ def compose(context: Context) -> Report:
         verdict=verdict(context),
         gate=gate,
         findings=findings,
+        found_slices=found_slices.in_brief(context),
         leaderboard=leaderboard.table(context),
         decisions=decisions.table(context),
         further_tables=slices.grids(context),
@@ -87,6 +94,7 @@ def compose(context: Context) -> Report:
         sections=kept if chosen else sorted(kept, key=lambda section: bool(section.summary)),
         advice=f"These results have nothing to show under {listed(empty, 9, 'or')}." if empty else advice(result),
         generator=f"reportgen {__version__}",
+        items=partial(browser_data, context),
     )
 
 

@@ -62,6 +62,13 @@ def members(codes: Array, size: int) -> list[Array]:
     return np.split(order, np.cumsum(count_each(codes, size))[:-1])
 
 
+def largest(values: Array, count: int) -> Array:
+    """The positions of the largest few values, largest first."""
+    chosen = np.sort(np.argpartition(-values, count)[:count]) if count < len(values) else np.arange(len(values))
+    ordered: Array = chosen[np.argsort(-values[chosen], kind="stable")]
+    return ordered
+
+
 def names_where(names: Sequence[str], flags: Array) -> list[str]:
     return [names[at] for at in np.flatnonzero(flags).tolist()]
 

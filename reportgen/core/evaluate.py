@@ -8,6 +8,9 @@ import numpy as np
 from reportgen.core.arrays import Array
 from reportgen.core.evaluation import Baseline, Evaluation
 from reportgen.core.findings import Finding, gravest_first
+from reportgen.core.items.found_slices import search_slices
+from reportgen.core.items.listing import choose_items, every_item
+from reportgen.core.items.suspects import panel_of, suspects_of, worth_reviewing
 from reportgen.core.metrics import METRICS, Metric, metrics_for
 from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Setup
@@ -23,7 +26,7 @@ from reportgen.core.statistics.differences import unpaired
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import Items, Study
 from reportgen.core.summaries.confusion import Confusion, Level, level_of, swaps
-from reportgen.core.summaries.head_to_head import duels, suspects
+from reportgen.core.summaries.head_to_head import duels
 from reportgen.core.summaries.leaderboard import Comparison, choose_metrics, comparable, compare, ranked
 from reportgen.core.summaries.standing import Standing, standing_of
 
@@ -62,6 +65,14 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
     sliced = list(dict.fromkeys([rank_by, *headline, METRICS["accuracy"]]))
     slices, slice_gaps = slice_models(models, split.slices, sliced, level)
     findings += slice_findings(slices, models[0].name)
+    search = search_slices(models, split.features, sliced, settings) if split.features else None
+    panel = panel_of(models, classes)
+    suspects = suspects_of(panel, split.identity) if panel else []
+    best = max(standing.metrics["accuracy"].value or 0 for standing in standings)
+    reviewed = worth_reviewing(suspects, best, (commonest and commonest.value(METRICS["accuracy"])) or 0)
+    chosen = choose_items(study, models, {own.name: own.curves for own in standings}, reviewed, search, settings)
+    findings += chosen.excerpts.findings if chosen else []
+
     splits, leakage, looks = [], None, None
     if study.splits[1:]:
         splits = _score_splits(study, scored, standings, metrics, rank_by, level)
@@ -97,7 +108,10 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         models=standings,
         comparisons=comparisons,
         duels=duels(models, settings.baseline),
-        suspects=suspects(models, classes, split.identity),
+        suspects=suspects,
+        search=search,
+        chosen=chosen,
+        every_item=every_item(study, given, panel) if settings.lists_every_item else None,
         levels=_levels(models, study),
         swaps=_swaps(models, study),
         slices=slices,
@@ -180,8 +194,8 @@ def _levels(models: Sequence[Model], study: Study) -> list[Level]:
         return []
     tree = study.hierarchy
     merged = [(depth, *tree.level(depth)) for depth in range(1, tree.depth)] if tree else []
-    levels, identity = [(None, study.classes, None), *merged], study.splits[0].identity
-    return [level_of(models, names, depth, merge, len(levels), identity) for depth, names, merge in levels]
+    levels = [(None, study.classes, None), *merged]
+    return [level_of(models, names, depth, merge, len(levels)) for depth, names, merge in levels]
 
 
 def _plain_costs(items: Items, positive: int | None) -> Array | None:

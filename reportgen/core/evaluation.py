@@ -6,6 +6,9 @@ from functools import cached_property
 
 from reportgen.core.arrays import Array
 from reportgen.core.findings import Finding
+from reportgen.core.items.found_slices import Search
+from reportgen.core.items.listing import Chosen, EveryItem
+from reportgen.core.items.suspects import Suspect
 from reportgen.core.metrics import Metric
 from reportgen.core.protocol.gate import Ruling
 from reportgen.core.protocol.looks import Looks
@@ -15,7 +18,7 @@ from reportgen.core.settings import Settings
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.study import Reading, Task, Terms
 from reportgen.core.summaries.confusion import Confusion, Level
-from reportgen.core.summaries.head_to_head import Duel, Suspects
+from reportgen.core.summaries.head_to_head import Duel
 from reportgen.core.summaries.leaderboard import Comparison
 from reportgen.core.summaries.standing import Standing
 
@@ -31,7 +34,7 @@ class Baseline:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Every number in a report. It holds nothing with a row per item."""
+    """Every number in a report. Only `every_item`, when it is asked for, grows with the items."""
 
     name: str
     split: str
@@ -56,7 +59,10 @@ class Evaluation:
     models: Sequence[Standing]  # Best first.
     comparisons: Sequence[Comparison]
     duels: Sequence[Duel]
-    suspects: Suspects | None
+    suspects: Sequence[Suspect]
+    search: Search | None
+    chosen: Chosen | None
+    every_item: EveryItem | None
     levels: Sequence[Level]  # The classes, then the hierarchy's levels from the top.
     swaps: Sequence[Confusion]
     slices: Sequence[Slice]

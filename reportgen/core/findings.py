@@ -42,6 +42,7 @@ KINDS: dict[str, tuple[Level, str]] = {
     "tied-scores": ("warning", "Tied scores"),
     "duplicates-dropped": ("warning", "Repeats dropped"),
     "rows-skipped": ("warning", "Rows skipped"),
+    "images-skipped": ("warning", "Pictures left out"),
     "top-k-unavailable": ("warning", "Top-k not given"),
     "datasets-alike": ("note", "Alike data sets"),
     "class-imbalance": ("note", "Imbalanced classes"),

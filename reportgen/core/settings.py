@@ -18,11 +18,12 @@ class Settings:
     threshold: ThresholdRule | None = None
     baseline: str | None = None
     gate: Gate = Gate()
+    lists_every_item: bool = False
     datasets: int = 0  # How many the suite has, if this is for one of them.
 
     @property
     def room(self) -> float:
-        """The share of a report's budgets for curves and examples that falls to this data set."""
+        """The share of a report's budgets for curves and items that falls to this data set."""
         return min(1, 2 / max(1, self.datasets))
 
     @property

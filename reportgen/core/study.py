@@ -1,9 +1,9 @@
 """What the core takes in: test items, and every model's predictions lined up with them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Protocol, Self
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from reportgen.core.costs import Costs
 from reportgen.core.findings import Finding
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.history import History
-from reportgen.core.scores import Scores
+from reportgen.core.scores import Scores, Workers
 from reportgen.core.weighting import Weighting
 
 Task = Literal["binary", "multiclass", "multilabel", "exact-match"]
@@ -49,9 +49,14 @@ class Identity:
 
     fingerprint: str
     order: Array | None  # The items in the fingerprint's order, unless that is their own.
-    name_of: Callable[[int], str]  # An item's id, or else its row.
+    rows_of: Callable[[Array], Array]  # Some items' rows in the truth's file, from 0,
+    ids_of: Callable[[Array], Collection[Any]] | None  # and their ids, if they have any that may be shown.
     keys: Callable[[], Array] | None  # A number per item that is equal where ids are.
     counts_rows: bool
+
+    def names_of(self, items: Array) -> list[str]:
+        """Some items' ids, or else their rows."""
+        return [str(own) for own in self.ids_of(items)] if self.ids_of else [f"row {r}" for r in self.rows_of(items)]
 
 
 @dataclass(frozen=True)
@@ -109,6 +114,37 @@ class Slicing:
 
     values: Coded
     is_ordered: bool  # They are numbers, or bins of them.
+    edges: Sequence[str] = ()  # Between right-closed bins.
+
+
+@dataclass(frozen=True)
+class Features:
+    """The columns in which weak slices are looked for."""
+
+    columns: Mapping[str, Slicing]
+    outputs: Sequence[str]  # Those that are left out, since a model seems to have written them.
+
+
+@dataclass(frozen=True)
+class Excerpts:
+    """What the first of some items are, as far as a page has room."""
+
+    texts: Mapping[str, Sequence[str]] = field(default_factory=dict)  # By column.
+    pictures: Sequence[bytes | None] = ()  # Thumbnails in WebP.
+    findings: Sequence[Finding] = ()
+
+    def __len__(self) -> int:
+        return max(map(len, (self.pictures, *self.texts.values())))
+
+
+class Content(Protocol):
+    """The texts and pictures that the user asked to see. The readers open only those that are wanted."""
+
+    def excerpts(self, items: Array, budget: int, workers: Workers) -> Excerpts:
+        """Of as many of the items as fit in a budget of compressed bytes."""
+
+    def columns(self) -> Mapping[str, Collection[Any]]:
+        """Every item's texts and numbers, whole."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +154,8 @@ class Split:
     identity: Identity
     runs: Sequence[Run]
     slices: Mapping[str, Slicing] = field(default_factory=dict)
+    features: Features | None = None
+    content: Content | None = None
 
     @property
     def has_dummy_truth(self) -> bool:

@@ -7,6 +7,8 @@ import numpy as np
 
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.findings import Finding
+from reportgen.core.items.found_slices import FoundSlice
+from reportgen.core.items.suspects import Suspect
 from reportgen.core.protocol.gate import Ruling
 from reportgen.core.protocol.slices import Gap, Slice
 from reportgen.core.protocol.splits import SplitScores
@@ -106,7 +108,10 @@ def _evaluation(result: Evaluation, facts: Facts) -> Json:
         "findings": [_finding(finding) for finding in result.findings],
         "gate": [_ruling(ruling) for ruling in result.gate],
         "passed": result.passed,
+        "label_suspects": [_suspect(suspect) for suspect in result.suspects],
     }
+    if result.search:
+        document["found_slices"] = [_found_slice(found) for found in result.search.found]
     return document | _present(
         plain_costs=dict(zip(("flag_none", "flag_all"), result.plain_totals, strict=False)),
         ledger=result.looks and {"looks": len(result.looks.all), "luck": result.looks.luck},
@@ -194,6 +199,16 @@ def _slice(part: Slice, name: str, result: Evaluation) -> Json:
     entry |= {} if part.positives is None else {"positives": part.positives}
     entry |= {"weight": part.mass} if result.is_weighted else {}
     return entry | _present(beats_leader=name in part.beaten_by)
+
+
+def _found_slice(found: FoundSlice) -> Json:
+    entry = {"model": found.model, "where": dict(found.where), "items": found.items}
+    entry |= {"metrics": _estimates(found.metrics), "p_adjusted": found.p_adjusted}
+    return entry | _present(change={key: _bounds(gap) for key, gap in found.change.items()})
+
+
+def _suspect(suspect: Suspect) -> Json:
+    return {key: getattr(suspect, key) for key in ("row", "id", "truth", "suggested", "suspicion")}
 
 
 def _gap(gap: Gap) -> Json:

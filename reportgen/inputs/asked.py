@@ -1,4 +1,4 @@
-"""The columns that `--cost` and `--slice` name, and what they ask of them."""
+"""The columns that `--cost`, `--slice` and `--show` name, and what they ask of them."""
 
 import math
 import os
@@ -89,3 +89,8 @@ def _is_column(name: str, known: Collection[str]) -> bool:
 def sliced_names(options: Options) -> list[str]:
     """Every name that a slice may mean, before the columns are known."""
     return [name for text in options.slice for name in (text, text.rpartition(":")[0], *asked_slice(text, ()).columns)]
+
+
+def shown_columns(pattern: str, known: Collection[str]) -> list[str]:
+    """What `--show` picks. A picture that Hugging Face stores is a struct, of which the bytes are wanted."""
+    return matching(pattern, known) or matching(f"{pattern}.bytes", known)

@@ -30,7 +30,13 @@ class Dataset:
     def paths(self) -> Iterator[Path]:
         """Every file that it reads."""
         options = self.options
-        named = [options.classes, options.hierarchy, asked_costs(options), *(path for _, path in options.history)]
+        named = [
+            options.classes,
+            options.hierarchy,
+            options.images,
+            asked_costs(options),
+            *(path for _, path in options.history),
+        ]
         given = (*named, *(source.data for source in (*self.results, *self.truths)))
         return (Path(path) for path in given if isinstance(path, str | os.PathLike))
 
@@ -75,7 +81,7 @@ def _dataset(name: str | None, results: Sequence[Source], truths: Sequence[Sourc
 
 
 def with_own_files(dataset: Dataset, name: str) -> Dataset:
-    """With the truth, classes and hierarchy that `{dataset}` picks."""
+    """With the truth, classes, hierarchy and pictures that `{dataset}` picks."""
     truths = [truth for truth in dataset.truths if truth.dataset in (None, name)]
     if dataset.truths and not truths and dataset.results:
         found = listed(dict.fromkeys(truth.label for truth in dataset.truths))
@@ -86,7 +92,7 @@ def with_own_files(dataset: Dataset, name: str) -> Dataset:
         return type(value)(str(value).replace("{dataset}", name)) if is_pattern else value
 
     options = dataset.options
-    options = replace(options, classes=filled(options.classes), hierarchy=filled(options.hierarchy))
+    options = replace(options, **{key: filled(getattr(options, key)) for key in ("classes", "hierarchy", "images")})
     return replace(dataset, truths=truths, options=options)
 
 

@@ -71,7 +71,7 @@ def _rows(schema: Schema, evidence: Mapping[str, tuple[str, str]], most_unused: 
     standing = [field for field in schema.fields if evidence.keys().isdisjoint(field.columns)]
     said = {field.columns[0]: (field.columns, field.role, field.reason) for field in standing}
     said |= {name: ((name,), f"{role}?", why) for name, (role, why) in evidence.items()}
-    said |= {name: ((name,), "slice", "named by --slice") for name in schema.sliced if name not in said}
+    said |= {name: ((name,), flag, f"named by --{flag}") for name, flag in schema.aside.items() if name not in said}
     unused = [name for name in schema.unused() if name not in said]
     fewest_values_first = sorted(unused[:UNUSED_IN_FULL], key=lambda name: len(_distinct(sample, name)))
     said |= {name: ((name,), "-", "") for name in fewest_values_first[:most_unused]}

@@ -74,7 +74,9 @@ def _spelling(label: str) -> str:
     return label.lower() if label.lower() in ("true", "false") else label
 
 
-def identify(truth: Coded, ids: pl.Series | None, counting: bool, row_of: Callable[[int], int], hide: bool) -> Identity:
+def identify(
+    truth: Coded, ids: pl.Series | None, counting: bool, rows_of: Callable[[Array], Array], hide: bool
+) -> Identity:
     """The fingerprint hashes the labels in the order of their ids, and the ids too unless they merely count rows."""
     order = None if ids is None or is_rising(ids) else ids.arg_sort().to_numpy()
     spelt = [_spelling(name) for name in truth.names]
@@ -93,8 +95,6 @@ def identify(truth: Coded, ids: pl.Series | None, counting: bool, row_of: Callab
             else ordered.str.join("\0").item().encode()
         )
 
-    def name_of(item: int) -> str:
-        return f"row {row_of(item) + 1}" if ids is None or hide else str(ids[item])
-
+    ids_of = None if ids is None or hide else ids.gather
     keys = None if ids is None else cache(lambda: ids.cast(pl.String).hash().to_numpy())
-    return Identity(f"{RECIPE}:{hasher.hexdigest()[:16]}", order, name_of, keys, counting)
+    return Identity(f"{RECIPE}:{hasher.hexdigest()[:16]}", order, rows_of, ids_of, keys, counting)

@@ -24,7 +24,7 @@ from reportgen.wording import listed
 
 def read_settings(options: Options, scratch: Path) -> ReadSettings:
     labelled = [*(name for role, name in options.column if role != "score"), *sliced_names(options)]
-    labelled += cost_columns(options)
+    labelled += [*cost_columns(options), *options.show]
     mentioned, empty_sets = [*labelled, *options.named("score")], options.task == "multilabel"
     return ReadSettings(scratch, options.encoding, is_usual_name, is_result_name, mentioned, labelled, empty_sets)
 

@@ -52,8 +52,12 @@ class Table:
     def has_header(self) -> bool:
         return len(self.unnamed) < len(self.columns)
 
-    def file_row(self, row: int) -> int:
-        return row if self.origin is None else self.origin[0].file_row(int(self.origin[1][row]))
+    @property
+    def file_height(self) -> int:
+        return self.height if self.origin is None else self.origin[0].file_height
+
+    def file_rows(self, rows: Array) -> Array:
+        return rows if self.origin is None else self.origin[0].file_rows(self.origin[1][rows])
 
     def place(self, row: int) -> str:
         if self.origin:

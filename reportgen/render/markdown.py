@@ -21,6 +21,7 @@ def render(report: Report) -> str:
         *(f"> **{notice.title}.** {escape(notice.text)}" for notice in report.gate),
         f"**{escape(report.verdict.headline)}** {escape(report.verdict.detail)}",
         escape(report.verdict.further),
+        "\n".join(f"- {escape(line)}" for line in report.found_slices),
         *(_table(table) for table in (report.leaderboard, report.decisions, *report.further_tables) if table),
         "\n".join(
             f"- **{'Warning: ' * (n.level == 'warning')}{n.title}.** {escape(n.with_cure)}" for n in report.findings

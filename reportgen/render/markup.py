@@ -1,5 +1,7 @@
 """The Jinja environment, and how text and models' marks enter HTML."""
 
+import base64
+import json
 import re
 from functools import cache
 from html import escape
@@ -7,7 +9,7 @@ from html import escape
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from reportgen.content.blocks import Name
+from reportgen.content.blocks import ItemSet, Name
 from reportgen.render.style import look_of
 from reportgen.wording import printable, shortened
 
@@ -26,7 +28,7 @@ def environment() -> Environment:
         optimized=False,
         finalize=_finish,
     )
-    jinja.globals.update(swatch=swatch, kind=kind_of)
+    jinja.globals.update(swatch=swatch, kind=kind_of, items_link=items_link, picture_address=picture_address)
     return jinja
 
 
@@ -48,6 +50,19 @@ def _readable(text: str) -> str:
 
 def text_html(text: str) -> str:
     return escape(_readable(text))
+
+
+def items_link(html: str, items: ItemSet | None) -> Markup:
+    """The scripts give it an address, since without them there is nothing to open."""
+    if items is None:
+        return Markup(html)
+    conditions = escape(json.dumps(items.conditions, separators=(",", ":")), quote=False).replace("'", "&#39;")
+    total = "" if items.total is None else f' data-total="{items.total}"'
+    return Markup(f"<a data-items='{conditions}'{total}>{html}</a>")
+
+
+def picture_address(webp: bytes) -> Markup:
+    return Markup(f"data:image/webp;base64,{base64.b64encode(webp).decode()}")
 
 
 def asset(name: str) -> str:

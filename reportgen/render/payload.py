@@ -24,6 +24,7 @@ def report_data(report: Report, kept: list[Any]) -> Json:
         "datasets": list(map(printable, report.datasets)),
         "referenceKey": swatch(None, with_line=True),
         "latexEscapes": {chr(code): escaped for code, escaped in ESCAPES.items()},
+        "items": report.items(),
         "kept": kept,
     }
 

@@ -7,7 +7,7 @@ from itertools import repeat
 from markupsafe import Markup
 
 from reportgen.content.blocks import Axis, Cell, Column, Row, Table
-from reportgen.render.markup import swatch, text_html
+from reportgen.render.markup import items_link, swatch, text_html
 from reportgen.render.style import BAD, GOOD, QUIET, look_of, text_width
 from reportgen.wording import printable
 
@@ -70,6 +70,8 @@ def _cell(cell: Cell, column: Column, room: str, strip: Size) -> str:
         html += "<sup>†</sup>"
     if cell.dataset:
         html = _link(html, cell.dataset)
+    if cell.items:
+        html = str(items_link(html, cell.items))
     if cell.model:
         html = f'<span class="named">{swatch(cell.model)}<span>{_breakable(html)}</span></span>'
     if cell.interval or room:

@@ -2,6 +2,7 @@
 import { Plot } from "./charts/plot.js";
 import { exploreConfusion } from "./confusion/explorer.js";
 import { all, make } from "./dom.js";
+import { linkItems } from "./items/links.js";
 import { enhanceTable } from "./tables/table.js";
 import { exploreThresholds } from "./thresholds/explorer.js";
 import { enhanceViews } from "./views.js";
@@ -12,6 +13,7 @@ export function mount(root, page) {
     all(selector, root).filter((box) => box.parentElement.closest(".view, .explorer, main") === root);
   const keptFor = (/** @type {HTMLElement} */ box) => page.report.kept[Number(box.dataset.kept)];
 
+  linkItems(root, page);
   for (const box of own(".table")) enhanceTable(box, page);
   for (const box of own(".picture[data-kept]")) new Plot(box, page).show(/** @type {Picture} */ (keptFor(box)));
   for (const box of own("[data-about]")) {

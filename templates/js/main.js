@@ -6,6 +6,8 @@ import { datasetControls } from "./frame/datasets.js";
 import { followSections, keepInAddress, printAtRest, stateInAddress } from "./frame/navigation.js";
 import { hidingBanner, modelPicker } from "./frame/picker.js";
 import { themeButton } from "./frame/theme.js";
+import { itemBrowser } from "./items/browser.js";
+import { ItemTable } from "./items/table.js";
 import { AT_REST, createStore } from "./state/store.js";
 
 const BODY = "body > :is(.skip, nav, main)";
@@ -20,7 +22,7 @@ function start(report, state, overview) {
   const elsewhere = state.hidden.filter((id) => !own.includes(id));
   const hidden = state.hidden.filter((id) => own.includes(id));
   const store = createStore({ ...state, hidden, model: own.includes(state.model) ? state.model : null });
-  const page = { report, store, signal: closing.signal };
+  const page = { report, store, items: report.items && new ItemTable(report.items), signal: closing.signal };
   nav.prepend(theme);
   if (report.models.length > 1) {
     nav.append(modelPicker(page));
@@ -35,6 +37,7 @@ function start(report, state, overview) {
   }
   mount(main, page);
   followSections(nav, page);
+  if (page.items) itemBrowser(main, page);
   keepInAddress(page, (dataset) => open(overview, dataset, stateInAddress));
   printAtRest(page);
 }

@@ -24,6 +24,7 @@ interface Scorecard {
   datasets: string[];
   /** The HTML of a data set's report, which is not in the page until it is opened. */
   body?: string;
+  items: ItemData | null;
   referenceKey: string;
   latexEscapes: Record<string, string>;
   /** What an element's `data-kept` refers to. */
@@ -61,6 +62,8 @@ interface State {
   amount: number | null;
   /** In percent. */
   prevalence: number | null;
+  /** The conditions of the items that are open, in JSON. */
+  items: string | null;
 }
 
 interface Store {
@@ -73,6 +76,7 @@ interface Store {
 interface Page {
   report: Scorecard;
   store: Store;
+  items: import("./items/table.js").ItemTable | null;
   /** Aborted when another data set takes its place. */
   signal: AbortSignal;
 }
@@ -164,6 +168,45 @@ interface Spec {
   layout: Record<string, unknown> & { width: number; height: number };
 }
 
+type Condition = [kind: string, ...about: (string | number)[]];
+
+/** Of a model's first run. Each list has an entry for each item. */
+interface AnswerData {
+  model: number;
+  runs: number;
+  /** On the whole test set. */
+  mistakes: number | null;
+  /** 0 for the truth, and else one more than its number among the names. */
+  said: number[] | null;
+  right: number[] | null;
+  thousandths: number[] | null;
+  /** How many scores each item has, and then all of them in turn. Those under their class's floor may be left out. */
+  scores: { counts: number[]; classes: number[]; values: number[]; floors: number[] | null } | null;
+}
+
+interface ItemData {
+  /** How many items the test set has. */
+  total: number;
+  rows: number[];
+  ids: string[] | null;
+  /** Every truth and answer. A class's number is its id. */
+  names: string[];
+  /** For each name: in a multi-label task its classes, and in free text the first name that tidies alike. */
+  labels: number[][] | null;
+  meanings: number[] | null;
+  /** Of a hierarchy. */
+  levels: { names: string[]; ancestors: number[] }[];
+  truth: number[];
+  weights: number[] | null;
+  slices: [column: string, values: string[], codes: number[]][];
+  models: AnswerData[];
+  /** These two are of the first items only. A picture is WebP in base 64. */
+  texts: [column: string, texts: string[]][];
+  pictures: (string | null)[];
+  suspects: [place: number, suggested: string, suspicion: number][];
+  found: [where: string, places: number[]][];
+}
+
 interface MatrixData {
   model: number;
   runs: number;
@@ -171,15 +214,12 @@ interface MatrixData {
   /** How many items each cell has, where its count is a sum of weights. */
   rows: number[] | null;
   order: number[];
-  examples: [sizes: number[], items: number[], thousandths: number[]] | null;
 }
 
 interface Level {
   name: string;
   /** Null for the report's own. */
   classes: Name[] | null;
-  /** Each item's name, and a 1, 0 or - for whether each model, best first, got it right. */
-  items: Record<number, [name: string, marks: string]>;
   matrices: MatrixData[];
 }
 

@@ -44,7 +44,7 @@ export function listed(names, most = 3) {
   return [shown.slice(0, -1).join(", "), shown.at(-1)].filter(Boolean).join(" and ");
 }
 
-/** A class inside a sentence, where a bare number would pass for a count. @param {Name} name */
+/** A class inside a sentence, where a bare number would pass for a count. @param {{ short: string }} name */
 export function spoken({ short }) {
   return /^-?\d+$/.test(short) ? `class ${short}` : short;
 }

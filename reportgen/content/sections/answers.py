@@ -2,7 +2,9 @@
 
 from reportgen.content.blocks import Beside, Block, Cell, Column, Row, Section, Table, Text
 from reportgen.content.context import Context
+from reportgen.content.items import items_cell
 from reportgen.content.tables import NO_VALUE, count_cell, model_table
+from reportgen.core.outcomes.answers import tidy
 from reportgen.core.summaries.standing import Standing
 from reportgen.wording import counted, shortened
 
@@ -27,14 +29,23 @@ def section(context: Context) -> Section | None:
 
     def counts(model: Standing) -> list[Cell]:
         own = summaries[model.name]
-        return [count_cell(own.missing), NO_VALUE if own.rescued is None else count_cell(own.rescued)]
+        return [
+            _answer_cell(context, model, "", own.missing),
+            NO_VALUE if own.rescued is None else count_cell(own.rescued),
+        ]
 
     def wrong(model: Standing) -> list[Block]:
         name, answers = context.name(model), summaries[model.name].wrong
         if not answers:
             return [Text(f"{name} gives no wrong answer.", "note")]
         rows = [
-            Row([Cell(shortened(text, 80), text), count_cell(count), Cell(value=count / answers[0][1], tone="bad")])
+            Row(
+                [
+                    Cell(shortened(text, 80), text),
+                    _answer_cell(context, model, text, count),
+                    Cell(value=count / answers[0][1], tone="bad"),
+                ]
+            )
             for text, count in answers
         ]
         columns = [Column("Answer", "name"), Column("Items"), Column("", "bar")]
@@ -45,3 +56,11 @@ def section(context: Context) -> Section | None:
     remarks = [*context.left_out(models, WHY), *context.about_runs(models, "the answers are its first run's")]
     left = [context.lead(models, lead), table, *remarks]
     return Section("Answers", [Beside([left, [context.by_model(models, wrong, label="Model")]], [0.5, 0.5])])
+
+
+def _answer_cell(context: Context, model: Standing, answer: str, size: float) -> Cell:
+    """How often a model gives a wrong answer, in any spelling, or gives none."""
+    meaning = context.result.chosen.table.vocabulary.meaning_of.get(tidy(answer)) if context.result.chosen else None
+    name = context.name(model)
+    wrong = [("wrong", name)] * bool(answer)
+    return count_cell(size) if meaning is None else items_cell(context, size, ("answers", name, meaning), *wrong)

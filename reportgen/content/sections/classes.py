@@ -5,7 +5,8 @@ import numpy as np
 from reportgen.content.blocks import Beside, Block, Column, Figure, Row, Section, Table, View, Views
 from reportgen.content.charts import estimates_chart
 from reportgen.content.context import Context
-from reportgen.content.tables import count_cell, estimate_cell, name_cell
+from reportgen.content.items import decision_cells, items_cell
+from reportgen.content.tables import estimate_cell, name_cell
 from reportgen.core.arrays import Array
 from reportgen.core.metrics import METRICS
 from reportgen.core.summaries.standing import Standing
@@ -92,21 +93,22 @@ def _charts(context: Context, models: list[Standing]) -> Views:
 
 
 def _table(context: Context, model: Standing) -> Table:
-    result, noun = context.result, context.class_noun
+    result, noun, name = context.result, context.class_noun, context.name(model)
     assert model.counts is not None
     metrics = [METRICS[key] for key in MEANINGS if key in model.per_class]
     has_counts, sizes = result.task != "multiclass", result.class_sizes.tolist()
     columns = [Column(noun.capitalize(), "name"), Column("Items")]
-    columns += [Column(name, hint=meaning) for name, meaning in COUNTS.items() if has_counts]
+    columns += [Column(title, hint=meaning) for title, meaning in COUNTS.items() if has_counts]
     columns += [Column(m.title if m.is_share else "AP", hint=MEANINGS[m.key], unit=m.unit) for m in metrics]
     rows = []
     for k in _weakest(context, model.per_class["f1"].value, TABLE_ROWS):
         counts = (model.counts[:, k] / model.runs).tolist()
-        counts = [sizes[k], *counts, max(0, result.mass - sum(counts))] if has_counts else [sizes[k]]
+        cells = [items_cell(context, sizes[k], ("is", k))]
+        cells += decision_cells(context, name, k, [*counts, max(0, result.mass - sum(counts))]) if has_counts else []
         rates = [
             estimate_cell(context, metric, model.per_class[metric.key][k], context.smallest_class) for metric in metrics
         ]
-        rows.append(Row([name_cell(context.classes[k]), *map(count_cell, counts), *rates], class_id=k))
+        rows.append(Row([name_cell(context.classes[k]), *cells, *rates], class_id=k))
     remarks = []
     if "average_precision" in model.per_class:
         remarks.append("AP is average precision.")

@@ -21,17 +21,17 @@ from reportgen.content.blocks import (
     Tile,
 )
 from reportgen.content.context import Context, named
+from reportgen.content.items import items_cell
 from reportgen.content.sections.classes import letters_aside
 from reportgen.content.tables import count_cell
-from reportgen.core.summaries.confusion import Confusion, Examples, Level
+from reportgen.core.summaries.confusion import Confusion, Level
 from reportgen.rounding import count
-from reportgen.wording import counted, shortened
+from reportgen.wording import counted
 
 NO_CLASS = "(no class)"
 RIGHT_SHADE = -0.3
 LISTED = 8
 SIDE_BY_SIDE = 12  # Up to this many classes, two still matrices fit in a row.
-MARKED_MODELS = 50  # Those of which a listed item says whether they got it right.
 UNDECIDED = "Raw scores make no decisions without a threshold."
 
 
@@ -144,9 +144,15 @@ def _commonest(context: Context, matrix: Confusion, what: str, heading: str) -> 
             f"{own.label} → {other.label if other else NO_CLASS}", f"{own.whole} → {other.whole if other else NO_CLASS}"
         )
 
+    def size(true: int, said: int, mass: float) -> Cell:
+        """The explorer takes the place of any table but that of swaps."""
+        name, runs = context.names[matrix.model], context.standings[matrix.model].runs
+        swap = ("is", true), ("saysNot", name, true), ("isNot", said), ("says", name, said)
+        return count_cell(mass) if context.result.levels else items_cell(context, mass, *swap, runs=runs)
+
     mistakes = matrix.mistakes[:LISTED].tolist()
     rows = [
-        Row([pair(true, said), count_cell(mass), Cell(value=mass / mistakes[0][2], tone="bad")])
+        Row([pair(true, said), size(true, said, mass), Cell(value=mass / mistakes[0][2], tone="bad")])
         for true, said, mass, _ in mistakes
     ]
     caption = f"The commonest {what} of {context.names[matrix.model]}{_over_runs(context, matrix)}."
@@ -154,15 +160,10 @@ def _commonest(context: Context, matrix: Confusion, what: str, heading: str) -> 
 
 
 def _level(context: Context, level: Level) -> dict[str, Any]:
-    """For the explorer. An item's marks are 1 for right, 0 for wrong and - for unknown, by the models' rank."""
-    marks = {True: "1", False: "0", None: "-"}
+    """For the explorer."""
     return {
         "name": "Classes" if level.depth is None else f"Level {level.depth}",
         "classes": None if level.depth is None else [asdict(name) for name in named(level.classes)],
-        "items": {
-            item: [shortened(note.name, 200), "".join(marks[right] for right in note.right[:MARKED_MODELS])]
-            for item, note in level.items.items()
-        },
         "matrices": [
             {
                 "model": context.names[matrix.model].id,
@@ -170,15 +171,7 @@ def _level(context: Context, level: Level) -> dict[str, Any]:
                 "cells": [matrix.cells[field].tolist() for field in ("true", "said", "count")],
                 "rows": matrix.cells["items"].tolist() if context.result.is_weighted else None,
                 "order": matrix.order,
-                "examples": matrix.examples and _examples(matrix.examples),
             }
             for matrix in level.matrices
         ],
     }
-
-
-def _examples(examples: Examples) -> list[list[int]]:
-    """Confidence is in thousandths, and a thousand only where it is certain."""
-    stated = np.zeros(0) if examples.confidence is None else examples.confidence
-    thousandths = np.minimum(np.rint(1000 * stated), 999 + (stated >= 1)).astype(int)
-    return [examples.sizes.tolist(), examples.items.tolist(), thousandths.tolist()]

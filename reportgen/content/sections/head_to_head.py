@@ -1,5 +1,6 @@
-"""Who beats whom, a chosen pair item by item, and the items that every model gets wrong."""
+"""Who beats whom, and a chosen pair item by item."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from reportgen.content.blocks import (
@@ -8,23 +9,22 @@ from reportgen.content.blocks import (
     Cell,
     Column,
     Figure,
-    Fold,
     Heatmap,
-    PageOnly,
+    Link,
     Row,
     Section,
+    Sentence,
     Table,
-    Text,
     Tile,
     View,
     Views,
 )
 from reportgen.content.context import Context
-from reportgen.content.tables import gap_cell, metric_column, model_cell, name_cell, share_cell
-from reportgen.core.summaries.head_to_head import Duel, Suspects
+from reportgen.content.items import item_set, items_link
+from reportgen.content.tables import gap_cell, metric_column, model_cell, name_cell
+from reportgen.core.summaries.head_to_head import Duel
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS, Comparison
 from reportgen.rounding import count, p_value
-from reportgen.wording import counted, shortened
 
 Pair = tuple[str, str]
 WINS, LOSES = -0.6, 0.25  # Shades.
@@ -51,8 +51,6 @@ def section(context: Context) -> Section | None:
     blocks: list[Block] = [Views("pair", views, "Compare", TOO_MANY if is_crowd else NO_TEST)]
     if len(on_rank := result.comparisons_on(result.rank_by)) > 3:
         blocks.append(_grid(context, on_rank))
-    if result.suspects and result.suspects.count:
-        blocks.append(PageOnly([_suspects(result.suspects)]))
     return Section("Head to head", blocks)
 
 
@@ -64,19 +62,25 @@ def _pair(context: Context, pair: Pair, comparisons: Sequence[Comparison], duel:
             f"On {rank_by.phrase}, this test set {'separates' if test.separated else 'cannot separate'} {a} from {b}."
         )
     tables = [_differences(context, pair, comparisons)] if comparisons else []
-    if duel:
-        lead += (
-            f" Only {a} is right on {counted(duel.only_a, 'item')}, only {b} on {count(duel.only_b)}, "
-            f"both on {count(duel.both)} and neither on {count(duel.neither)}."
-        )
-        tables += [_gains(context, duel)] if duel.gains else []
+    tables += [_gains(context, duel)] if duel and duel.gains else []
+    sentence = Sentence([lead, *(_who_is_right(context, duel) if duel else [])])
     runs = context.about_runs(
         [context.standings[name] for name in pair if duel],
         "the sentence's items are its first run's, and the gains are means",
     )
     if len(tables) < 2:
-        return [Text(lead), *tables, *runs]
-    return [Beside([[Text(lead), tables[0], *runs], tables[1:]], [0.68, 0.32])]
+        return [sentence, *tables, *runs]
+    return [Beside([[sentence, tables[0], *runs], tables[1:]], [0.68, 0.32])]
+
+
+def _who_is_right(context: Context, duel: Duel) -> list[str | Link]:
+    a, b = context.names[duel.a], context.names[duel.b]
+    return [
+        *(f" Only {a} is right on ", items_link(context, duel.only_a, ("right", a), ("wrong", b), noun="item")),
+        *(f", only {b} on ", items_link(context, duel.only_b, ("right", b), ("wrong", a))),
+        *(", both on ", items_link(context, duel.both, ("right", a), ("right", b))),
+        *(" and neither on ", items_link(context, duel.neither, ("wrong", a), ("wrong", b)), "."),
+    ]
 
 
 def _differences(context: Context, pair: Pair, comparisons: Sequence[Comparison]) -> Table:
@@ -106,11 +110,12 @@ def _differences(context: Context, pair: Pair, comparisons: Sequence[Comparison]
 
 def _gains(context: Context, duel: Duel) -> Table:
     most = max(abs(change) for _, change in duel.gains)
+    differ = "differ", context.names[duel.a], context.names[duel.b]
     rows = [
         Row(
             [
                 name_cell(context.classes[k])._replace(text=context.classes[k].label),
-                Cell("+" * (change > 0) + count(change), change),
+                Cell("+" * (change > 0) + count(change), change, items=item_set(context, math.nan, ("is", k), differ)),
                 Cell(value=abs(change) / most, tone="good" if change > 0 else "bad"),
             ],
             class_id=k,
@@ -144,16 +149,3 @@ def _grid(context: Context, comparisons: Mapping[Pair, Comparison]) -> Figure:
     return Figure(
         caption, [Heatmap("who-beats-whom", "Who beats whom", "Opponent", "", ranks, rows, tiles, key, models)]
     )
-
-
-def _suspects(suspects: Suspects) -> Fold:
-    is_stated = suspects.listed[0].confidence is not None
-    columns = [Column("Item", "name"), Column("Labelled", "text"), Column("Every model says", "text")]
-    columns += [Column("Mean confidence", unit="%")] * is_stated
-    rows = []
-    for one in suspects.listed:
-        texts = [Cell(shortened(text, 80), text) for text in (one.item, one.truth, one.answer)]
-        rows.append(Row(texts + [share_cell(one.confidence)] * is_stated))
-    which = f"The {'most confident' if is_stated else 'first'} {len(rows):,}" if len(rows) < suspects.count else "All"
-    summary = f"Possible label errors: every model gets {counted(suspects.count, 'item')} wrong in the same way"
-    return Fold(summary, [Table(f"{which} of them. Hidden models count too.", columns, rows, shown=10)])

@@ -20,6 +20,7 @@ from reportgen.content.blocks import (
 from reportgen.content.charts import estimates_chart
 from reportgen.content.context import Context, named
 from reportgen.content.grid import grid_cell, turned_if_wide
+from reportgen.content.items import Condition, items_cell
 from reportgen.content.tables import (
     NO_VALUE,
     count_cell,
@@ -179,11 +180,9 @@ def _table(
                 cell._replace(badge="beats the leader", tone="bad") if model.name in part.beaten_by else cell
                 for cell, (_, model, _) in zip(with_best(cells, result.rank_by), columns, strict=True)
             ]
-        counts = [
-            count_cell(mass)._replace(interval=counted(items, "row") * result.is_weighted)
-            for mass, items in ((part.mass, part.items), (part.positives, part.positive_items))
-            if mass is not None
-        ]
+        counts = [_size_cell(context, part, part.mass, part.items)]
+        if result.positive is not None:
+            counts.append(_size_cell(context, part, part.positives or 0, part.positive_items, ("is", result.positive)))
         rows.append(Row([name_cell(name)._replace(aside=_caveat(context, columns[0][2], part)), *counts, *cells]))
     if gaps := {(gap.model, gap.metric): gap for gap in result.slice_gaps if gap.column == column}:
         cells = [_gap_cell(context, gaps.get((model.name, metric))) for _, model, metric in columns]
@@ -192,6 +191,11 @@ def _table(
     reasons = listed(dict.fromkeys(str(each.reason) for each in estimates if each.value is None), last="or")
     headings = [Column(shortened(column, 40), "name"), *map(Column, sizes), *(heading for heading, _, _ in columns)]
     return Table(caption, headings, rows, f"A dash: {reasons}." * bool(reasons))
+
+
+def _size_cell(context: Context, part: Slice, mass: float, items: int, *conditions: Condition) -> Cell:
+    cell = items_cell(context, mass, ("slice", part.column, part.value), *conditions)
+    return cell._replace(interval=counted(items, "row") * context.result.is_weighted)
 
 
 def _gap_cell(context: Context, gap: Gap | None) -> Cell:

@@ -8,7 +8,7 @@ from reportgen.content.blocks import Report
 from reportgen.content.context import Context, Presentation, SuiteContext
 from reportgen.content.notices import finding_blocks, finding_notices, gate_notices
 from reportgen.content.report import compose
-from reportgen.content.sections import trade_offs
+from reportgen.content.sections import found_slices, trade_offs
 from reportgen.content.suite import head_to_head, methods, overview, sheets
 from reportgen.content.suite.verdict import verdict, verdicts
 from reportgen.version import __version__
@@ -42,6 +42,11 @@ def compose_suite(context: SuiteContext, asked: Mapping[str, Presentation]) -> R
         verdict=verdict(context),
         gate=gate,
         findings=finding_notices(context),
+        found_slices=[
+            f"In {context.datasets[name]}: {found_slices.in_brief(part)[0]}"
+            for name, part in parts.items()
+            if part.result.search and part.result.search.found
+        ],
         leaderboard=overview.table(context, ranking),
         decisions=None,
         further_tables=[

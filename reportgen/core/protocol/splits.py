@@ -81,7 +81,7 @@ def _shared(first: Split, second: Split) -> Iterator[tuple[str, Array, int, list
     ours, theirs = first.identity, second.identity
     if ours.keys and theirs.keys and not (ours.counts_rows and theirs.counts_rows):
         touched = np.isin(ours.keys(), theirs.keys())
-        yield "id", touched, int(touched.sum()), [ours.name_of(int(item)) for item in np.flatnonzero(touched)[:5]]
+        yield "id", touched, int(touched.sum()), ours.names_of(np.flatnonzero(touched)[:5])
     if first.items.groups and second.items.groups:
         names = set(first.items.groups.used()) & set(second.items.groups.used())
         touched = np.array([name in names for name in first.items.groups.names])[first.items.groups.codes]

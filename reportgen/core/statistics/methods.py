@@ -80,3 +80,6 @@ RUNS = (
     "Figures over several runs are means. Their intervals and tests add the variance between runs, with "
     "Satterthwaite's (1946) degrees of freedom, in which that variance counts 1 + 4/ν² times for ν degrees of its own."
 )
+FOUND_SLICES = (
+    "Weak slices were proposed on a random part of the items and tested on the rest, with Holm's (1979) correction."
+)

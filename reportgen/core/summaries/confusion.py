@@ -1,30 +1,17 @@
 """What is mistaken for what."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.core.arrays import Array, count_each, distinct
+from reportgen.core.arrays import Array, distinct
 from reportgen.core.model import Model
-from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.outcomes.tally import ALARM, MISS, Tally, tally_classes
-from reportgen.core.study import Identity
 
 WINDOW = 20  # Classes in a matrix that can be read at a glance.
 EXPLORED_CELLS = 150_000  # Over all models. The leaders come first.
-EXAMPLES = 30_000  # Over all models.
-CELL_EXAMPLES = 20
 SWAP_LABELS = 1_000
-
-
-@dataclass(frozen=True)
-class Examples:
-    """The first few items of each cell in a model's first run, cell after cell."""
-
-    sizes: Array  # How many each cell has.
-    items: Array
-    confidence: Array | None
 
 
 @dataclass(frozen=True)
@@ -35,7 +22,6 @@ class Confusion:
     cells: Array  # Records of true, said, count and items, summed over runs and sorted. The count is their mass.
     order: list[int]  # Every class, with those that are confused side by side.
     window: list[int]  # The most confused, in that order.
-    examples: Examples | None = None
 
     @property
     def mistakes(self) -> Array:
@@ -44,19 +30,13 @@ class Confusion:
 
 
 @dataclass(frozen=True)
-class ItemNote:
-    name: str
-    right: tuple[bool | None, ...]  # For each model's first run, in rank order.
-
-
-@dataclass(frozen=True)
 class Level:
     """The matrices at one level of the hierarchy, or simply of the classes."""
 
     depth: int | None
     classes: Sequence[str]
+    ancestors: Array | None  # Of the report's own classes, as indices into these.
     matrices: Sequence[Confusion]
-    items: Mapping[int, ItemNote]  # Of the matrices' examples. Right means right at this level.
 
 
 def cells_of(true: Array, said: Array, count: Array, items: Array) -> Array:
@@ -83,12 +63,7 @@ def summed_cells(tallies: Sequence[Tally]) -> Array | None:
 
 
 def level_of(
-    models: Sequence[Model],
-    classes: Sequence[str],
-    depth: int | None,
-    merge: Array | None,
-    levels: int,
-    identity: Identity,
+    models: Sequence[Model], classes: Sequence[str], depth: int | None, merge: Array | None, levels: int
 ) -> Level:
     """`merge` maps each class to its ancestor at this level."""
     matrices, spent, room = [], 0, models[0].runs[0].setup.room
@@ -103,18 +78,11 @@ def level_of(
         cells = summed_cells(tallies) if len(tallies) == len(model.runs) else None
         if cells is not None and spent < EXPLORED_CELLS * room / levels:
             spent += len(cells)
-            matrices.append((model, cells, tallies[0]))
-    budget = int(EXAMPLES * room) // levels // max(1, len(matrices))
-    found = []
-    for model, cells, tally in matrices:
-        examples = _examples(model, tally, cells, budget)
-        if examples and merge is not None:  # A confidence is in the class, not in its ancestor.
-            examples = replace(examples, confidence=None)
-        order, window = arrange(cells, len(classes))
-        if model.runs[0].setup.terms.is_ordinal:
-            order, window = sorted(order), sorted(window)
-        found.append(Confusion(model.name, cells, order, window, examples))
-    return Level(depth, classes, found, _item_notes(found, models, merge, identity))
+            order, window = arrange(cells, len(classes))
+            if model.runs[0].setup.terms.is_ordinal:
+                order, window = sorted(order), sorted(window)
+            matrices.append(Confusion(model.name, cells, order, window))
+    return Level(depth, classes, merge, matrices)
 
 
 def arrange(cells: Array, classes: int) -> tuple[list[int], list[int]]:
@@ -134,43 +102,6 @@ def arrange(cells: Array, classes: int) -> tuple[list[int], list[int]]:
                 chains[k] = longer
     order = [k for chain in {id(chain): chain for chain in chains}.values() for k in chain]
     return order, [k for k in order if k in window] or order[:WINDOW]
-
-
-def _examples(model: Model, tally: Tally, cells: Array, budget: int) -> Examples | None:
-    """Up to twenty from each cell. When the budget runs out, small cells give way to the largest mistakes."""
-    assert tally.cells is not None
-    run = model.runs[0]
-    if run.pairing:
-        return None
-    is_right = tally.cells[:, 0] == tally.cells[:, 1]
-    wanted = np.minimum(tally.repeats, CELL_EXAMPLES)
-    wanted = wanted if wanted.sum() <= budget else np.where(is_right, np.minimum(wanted, 2), wanted)
-    priority = np.lexsort((-tally.mass, is_right & (wanted.sum() > budget)))
-    wanted[priority[np.cumsum(wanted[priority]) > budget]] = 0
-    # The first items of a cell are nearly always near the start, which spares a sort of them all.
-    for pattern in (tally.pattern[:100_000], tally.pattern):
-        if ((held := count_each(pattern, len(wanted))) >= wanted).all():
-            break
-    within = np.arange(len(pattern)) - np.repeat(np.cumsum(held) - held, held)
-    items = np.argsort(pattern, kind="stable")[within < np.repeat(wanted, held)]
-    sizes = np.zeros(len(cells), np.int64)
-    sizes[np.searchsorted(cells["true"] * tally.size + cells["said"], tally.cells @ [tally.size, 1])] = wanted
-    return Examples(sizes, items, run.confidence(items))
-
-
-def _item_notes(
-    matrices: Sequence[Confusion], models: Sequence[Model], merge: Array | None, identity: Identity
-) -> dict[int, ItemNote]:
-    items = sorted({item for matrix in matrices if matrix.examples for item in matrix.examples.items.tolist()})
-
-    def right(run: Outcome) -> list[bool | None]:
-        if run.predicted is None or run.pairing:
-            return [None] * len(items)
-        truth, said = run.items.truth[items], run.predicted[items]
-        return list((truth == said if merge is None else merge[truth] == merge[said]).tolist())
-
-    rows = zip(items, *(right(model.runs[0]) for model in models), strict=True)
-    return {item: ItemNote(identity.name_of(item), tuple(row)) for item, *row in rows}
 
 
 def swaps(model: Model, classes: int) -> Confusion | None:

@@ -10,7 +10,9 @@ from reportgen.core.scores import Workers
 from reportgen.core.study import Reading, Split, Study, Task, Terms
 from reportgen.inputs import limits
 from reportgen.inputs.align.binding import Binding, Problem
-from reportgen.inputs.align.items import identity_of, items_of
+from reportgen.inputs.align.content import content_of
+from reportgen.inputs.align.features import features_of
+from reportgen.inputs.align.items import check_paired, identity_of, items_of
 from reportgen.inputs.align.odd_labels import look_alikes, missing_truths
 from reportgen.inputs.align.readings import reading_of
 from reportgen.inputs.align.runs import run_of
@@ -45,7 +47,7 @@ def align(
     problem = _problem(detection, headline, sheets, options, settings, findings)
     readings: list[Reading] = []
     splits = [_split(each, problem, options, workers, readings, findings) for each in (headline, *others)]
-    splits[0] = replace(splits[0], slices=slices_of(options.slice, headline))
+    splits[0] = _with_asked_columns(splits[0], headline, options)
     name = options.test_set or _default_name(headline[0], options.anonymous)
     weight_column = next((name for sheet in headline for name in sheet.schema.columns("weight")), None)
     terms = Terms(weight_column, options.prevalence, in_words(problem.costs), options.ordinal)
@@ -109,6 +111,14 @@ def _split(
     readings += [reading_of(reference)] if reference.output is None else []
     readings += [reading_of(binding.sheet, binding.notes) for binding in bindings]
     return Split(reference.split, items, identity_of(sheets, items.given, options.anonymous), runs)
+
+
+def _with_asked_columns(split: Split, sheets: Sequence[Sheet], options: Options) -> Split:
+    if options.items or options.find_slices:
+        check_paired(sheets, "the items")
+    content = content_of(sheets, split.identity, options)
+    features = features_of(sheets, content.texts if content else {}) if options.find_slices else None
+    return replace(split, slices=slices_of(options.slice, sheets), features=features, content=content)
 
 
 def _default_name(reference: Sheet, anonymous: bool) -> str:

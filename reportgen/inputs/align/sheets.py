@@ -60,8 +60,8 @@ class Sheet:
     def row(self, item: int) -> int:
         return item if self.rows is None else int(self.rows[item])
 
-    def file_row(self, item: int) -> int:
-        return self.table.file_row(self.row(item))
+    def file_rows(self, items: Array) -> Array:
+        return self.table.file_rows(items if self.rows is None else self.rows[items])
 
     def place(self, item: int) -> str:
         return self.table.place(self.row(item))

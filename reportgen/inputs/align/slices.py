@@ -21,7 +21,7 @@ from reportgen.inputs.labels import canonical, coded
 from reportgen.inputs.names import matching
 from reportgen.wording import natural_order
 
-BINS = 5
+QUINTILES = 0.2, 0.4, 0.6, 0.8
 BINNED_VALUES = 20  # A numeric column with more distinct values than this is binned.
 
 
@@ -44,17 +44,17 @@ def _slicing(pattern: str, cuts: Sequence[float], sheets: Sequence[Sheet], text:
             if cuts:
                 return name, Slicing(_cut(_numbers_to_cut(column, sheet, text), cuts), is_ordered=True)
             if (distinct := column.n_unique()) > BINNED_VALUES and is_numeric(column):
-                values = numbers(column).to_numpy().astype(float)
-                return name, Slicing(binned(np.where(np.isfinite(values), values, np.nan)), is_ordered=True)
+                return name, binned(numbers(column).to_numpy(), QUINTILES)
             limits.check(distinct, limits.SLICE_VALUES, "distinct values", f"--slice {text}")
-            return name, _in_natural_order(coded(column))
+            return name, in_natural_order(coded(column))
     raise InputError(f"--slice {text}: no file of the ranked split has such a column with one value per item.")
 
 
-def _in_natural_order(values: Coded) -> Slicing:
+def in_natural_order(values: Coded) -> Slicing:
     order = sorted(range(len(values.names)), key=lambda code: natural_order(values.names[code]))
     are_numbers = all(natural_order(name)[0] < math.inf for name in values.used() if name)
-    return Slicing(Coded(np.argsort(order)[values.codes], [values.names[code] for code in order]), are_numbers)
+    places = np.argsort(order).astype(np.min_scalar_type(len(order)))
+    return Slicing(Coded(places[values.codes], [values.names[code] for code in order]), are_numbers)
 
 
 def _numbers_to_cut(column: pl.Series, sheet: Sheet, text: str) -> Array:
@@ -77,15 +77,16 @@ def _cut(values: Array, cuts: Sequence[float]) -> Coded:
     return Coded(np.where(np.isnan(values), len(names) - 1, bins), names)
 
 
-def binned(values: Array) -> Coded:
-    """About equally many items in each of a few right-closed bins. NaN is the empty value."""
-    known = values[~np.isnan(values)]
-    edges = np.unique(np.quantile(known, np.arange(1, BINS) / BINS, method="lower"))
+def binned(values: Array, quantiles: Sequence[float]) -> Slicing:
+    """Right-closed bins that end at about these quantiles. What is not finite is the empty value."""
+    is_known = np.isfinite(values := values.astype(float, copy=False))
+    edges = np.unique(np.quantile(values[is_known], quantiles, method="lower"))
     digits = next(n for n in range(3, 18) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges))
     edges = np.array([float(f"{edge:.{digits}g}") for edge in edges])  # The bins are cut where their names say.
     ends = [f"{edge:.15g}" for edge in edges]
     names = [f"up to {ends[0]}", *(f"over {a}, up to {b}" for a, b in pairwise(ends)), f"over {ends[-1]}", ""]
-    return Coded(np.where(np.isnan(values), len(names) - 1, edges.searchsorted(values)), names)
+    codes = np.where(is_known, edges.searchsorted(values), len(names) - 1).astype(np.uint8)
+    return Slicing(Coded(codes, names), is_ordered=True, edges=ends)
 
 
 def _crossed(slicings: Sequence[Slicing], text: str) -> Slicing:

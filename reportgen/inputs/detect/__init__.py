@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.errors import InputError, NoSuchColumn
-from reportgen.inputs.asked import asked_slice, cost_columns
+from reportgen.inputs.asked import asked_slice, cost_columns, shown_columns
 from reportgen.inputs.classes import Classes, classes_of_truth
 from reportgen.inputs.detect import counts, grades, guesses, ids, keys, predictions, scores, truth
 from reportgen.inputs.detect.matrix import confusion_matrix
@@ -132,6 +132,7 @@ def _check_flags(options: Options, tables: Sequence[Table]) -> None:
     mentioned = [(f"--column {role}={name}", name) for role, name in options.column if name]
     mentioned += [(f"--slice {text}", name) for text in options.slice for name in asked_slice(text, known).columns]
     mentioned += [("--cost" if options.cost else "--threshold", name) for name in cost_columns(options)]
+    mentioned += [(f"--show {name}", name) for name in options.show if not shown_columns(name, known)]
     for flag, pattern in mentioned:
         if not matching(pattern, known):
             which = "such a column" if flag.endswith((f" {pattern}", f"={pattern}")) else f"a column {pattern!r}"

@@ -90,7 +90,7 @@ def _as_cells(schema: Schema, grids: Sequence[Grid]) -> Schema:
     cells, first = cells if len(grids) > 1 else cells.drop("model"), grids[0]
     order = list(dict.fromkeys([*first.predicted, *first.true]))
     truth = Labels(cells["truth"].cast(pl.Enum(order)).to_physical().to_numpy(), order)
-    blank = replace(schema, asked=dict.fromkeys(schema.asked, ()), sliced=frozenset(), class_order=order, truth=truth)
+    blank = replace(schema, asked=dict.fromkeys(schema.asked, ()), aside={}, class_order=order, truth=truth)
     table = Table(schema.table.source, cells.to_dict(), cells.height)
     return (
         replace(blank, table=table, orientation=first.orientation)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from reportgen.inputs.asked import asked_slice, cost_columns
+from reportgen.inputs.asked import asked_slice, cost_columns, shown_columns
 from reportgen.inputs.classes import Classes
 from reportgen.inputs.doubts import Unclear
 from reportgen.inputs.labels import Labels
@@ -37,7 +37,7 @@ class Schema:
     table: Table
     asked: Mapping[str, Sequence[str]]  # For every role, the columns that `--column` names.
     off: frozenset[str]  # The roles that `--column ROLE=` turns off.
-    sliced: frozenset[str]
+    aside: Mapping[str, str]  # The columns that `--slice` or `--show` names, each with its flag.
     is_truth_file: bool
     fields: tuple[Field, ...] = ()
     truth: Labels | None = None  # Read while detecting, since the other roles are known by its classes.
@@ -67,8 +67,8 @@ class Schema:
         return [name for name in self.unused() if name not in asked]
 
     def rest(self) -> list[str]:
-        """The free columns that are no slice either."""
-        return [name for name in self.free() if name not in self.sliced]
+        """The free columns that are neither sliced nor shown."""
+        return [name for name in self.free() if name not in self.aside]
 
     def candidates(self, role: str) -> list[str]:
         """The columns that were asked for, or else those with one of the role's names."""
@@ -120,7 +120,8 @@ def blank_schema(table: Table, options: Options, is_truth_file: bool) -> Schema:
     asked |= {role: [name] for role, name in table.roles.items() if not options.named(role)}
     off = frozenset(role for role in ROLES if "" in options.named(role))
     sliced = named([name for text in options.slice for name in asked_slice(text, table.columns).columns])
-    schema = Schema(table, asked, off, frozenset(sliced), is_truth_file)
+    shown = [name for pattern in options.show for name in shown_columns(pattern, table.columns)]
+    schema = Schema(table, asked, off, dict.fromkeys(shown, "show") | dict.fromkeys(sliced, "slice"), is_truth_file)
     return schema.with_role(COST, named(cost_columns(options)), "named as a cost")
 
 

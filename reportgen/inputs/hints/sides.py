@@ -32,7 +32,7 @@ class Side:
         """The columns that could be a truth or a model's output."""
         schema = self.schema
         taken = {name for field in schema.fields if field.role not in OPEN_ROLES for name in field.columns}
-        names = [name for name in schema.table.columns if name not in taken and name not in schema.sliced]
+        names = [name for name in schema.table.columns if name not in taken and name not in schema.aside]
         edges = {*names[:EDGE_COLUMNS], *names[-EDGE_COLUMNS:]}
         return [name for name in names if name in edges or has_clue("truth", name) or has_clue("predicted", name)]
 

@@ -106,7 +106,7 @@ export function exploreConfusion(live, { levels, isOrdered }, page) {
     body.classList.toggle("is-wide", scene.across.length > 24);
     [lead.textContent, figure.caption.textContent] = [leadOf(scene, nameOf), captionOf(scene, nameOf)];
     showRanked(ranked, scene, (cell) => store.set({ cell, isOpened: true }));
-    showItems(items, scene, level, page);
+    showItems(items, scene, levels.indexOf(level), page);
     plot.show(heatmapOf(scene, nameOf));
   });
 }

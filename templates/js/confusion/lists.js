@@ -1,17 +1,23 @@
 // The two lists beside the matrix: its largest mistakes, and the items of the chosen cell.
 import { make, written } from "../dom.js";
+import { select } from "../items/conditions.js";
+import { itemsLink } from "../items/links.js";
+import { confidenceText } from "../items/listing.js";
 import { numberCell } from "../tables/grid.js";
 import { count, counted, listed } from "../wording.js";
 import { MODES, valueText } from "./scene.js";
 
 /** @import { grid } from "../tables/grid.js" */
+/** @import { ItemTable } from "../items/table.js" */
 /** @import { Scene } from "./scene.js" */
 /** @typedef {ReturnType<typeof grid>} Grid */
 
 const RANKED = 10;
+const LISTED = 20;
+const LETTERS = 70;
 const MARKED = 6; // Of more models, the number that are right says it better than their marks.
 /** By whether the model, and then its rival, is right. @type {Record<string, string>} */
-const CHANGES = { 10: "mended", "01": "broken", 11: "both right", "00": "both wrong" };
+const CHANGES = { ny: "broken", yn: "mended", nn: "both wrong", yy: "both right" };
 
 /** @param {Scene} scene @param {Place} place @param {"label" | "short" | "whole"} form */
 function arrow({ names }, [row, column], form) {
@@ -51,86 +57,108 @@ export function showRanked(table, scene, choose) {
   rows[focused]?.querySelector("button").focus();
 }
 
-/** @param {Grid} table @param {Scene} scene @param {Level} level @param {Page} page */
+/** The first items of the chosen cell, and the way to them all. @param {Grid} table @param {Scene} scene @param {number} level @param {Page} page */
 export function showItems(table, scene, level, page) {
-  const { own, rival, cell } = scene;
   if (scene.isMerged) return table.show("", [], [], "Open a tile to list its items.");
-  if (rival) return showChanges(table, scene, level, page.report);
-  const shown = page.report.models.filter(({ id }) => !page.store.state.hidden.includes(id));
-  const [total, isStated, hasRivals] = [own.count(...cell), own.confidence.length > 0, shown.length > 1];
-  const rows = own.examples(...cell).map(({ item, confidence }) => {
-    const [name, marks] = level.items[item];
-    const judged = shown.map((model) => ({ model, mark: marks[page.report.models.indexOf(model)] }));
-    const stated = isStated ? [numberCell(`${(100 * confidence).toFixed(1)}%`, 100 * confidence)] : [];
-    return make("tr", {}, make("th", {}, name), ...stated, ...(hasRivals ? [whoIsRight(judged)] : []));
-  });
-  const over = own.runs > 1 ? ` over ${own.runs} runs` : "";
-  const cut = rows.length
-    ? `The first ${rows.length}${own.runs > 1 ? " of the first run" : ""} are listed.`
-    : "The page holds none of these items.";
-  const headings = ["Item", ...(isStated ? ["Confidence"] : []), ...(hasRivals ? ["Right"] : [])];
-  table.show(
-    `${arrow(scene, cell, "short")}: ${counted(own.held(...cell), "item")}${over}${total === own.held(...cell) ? "" : `, weighing ${count(total)}`}`,
-    headings,
-    rows,
-    `${rows.length < own.held(...cell) ? cut : ""} ${hasRivals && rows.length && shown.length <= MARKED ? "A model's mark is filled if it is right." : ""}`.trim(),
-  );
+  const { own, rival, cell } = scene;
+  const sides = rival ? [own, rival] : [own];
+  const models = sides.map(({ model }) => model);
+  const title = `${arrow(scene, cell, "short")}: ${sizeOf(scene)}`;
+  if (!models.every((model) => page.items?.models.has(model)))
+    return table.show(title, [], [], "The page holds none of these items.");
+
+  /** @type {Condition[]} */
+  const conditions = [
+    ["is", cell[0], level],
+    [rival ? "eitherSays" : "says", ...models, cell[1], level],
+  ];
+  const { places } = select(page.items, page.report, conditions);
+  const { headings, rows, key } = (rival ? changesOf : answersOf)(places, models, level, page);
+  const total = rival || own.runs > 1 ? undefined : own.held(...cell);
+  const open = itemsLink(places.length > LISTED ? "Browse them all" : "Browse them", conditions, total, page);
+  const first = places.length > LISTED ? `The first ${LISTED} are listed. ` : "";
+  if (places.length)
+    table.show(title, headings, rows, first, open, `. ${key}`, page.items.data.ids ? "" : " Rows count from 0.");
+  else table.show(title, [], [], sides.some((side) => side.held(...cell)) ? "The page holds none of these items." : "");
 }
 
-/** @param {{ model: Model, mark: string | undefined }[]} judged */
-function whoIsRight(judged) {
-  const known = judged.filter(({ mark }) => mark === "0" || mark === "1");
-  const right = known.filter(({ mark }) => mark === "1").map(({ model }) => model);
-  const copied = { "data-text": right.map(({ whole }) => whole).join("; ") };
-  if (known.length > MARKED) {
-    return make(
-      "td",
-      {
-        ...copied,
-        title: listed(
-          right.map(({ short }) => short),
-          10,
-        ),
-      },
-      `${right.length} of ${known.length}`,
-    );
+/** @param {Scene} scene */
+function sizeOf({ own, rival, cell }) {
+  if (rival) {
+    const [ours, theirs] = [own, rival].map((matrix) => count(matrix.count(...cell) / matrix.runs));
+    return `${ours} against ${theirs}${own.runs > 1 || rival.runs > 1 ? " per run" : ""}`;
   }
-  const marks = known.map(({ model, mark }) => {
-    const verdict = mark === "1" ? "right" : "wrong";
+  const [items, mass] = [own.held(...cell), own.count(...cell)];
+  return `${counted(items, "item")}${own.runs > 1 ? ` over ${own.runs} runs` : ""}${mass === items ? "" : `, weighing ${count(mass)}`}`;
+}
+
+/** Its picture, and the start of its text or else its name. @param {ItemTable} items @param {number} at */
+function itemCell(items, at) {
+  const [src, text] = [items.picture(at), items.texts(at)[0]?.[1]];
+  const words = !text || src ? items.name(at) : text.length > LETTERS ? `${text.slice(0, LETTERS)} […]` : text;
+  return make("th", { dir: "auto" }, ...(src ? [make("img", { src, alt: "" })] : []), words);
+}
+
+/** Right means right at this level. @param {ItemTable} items @param {number} model @param {number} at @param {number} level */
+function isRight(items, model, at, level) {
+  const [ancestors, said] = [items.data.levels[level - 1]?.ancestors, items.said(model, at)];
+  return ancestors && said !== undefined
+    ? ancestors[said] === ancestors[items.data.truth[at]]
+    : items.isRight(model, at);
+}
+
+/** The surest first. A confidence is in a class, and not in its ancestor. @param {number[]} places @param {number[]} models @param {number} level @param {Page} page */
+function answersOf(places, [model], level, { items, report, store }) {
+  const shown = report.models.filter(({ id }) => items.models.get(id)?.right && !store.state.hidden.includes(id));
+  const [isStated, hasRivals] = [!level && Boolean(items.models.get(model).thousandths), shown.length > 1];
+  const sureness = (/** @type {number} */ at) => (isStated ? items.confidence(model, at) : 0);
+  const rows = places
+    .toSorted(
+      (a, b) =>
+        Number(items.lacksContent(a)) - Number(items.lacksContent(b)) ||
+        sureness(b) - sureness(a) ||
+        items.data.rows[a] - items.data.rows[b],
+    )
+    .slice(0, LISTED)
+    .map((at) => {
+      const stated = isStated ? [numberCell(confidenceText(sureness(at)), 100 * sureness(at))] : [];
+      const right = shown.filter(({ id }) => isRight(items, id, at, level));
+      return make("tr", {}, itemCell(items, at), ...stated, ...(hasRivals ? [whoIsRight(shown, right)] : []));
+    });
+  const headings = ["Item", ...(isStated ? ["Confidence"] : []), ...(hasRivals ? ["Right"] : [])];
+  return { headings, rows, key: hasRivals && shown.length <= MARKED ? "A model's mark is filled if it is right." : "" };
+}
+
+/** @param {Model[]} models @param {Model[]} right */
+function whoIsRight(models, right) {
+  const copied = { "data-text": right.map(({ whole }) => whole).join("; ") };
+  if (models.length > MARKED) {
+    const names = right.map(({ short }) => short);
+    return make("td", { ...copied, title: listed(names, 10) }, `${right.length} of ${models.length}`);
+  }
+  const marks = models.map((model) => {
+    const verdict = right.includes(model) ? "right" : "wrong";
     const title = `${model.short}: ${verdict}`;
     return make("span", { class: verdict, title, role: "img", "aria-label": title }, written(model.mark));
   });
   return make("td", copied, make("span", { class: "marks" }, ...marks));
 }
 
-/** Both models' items of a cell: first those that the one mends of the other's, then those that it breaks. @param {Grid} table @param {Scene} scene @param {Level} level @param {Scorecard} report */
-function showChanges(table, scene, level, { models }) {
-  const sides = [scene.own, scene.rival];
-  const [ours, theirs] = sides.map(({ model }) => models.findIndex(({ id }) => id === model));
-  const examples = sides.map((matrix) => matrix.examples(...scene.cell).map(({ item }) => item));
-  const order = ["mended", "broken", "both wrong", "both right", "–"];
-  const rows = [...new Set(examples.flat())]
-    .map((item) => level.items[item])
-    .map(([name, marks]) => ({ name, change: CHANGES[marks[ours] + marks[theirs]] ?? "–" }))
-    .sort((a, b) => order.indexOf(a.change) - order.indexOf(b.change))
-    .map(({ name, change }) => {
+/** First those that the one model breaks of the other's, then those that it mends. @param {number[]} places @param {number[]} models @param {number} level @param {Page} page */
+function changesOf(places, models, level, { items, report }) {
+  const order = Object.values(CHANGES);
+  const rows = places
+    .map((at) => ({
+      at,
+      change: CHANGES[models.map((model) => (isRight(items, model, at, level) ? "y" : "n")).join("")],
+    }))
+    .sort((a, b) => order.indexOf(a.change) - order.indexOf(b.change) || items.data.rows[a.at] - items.data.rows[b.at])
+    .slice(0, LISTED)
+    .map(({ at, change }) => {
       const tone = { mended: "good", broken: "bad" }[change];
-      return make(
-        "tr",
-        {},
-        make("th", {}, name),
-        make("td", {}, tone ? make("mark", { class: tone }, change) : make("i", {}, change)),
-      );
+      const word = tone ? make("mark", { class: tone }, change) : make("i", {}, change);
+      return make("tr", {}, itemCell(items, at), make("td", {}, word));
     });
-  const counts = sides.map((matrix) => matrix.count(...scene.cell));
-  const perRun = sides.some(({ runs }) => runs > 1) ? " per run" : "";
-  const title = `${arrow(scene, scene.cell, "short")}: ${count(counts[0] / scene.own.runs)} against ${count(counts[1] / scene.rival.runs)}${perRun}`;
-  const isCut = sides.some((matrix, at) => examples[at].length < matrix.held(...scene.cell));
-  const cut = isCut ? ` The first ${examples[0].length} of one and ${examples[1].length} of the other are listed.` : "";
-  table.show(
-    title,
-    ["Item", "Change"],
-    rows,
-    rows.length ? `Mended: only ${models[ours].short} is right. Broken: only ${models[theirs].short} is.${cut}` : "",
-  );
+  const [ours, theirs] = models.map((model) => report.models.find(({ id }) => id === model).short);
+  return { headings: ["Item", "Change"], rows, key: `Broken: only ${theirs} is right. Mended: only ${ours} is.` };
 }

@@ -6,29 +6,20 @@ const TILES = 50;
 
 export class Matrix {
   /** @param {MatrixData} data @param {number} classes How many there are. @param {boolean} isOrdered */
-  constructor(
-    { model, runs, cells: [rows, columns, counts], rows: held, order, examples },
-    classes,
-    isOrdered = false,
-  ) {
-    const [sizes, items, confidence] = examples ?? [[], [], []];
+  constructor({ model, runs, cells: [rows, columns, counts], rows: held, order }, classes, isOrdered = false) {
     this.model = model;
     this.runs = runs;
     this.order = order;
     this.classes = classes;
     this.isOrdered = isOrdered;
-    this.items = items;
-    this.confidence = confidence;
     this.trueTotals = new Float64Array(classes + 1);
     this.predictedTotals = new Float64Array(classes + 1);
-    /** @type {Map<number, { row: number, column: number, count: number, held: number, start: number, end: number }>} */
+    /** @type {Map<number, { row: number, column: number, count: number, held: number }>} */
     this.cells = new Map();
     this.mistakes = 0;
-    let end = 0;
     for (const [at, count] of counts.entries()) {
-      const [row, column, start] = [rows[at], columns[at], end];
-      end += sizes[at] ?? 0;
-      this.cells.set(this.keyOf(row, column), { row, column, count, held: held?.[at] ?? count, start, end });
+      const [row, column] = [rows[at], columns[at]];
+      this.cells.set(this.keyOf(row, column), { row, column, count, held: held?.[at] ?? count });
       this.trueTotals[row] += count;
       this.predictedTotals[column] += count;
       this.mistakes += row === column ? 0 : count;
@@ -48,12 +39,6 @@ export class Matrix {
   /** How many items a cell has, whatever their weights. @param {number} row @param {number} column */
   held(row, column) {
     return this.cells.get(this.keyOf(row, column))?.held ?? 0;
-  }
-
-  /** The items of a cell that the page holds. @param {number} row @param {number} column */
-  examples(row, column) {
-    const { start = 0, end = 0 } = this.cells.get(this.keyOf(row, column)) ?? {};
-    return this.items.slice(start, end).map((item, at) => ({ item, confidence: this.confidence[start + at] / 1000 }));
   }
 
   /**

@@ -49,6 +49,7 @@ export function fromFragment(fragment, { models, classes, datasets = [] }) {
     classId: idsOf("class", classes)[0] ?? null,
     tab: given.get("tab"),
     section: given.get("section"),
+    items: given.get("items"),
     level: index(given.get("level")) ?? 0,
     ancestor: index(given.get("ancestor")),
     cell: row === null || column === null ? null : [row, column],

@@ -21,6 +21,7 @@ export const AT_REST = {
   goal: "reported",
   amount: null,
   prevalence: null,
+  items: null,
 };
 
 /**

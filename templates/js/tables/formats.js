@@ -20,7 +20,7 @@ export function asCsv(headings, rows) {
 }
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. @param {string | number} value */
-function csvField(value) {
+export function csvField(value) {
   if (typeof value === "number" || /^(-?\d+(\.\d+)?)?$/.test(value)) return String(value);
   return `"${value.replace(/^\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
 }

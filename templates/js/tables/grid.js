@@ -15,8 +15,8 @@ export function grid(name, report) {
   const tools = exportMenu(element, report);
   element.append(caption, tools, scroller, note);
 
-  /** A heading that is text becomes a cell. @param {string} title @param {(string | HTMLElement)[]} headings @param {HTMLElement[]} rows */
-  function show(title, headings, rows, remark = "") {
+  /** A heading that is text becomes a cell. @param {string} title @param {(string | HTMLElement)[]} headings @param {HTMLElement[]} rows @param {(string | Node)[]} remark */
+  function show(title, headings, rows, ...remark) {
     const heads = headings.map((head, at) => {
       if (typeof head !== "string") return head;
       return head ? make("th", { scope: "col", class: at ? "" : "name" }, head) : make("td");
@@ -24,7 +24,8 @@ export function grid(name, report) {
     scroller.replaceChildren(
       make("table", {}, make("thead", {}, make("tr", {}, ...heads)), make("tbody", {}, ...rows)),
     );
-    [caption.textContent, scroller.ariaLabel, note.textContent] = [title, title, remark];
+    [caption.textContent, scroller.ariaLabel] = [title, title];
+    note.replaceChildren(...remark.filter(Boolean));
     scroller.hidden = tools.hidden = !rows.length;
   }
   return { element, show };

@@ -1,5 +1,6 @@
 // What the chosen operating points come to, in a table and in words.
 import { make, written } from "../dom.js";
+import { itemsLink } from "../items/links.js";
 import { numberCell } from "../tables/grid.js";
 import { count, counted, exact, percent, spoken } from "../wording.js";
 
@@ -18,21 +19,48 @@ const MEASURES = [
   ["F1, %", "f1", percent],
 ];
 
-/** A column for each model. @param {ReturnType<typeof import("../tables/grid.js").grid>} table @param {Curve[]} curves @param {Terms} terms @param {CurveKind} kind @param {string} remark @param {Page} page */
-export function showCounts(table, curves, terms, kind, remark, { report, store: { state } }) {
+/** The conditions that each count's items meet. @type {Record<string, string[]>} */
+const SIDES = {
+  hits: ["is", "above"],
+  misses: ["is", "below"],
+  alarms: ["isNot", "above"],
+  passed: ["isNot", "below"],
+};
+
+/** A column for each model. @param {ReturnType<typeof import("../tables/grid.js").grid>} table @param {Curve[]} curves @param {Terms} terms @param {CurveKind} kind @param {number} k The positive class. @param {string} remark @param {Page} page */
+export function showCounts(table, curves, terms, kind, k, remark, page) {
+  const [report, state] = [page.report, page.store.state];
   const marked = (/** @type {HTMLElement} */ cell, /** @type {number} */ model) => {
     cell.classList.toggle("highlighted", model === state.model && curves.length > 1);
     return cell;
   };
-  /** @type {(title: string, cell: (point: Point) => HTMLElement, isGoal: boolean) => HTMLElement} */
+  /** @type {(title: string, cell: (point: Point, model: number) => HTMLElement, isGoal: boolean) => HTMLElement} */
   const row = (title, cell, isGoal) => {
-    const cells = curves.map(({ model, chosen }) => marked(chosen ? cell(chosen) : make("td", {}, "–"), model));
+    const cells = curves.map(({ model, chosen }) => marked(chosen ? cell(chosen, model) : make("td", {}, "–"), model));
     return make("tr", { class: isGoal ? "goal" : "" }, make("th", { scope: "row" }, title), ...cells);
   };
   const rows = MEASURES.map(([title, key, text]) =>
     row(
       title,
-      (point) => numberCell(text(point[key]), point[key] * (text === percent ? 100 : 1)),
+      (point, model) => {
+        const cell = numberCell(text(point[key]), point[key] * (text === percent ? 100 : 1));
+        if (key in SIDES && point[key] && page.items?.models.get(model)?.scores) {
+          const [truth, side] = SIDES[key];
+          const total = state.prevalence || page.items.data.weights ? undefined : point[key];
+          cell.replaceChildren(
+            itemsLink(
+              cell.textContent,
+              [
+                [truth, k],
+                [side, model, k, point.threshold],
+              ],
+              total,
+              page,
+            ),
+          );
+        }
+        return cell;
+      },
       key === state.goal && key !== "threshold",
     ),
   );

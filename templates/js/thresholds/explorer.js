@@ -183,7 +183,7 @@ export function exploreThresholds(live, data, page) {
       drawn.length < shown.length
         ? ` ${drawn.length} of ${count(shown.length)} models; highlight another to add it.`
         : "";
-    showCounts(counts, curves, terms, kind, remarkOf(curves, state.goal, data.origin) + cut, page);
+    showCounts(counts, curves, terms, kind, positive.id, remarkOf(curves, state.goal, data.origin) + cut, page);
     const scale = kind === "benefit" || own.areProbabilities;
     const alike = curves.filter(({ areProbabilities }) => !BY_THRESHOLD.includes(kind) || areProbabilities === scale);
     figure.element.hidden = !alike.length;

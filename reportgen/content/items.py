@@ -1,0 +1,115 @@
+"""The items that the page lists: the data for its browser, and the sets of them that counts open."""
+
+import base64
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from reportgen.content.blocks import Cell, ItemSet, Link, Name
+from reportgen.content.context import Context
+from reportgen.content.tables import count_cell
+from reportgen.core.arrays import Array
+from reportgen.core.items.choice import LONGEST_TEXT
+from reportgen.core.items.found_slices import FoundSlice
+from reportgen.core.items.listing import Chosen
+from reportgen.core.items.table import Answers
+from reportgen.rounding import count
+from reportgen.wording import counted, printable, shortened
+
+Condition = tuple[str | int | Name, ...]  # Its kind, and then what it is about. A `Name` is a model.
+
+
+def item_set(context: Context, size: float, *conditions: Condition) -> ItemSet | None:
+    """None if there is nothing to open. `size` is a number of items, unless it is weighted, or NaN."""
+    models = (part for condition in conditions for part in condition if isinstance(part, Name))
+    if not size or context.result.chosen is None or not all(model.whole in context.listed_models for model in models):
+        return None
+    plain = [[part.id if isinstance(part, Name) else part for part in condition] for condition in conditions]
+    return ItemSet(plain, None if context.result.is_weighted or np.isnan(size) else int(size))
+
+
+def items_cell(context: Context, size: float, *conditions: Condition, runs: int = 1) -> Cell:
+    """A count that opens its items. One over several runs opens those of the first."""
+    return count_cell(size)._replace(items=item_set(context, size and np.nan if runs > 1 else size, *conditions))
+
+
+def items_link(context: Context, size: float, *conditions: Condition, noun: str = "") -> Link:
+    return Link(counted(size, noun) if noun else count(size), item_set(context, size, *conditions))
+
+
+def decision_cells(context: Context, model: Name, k: int, counts: Sequence[float]) -> list[Cell]:
+    """For a class: true positives, false positives, false negatives, and if it is given true negatives."""
+    sides, runs = product(("says", "saysNot"), ("is", "isNot")), context.standings[model.whole].runs
+    return [
+        items_cell(context, size, (truth, k), (said, model, k), runs=runs)
+        for size, (said, truth) in zip(counts, sides, strict=False)
+    ]
+
+
+def browser_data(context: Context) -> dict[str, Any] | None:
+    """As `ItemData` in templates/js/types.d.ts describes it."""
+    result, chosen = context.result, context.result.chosen
+    if chosen is None:
+        return None
+    table, vocabulary = chosen.table, chosen.table.vocabulary
+    names = [name.whole for name in context.classes] + [""] if result.levels else vocabulary.names
+    return {
+        "total": result.items,
+        "rows": table.rows.tolist(),
+        "ids": None if table.ids is None else [_short(str(own)) for own in table.ids],
+        "names": list(map(_short, names)),
+        "labels": vocabulary.labels if result.task == "multilabel" else None,
+        "meanings": vocabulary.meanings().tolist() if result.task == "exact-match" else None,
+        "levels": [
+            {"names": level.classes, "ancestors": level.ancestors.tolist()}
+            for level in result.levels
+            if level.ancestors is not None
+        ],
+        "truth": table.truth.tolist(),
+        "weights": None if table.weights is None else [float(f"{own:.6g}") for own in table.weights.tolist()],
+        "slices": [[column, list(own.names), own.codes.tolist()] for column, own in table.slices.items()],
+        "models": [_answers(context, chosen, answers) for answers in table.answers],
+        "texts": list(chosen.excerpts.texts.items()),
+        "pictures": [own and base64.b64encode(own).decode() for own in chosen.excerpts.pictures],
+        "suspects": [[at, _short(own.suggested), own.suspicion] for at, own in chosen.suspects.items()],
+        "found": [
+            [where(found), places.tolist()]
+            for found, places in zip(result.search.found if result.search else (), chosen.found, strict=True)
+        ],
+    }
+
+
+def where(found: FoundSlice) -> str:
+    return " and ".join(f"{shortened(c, 40)} is {shortened(value, 60) or 'empty'}" for c, value in found.where.items())
+
+
+def _short(text: str) -> str:
+    return printable(shortened(text, LONGEST_TEXT))
+
+
+def _answers(context: Context, chosen: Chosen, answers: Answers) -> dict[str, Any]:
+    """An answer that is the truth is 0, which packs well, and any other its number and 1."""
+    said, right, sureness, scores = answers.said, answers.right, answers.confidence, answers.scores
+    return {
+        "model": context.names[answers.model].id,
+        "runs": context.standings[answers.model].runs,
+        "mistakes": chosen.mistakes.get(answers.model),
+        "said": None if said is None else np.where(said == chosen.table.truth, 0, said.astype(np.int64) + 1).tolist(),
+        "right": None if right is None else right.view(np.uint8).tolist(),
+        "thousandths": None if sureness is None else thousandths(sureness).tolist(),
+        "scores": scores
+        and {
+            "counts": np.bincount(scores.places, minlength=len(chosen.table)).tolist(),
+            "classes": scores.classes.tolist(),
+            "values": scores.values.tolist(),
+            "floors": scores.floors.tolist() if len(scores.floors) > 1 else None,
+        },
+    }
+
+
+def thousandths(confidence: Array) -> Array:
+    """A thousand only where it is certain."""
+    rounded: Array = np.minimum(np.rint(1000 * confidence), 999 + (confidence >= 1)).astype(int)
+    return rounded

@@ -1,0 +1,65 @@
+"""What the search for weak slices found, a sentence each."""
+
+from reportgen.content.blocks import Block, ItemSet, Link, Section, Sentence, Text
+from reportgen.content.context import Context
+from reportgen.content.items import where
+from reportgen.core.items.found_slices import ACCURACY, Search
+from reportgen.wording import counted, listed, shortened
+
+TOLD = 3  # In the terminal and in Markdown.
+
+
+def section(context: Context) -> Section | None:
+    search = context.result.search
+    if search is None:
+        return None
+    lines: list[Block] = [_sentence(context, search, at) for at in range(len(search.found))]
+    blocks = [*(lines or [Text(_nothing(context, search))]), Text(_scope(context, search), "note")]
+    return Section("Found slices", blocks)
+
+
+def in_brief(context: Context) -> list[str]:
+    """The strongest few."""
+    if (search := context.result.search) is None:
+        return []
+    told = [_sentence(context, search, at).text for at in range(min(TOLD, len(search.found)))]
+    more = len(search.found) - TOLD
+    return [*told, *[f"The search found {counted(more, 'more slice')}."] * (more > 0)] or [_nothing(context, search)]
+
+
+def _sentence(context: Context, search: Search, at: int) -> Sentence:
+    found, name = search.found[at], context.names[search.found[at].model]
+    here, elsewhere = found.here.value or 0, found.elsewhere.value or 0
+    size = Link(counted(found.items, "item"), ItemSet([["found", at], ["about", name.id]], found.items))
+    if search.baseline is None:
+        ours, others = (context.amount(ACCURACY, value, found.items) for value in (here, elsewhere))
+        parts = f"{name} is right on only {ours} where {where(found)}: ", size, f". Elsewhere it is right on {others}."
+    else:
+        loss, rest = (f"{context.number(ACCURACY, abs(value), found.items)} points" for value in (here, elsewhere))
+        other = "is level" if not elsewhere else f"gains {rest}" if elsewhere > 0 else f"loses {rest}"
+        parts = f"{name} loses {loss} where {where(found)}: ", size, f". Elsewhere it {other}."
+    return Sentence(parts, "finding")
+
+
+def _nothing(context: Context, search: Search) -> str:
+    if not search.models:
+        return "There is no search for slices, since raw scores make no decisions without a threshold."
+    if not search.columns:
+        return "There is no search for slices, since the files have no unused column that parts the items."
+    models = listed((str(context.names[name]) for name in search.models), 3, "or")
+    how = f"loses more to {context.names[search.baseline]}" if search.baseline else "is weaker"
+    return f"The search finds no slice on which {models} {how} than elsewhere, beyond chance."
+
+
+def _scope(context: Context, search: Search) -> str:
+    columns, outputs = (listed((shortened(name, 40) for name in own), 6) for own in (search.columns, search.outputs))
+    whose = f" for the {len(search.models)} leading models" * (
+        len(search.models) + bool(search.baseline) < len(context.names)
+    )
+    sentences = [
+        f"Searched{whose}: {columns}{', alone and in pairs' * (len(search.columns) > 1)}." * bool(columns),
+        f"Left out as a model's output, or a copy of the truth: {outputs}." * bool(outputs),
+        "A slice is proposed on one part of the items and confirmed on the rest. Its figures are of both, and the "
+        "search makes them look a little worse." * bool(search.found),
+    ]
+    return " ".join(filter(None, sentences))

@@ -1,0 +1,95 @@
+"""The way into the items: how many are wrong, which labels are suspect, and the surest mistakes themselves."""
+
+import numpy as np
+
+from reportgen.content.blocks import Block, Card, Gallery, Link, PageOnly, Section, Sentence
+from reportgen.content.context import Context
+from reportgen.content.items import Condition, item_set, thousandths
+from reportgen.core.items.choice import LEADERS
+from reportgen.core.items.listing import Chosen
+from reportgen.core.items.table import Answers
+from reportgen.core.summaries.standing import Standing
+from reportgen.wording import counted, shortened
+
+PICTURES, TEXTS = 16, 6
+LETTERS = 260  # Of a card's texts together.
+
+
+def section(context: Context) -> Section | None:
+    """On paper only if the items' texts or pictures were asked for."""
+    chosen = context.result.chosen
+    if chosen is None or not chosen.mistakes:
+        return None
+    answers = {own.model: own for own in chosen.table.answers}
+    models = [context.standings[name] for name in chosen.mistakes]
+
+    def view(model: Standing) -> list[Block]:
+        has_gallery = model.rank <= LEADERS or model.name == context.result.settings.baseline
+        gallery = _gallery(context, chosen, answers[model.name]) if has_gallery else None
+        return [PageOnly([_sentence(context, chosen, model)]), *filter(None, [gallery])]
+
+    views = context.by_model(models, view, "The page lists no items of this model.")
+    return Section("Mistakes", [views], is_on_paper=len(views.views[0].blocks) > 1)
+
+
+def _sentence(context: Context, chosen: Chosen, model: Standing) -> Sentence:
+    """Its counts are of items, whatever their weights."""
+
+    def link(size: int, noun: str, *conditions: Condition) -> Link:
+        items = item_set(context, size, *conditions)
+        return Link(counted(size, noun), items and items._replace(total=size))
+
+    name, wrong, models = context.name(model), chosen.mistakes[model.name], len(chosen.mistakes)
+    parts: list[str | Link] = [f"{'The first run of ' * (model.runs > 1)}{name} makes "]
+    parts += [link(wrong, "mistake", ("wrong", name)), " on ", link(context.result.items, "item"), ". "]
+    if models > 1 and chosen.all_wrong:
+        who = "No model" if models == len(context.names) else f"None of the {models} leading models"
+        parts += [f"{who} is right on ", link(chosen.all_wrong, "item", ("allWrong",)), ". "]
+    if suspects := len(chosen.suspects):
+        judges = "models favour" if len(context.names) > 1 else "model favours"
+        parts += [
+            "A second look at ",
+            link(suspects, "suspect label", ("suspect",)),
+            f" may pay: the {judges} another.",
+        ]
+    return Sentence(parts)
+
+
+def _gallery(context: Context, chosen: Chosen, answers: Answers) -> Gallery | None:
+    excerpts, table, confidence = chosen.excerpts, chosen.table, answers.confidence
+    assert answers.right is not None
+    has_pictures = any(excerpts.pictures)
+    places = [
+        at
+        for at in np.flatnonzero(~answers.right[: len(excerpts)]).tolist()
+        if (excerpts.pictures[at] if has_pictures else excerpts.texts)
+    ]
+    if not places:
+        return None
+    places = sorted(places, key=lambda at: 0 if confidence is None else -confidence[at])
+    places, ids = places[: PICTURES if has_pictures else TEXTS], list(table.ids) if table.ids is not None else None
+
+    def label(number: int) -> str:
+        return shortened(table.vocabulary.names[number], 24 if has_pictures else 60) or "nothing"
+
+    def card(at: int) -> Card:
+        letters = (40 if has_pictures else LETTERS) // max(1, len(excerpts.texts))
+        texts = (
+            f"{shortened(column, 24)}: " * (len(excerpts.texts) > 1) + _opening(own[at], max(letters, 20))
+            for column, own in excerpts.texts.items()
+        )
+        sureness = "" if confidence is None else f", {thousandths(confidence[at]) / 10:g}%"
+        answer = "wrong" if answers.said is None else label(answers.said[at])
+        name = f"row {table.rows[at]}" if ids is None else shortened(str(ids[at]), 18 if has_pictures else 40)
+        picture = excerpts.pictures[at] if has_pictures else None
+        return Card(picture, list(texts), label(table.truth[at]), answer + sureness, name)
+
+    which = "Some mistakes" if confidence is None else "The most confident mistakes"
+    caption = f"{which} of {context.names[answers.model]}: the true label → its answer"
+    caption += f"{' and confidence' * (confidence is not None)}.{' Rows count from 0.' * (ids is None)}"
+    return Gallery(caption, list(map(card, places)))
+
+
+def _opening(text: str, letters: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= letters else f"{text[:letters].rstrip()} […]"

@@ -1,0 +1,86 @@
+"""Which models and items a page has room for, and which items come first."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from statistics import fmean
+
+import numpy as np
+
+from reportgen.core.arrays import Array, largest
+from reportgen.core.model import Model
+from reportgen.core.outcomes.outcome import Outcome
+from reportgen.core.study import Split
+
+LIST_BYTES = 450_000  # For ids and answers, compressed,
+CONTENT_BYTES = 1_150_000  # and for texts and pictures.
+ASSURED_ITEMS = 10_000  # A test of this size is held whole, for the leading models.
+LEADERS = 5
+LONGEST_TEXT = 200  # Of an id or an answer.
+LARGE_CELL = 50  # From this size, cells of the confusion matrix take equal turns.
+SAMPLED = 20  # One place in this many goes to an item at random, right or wrong.
+
+
+def held_models(models: Sequence[Model], baseline: str | None, split: Split, room: float) -> tuple[list[Model], int]:
+    """The leaders, the baseline and as many more as fit, best first; and the number of items that then fit."""
+    paired = [model for model in models if not model.runs[0].pairing]
+    first = {baseline, *(model.name for model in paired[:LEADERS])}
+    wanted = sorted(paired, key=lambda model: model.name not in first)
+    assured = min(len(split.items), int(ASSURED_ITEMS * room))
+    ids = split.identity.names_of(np.arange(min(100, len(split.items)))) if split.identity.ids_of else []
+    own_bytes = 3 + len(split.slices) + _text_bytes(ids)
+    sizes = list(accumulate((_answer_bytes(model.runs[0]) for model in wanted), initial=own_bytes))
+    fitting = sum(size * assured <= LIST_BYTES * room for size in sizes[1:])
+    count = min(len(wanted), max(fitting, LEADERS + (baseline is not None)))
+    held = {model.name for model in wanted[:count]}
+    return [model for model in paired if model.name in held], max(assured, int(LIST_BYTES * room / sizes[count]))
+
+
+def _answer_bytes(run: Outcome) -> float:
+    """About what one item's answer, confidence and scores take, compressed."""
+    scores = 0 if run.scores is None else 3 if run.scores.width == 1 else 7
+    return 0.7 + 1.5 * (run.forecast is not None) + scores + _text_bytes(run.answers.names[:100] if run.answers else [])
+
+
+def _text_bytes(texts: Sequence[str]) -> float:
+    return fmean(min(len(text), LONGEST_TEXT) for text in texts) / 2 if texts else 0
+
+
+def most_telling(models: Sequence[Model], baseline: str | None, suspects: Array, count: int) -> Array:
+    """Up to `count` items. The suspects and the leaders' mistakes take turns, and the other items follow."""
+    random = np.random.default_rng(0)
+    size = len(models[0].items)
+    sample = random.choice(size, min(size, count), replace=False)
+    leaders = [model for at, model in enumerate(models) if at < LEADERS or model.name == baseline]
+    queues = [suspects, *(queue for model in leaders for queue in _mistakes(model.runs[0], count, random))]
+    rival = next((model for model in leaders[1:] if model.name == baseline), leaders[:2][-1])
+    if (ours := leaders[0].runs[0].right) is not None and (theirs := rival.runs[0].right) is not None:
+        queues.append(_some(np.flatnonzero(ours != theirs), count, random))
+    turns = [np.arange(len(queue)) for queue in queues]
+    few = sample[: count // SAMPLED]
+    order = np.argsort(np.concatenate([*turns, np.arange(len(few)) * SAMPLED // len(queues)]), kind="stable")
+    errors = sum(~run.right[sample] for model in models if (run := model.runs[0]).right is not None)
+    rest = sample[np.argsort(np.broadcast_to(errors, sample.shape) == 0, kind="stable")]
+    items = np.concatenate([np.concatenate([*queues, few])[order], rest]).astype(np.int64)
+    chosen: Array = items[np.sort(np.unique(items, return_index=True)[1])[:count]]
+    return chosen
+
+
+def _some(items: Array, count: int, random: np.random.Generator) -> Array:
+    """In random order, since files are often sorted by class."""
+    chosen: Array = items[random.choice(len(items), min(len(items), count), replace=False)]
+    return chosen
+
+
+def _mistakes(run: Outcome, count: int, random: np.random.Generator) -> list[Array]:
+    """A run's surest mistakes, and a sample of them that starts in its largest cells."""
+    if run.right is None:
+        return []
+    wrong = np.flatnonzero(~run.right)
+    confidence, sample = run.confidence(wrong), _some(wrong, count, random)
+    if run.tally and run.tally.cells is not None:
+        cells = run.tally.pattern[sample]
+        by_cell = np.argsort(cells, kind="stable")
+        places = np.arange(len(cells)) - cells[by_cell].searchsorted(cells[by_cell])
+        sizes = np.minimum(run.tally.repeats[cells[by_cell]], LARGE_CELL)
+        sample = sample[by_cell[np.argsort((places + 1) / sizes**2, kind="stable")]]
+    return [sample] if confidence is None else [wrong[largest(confidence, count)], sample]

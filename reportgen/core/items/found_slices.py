@@ -1,0 +1,171 @@
+"""Slices on which a model is weak, or has lost to its baseline. One half of the items proposes, the other confirms."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.core.arrays import Array, mean_of
+from reportgen.core.items.proposals import Condition, meets, propose
+from reportgen.core.metrics import METRICS, Metric
+from reportgen.core.model import Model
+from reportgen.core.outcomes.outcome import Outcome
+from reportgen.core.settings import Settings
+from reportgen.core.statistics.differences import Difference, unpaired
+from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.statistics.textbook import holm
+from reportgen.core.study import Features, Items, Slicing
+
+ACCURACY = METRICS["accuracy"]
+MOST_MODELS = 5
+PROPOSING_ITEMS = 100_000
+SAMPLE = 5_000  # Items on which a column is compared with the models' outputs.
+FLAGS = {"0", "1", "true", "false", "yes", "no"}
+
+
+@dataclass(frozen=True)
+class FoundSlice:
+    """Its figures are of all its items, and so a little flattered by the search."""
+
+    model: str
+    conditions: Sequence[Condition]
+    where: Mapping[str, str]  # The same in words, by column.
+    items: int
+    metrics: Mapping[str, Estimate]
+    change: Mapping[str, Difference]  # From the baseline.
+    here: Estimate  # The accuracy, or with a baseline its change,
+    elsewhere: Estimate  # and the same on the other items.
+    p_adjusted: float
+
+
+@dataclass(frozen=True)
+class Search:
+    models: Sequence[str]
+    baseline: str | None
+    columns: Sequence[str]
+    outputs: Sequence[str]  # The columns that were left out.
+    found: Sequence[FoundSlice]  # Strongest evidence first.
+
+
+def search_slices(models: Sequence[Model], features: Features, metrics: Sequence[Metric], settings: Settings) -> Search:
+    """Holm's correction is over the proposals of all the models, and in a suite Bonferroni's over the data sets."""
+    judged = [model for model in models if all(run.right is not None for run in model.runs)]
+    baseline = next((model for model in judged if model.name == settings.baseline and len(judged) > 1), None)
+    searched = [model for model in judged if model is not baseline][:MOST_MODELS]
+    outputs = [name for name, own in features.columns.items() if any(_is_output(own, m.runs[0]) for m in searched)]
+    columns = {name: own for name, own in features.columns.items() if name not in outputs}
+    codes, level = {name: own.values.codes for name, own in columns.items()}, settings.confidence
+    proposing, confirming = _halves(models[0].items)
+    trials = []
+    for model in models[0].runs[0].setup.workers.track("Searching", searched, len(searched)) if columns else ():
+        subject = _Subject(_graded(model), baseline and _graded(baseline), level)
+        weights = model.items.weighting.take(proposing).times(np.ones(len(proposing)))
+        proposals = propose(columns, proposing, subject.losses(proposing), weights)
+        trials += [(p, model, subject, own) for own, p in subject.confirm(proposals, codes, confirming)]
+
+    found, covered = [], {model.name: np.zeros(len(model.items), bool) for model in searched}
+    for p, (_, model, subject, conditions) in zip(holm([p for p, *_ in trials]), trials, strict=True):
+        if (p := p * max(1, settings.datasets)) >= 1 - level:
+            continue
+        is_in = meets(conditions, codes)
+        here, elsewhere = (subject.score(np.flatnonzero(flags)) for flags in (is_in, ~is_in))
+        is_worse = (here.value or 0) < min(elsewhere.value or 0, 0 if baseline else 1)
+        if is_worse and covered[model.name][is_in].mean() <= 0.5:
+            covered[model.name] |= is_in
+            part, where = model.take(index := np.flatnonzero(is_in)), _in_words(conditions, columns)
+            before = baseline and baseline.take(index)
+            estimates = {metric.key: part.estimate(metric, level) for metric in metrics}
+            change = {m.key: gap for m in metrics if before and (gap := part.minus(before, m, level))}
+            found.append(FoundSlice(model.name, conditions, where, len(index), estimates, change, here, elsewhere, p))
+    found.sort(key=lambda own: own.p_adjusted)
+    names = [model.name for model in searched]
+    return Search(names, baseline.name if baseline else None, list(columns), [*features.outputs, *outputs], found)
+
+
+@dataclass(frozen=True)
+class _Subject:
+    """A model's accuracy, or its change from a baseline's."""
+
+    model: Model
+    baseline: Model | None
+    level: float
+
+    def losses(self, index: Array) -> Array:
+        ours, theirs = (
+            mean_of([run.grade[index].astype(float) for run in model.runs if run.grade is not None]) if model else 1
+            for model in (self.model, self.baseline)
+        )
+        return np.subtract(theirs, ours)
+
+    def score(self, index: Array) -> Estimate:
+        if self.baseline is None:
+            return self.model.take(index).estimate(ACCURACY, self.level)
+        gap = self.model.take(index).minus(self.baseline.take(index), ACCURACY, self.level)
+        return Estimate(gap.value, gap.low, gap.high) if gap else Estimate(None)
+
+    def confirm(
+        self, proposals: Sequence[tuple[Condition, ...]], codes: Mapping[str, Array], index: Array
+    ) -> Iterator[tuple[tuple[Condition, ...], float]]:
+        """Each proposal's p-value: that it is worse than the items that are left, and with a baseline a loss too."""
+        for conditions in proposals:
+            is_in = meets(conditions, {own.column: codes[own.column][index] for own in conditions})
+            if is_in.all() or not is_in.any():
+                continue
+            here, index = self.score(index[is_in]), index[~is_in]
+            rivals = [self.score(index), *[Estimate(0, 0, 0)] * (self.baseline is not None)]
+            gaps = (unpaired(here, rival, self.level) for rival in rivals)
+            yield conditions, max(gap.p_value if gap and gap.value < 0 else 1 for gap in gaps)
+
+
+def _graded(model: Model) -> Model:
+    """With nothing but how each item was graded, which is cheap to take parts of."""
+    grades = (run.grade if run.has_partial_credit else run.right for run in model.runs)
+    setup, items = replace(model.runs[0].setup, task="exact-match"), model.items
+    bare = replace(items, truth=items.given.codes, costs=None, is_stratified=False)
+    return Model(model.name, [Outcome(setup, bare, grade=grade) for grade in grades])
+
+
+def _halves(items: Items) -> tuple[Array, Array]:
+    """The items that propose, and those that confirm. A group stays on one side."""
+    units = len(items.groups.names) if items.groups else len(items)
+    draws = np.random.default_rng(0).permutation(units) < units * min(0.5, PROPOSING_ITEMS / len(items))
+    proposes = draws[items.groups.codes] if items.groups else draws
+    return np.flatnonzero(proposes), np.flatnonzero(~proposes)
+
+
+def _is_output(column: Slicing, run: Outcome) -> bool:
+    """Whether a column only repeats a run's answers, the truth, which answers are right, or how sure they are."""
+    index = np.unique(np.linspace(0, len(run.items) - 1, SAMPLE, dtype=np.int64))
+    codes = column.values.codes[index]
+    are_flags = {name.lower() for name in column.values.names} <= FLAGS
+    labels = [run.items.given.codes, run.predicted, run.right if are_flags else None]
+    if any(_is_renaming(codes, own[index]) for own in labels if own is not None and own.ndim == 1):
+        return True
+    truth = run.true_probability
+    chances = [run.confidence(index), *(own[index] for own in (run.forecast, truth) if own is not None)]
+    return bool(column.edges) and any(_rank_correlation(codes, own) > 0.9 for own in chances if own is not None)
+
+
+def _is_renaming(a: Array, b: Array) -> bool:
+    pairs = a.astype(np.int64) * (int(b.max()) + 1) + b
+    return len(np.unique(pairs)) == len(np.unique(a)) == len(np.unique(b))
+
+
+def _rank_correlation(a: Array, b: Array) -> float:
+    """The size of Spearman's."""
+    ranks = [np.sort(own).searchsorted(own) + np.sort(own).searchsorted(own, "right") for own in (a, b)]
+    return abs(float(np.corrcoef(np.array(ranks))[0, 1])) if all(np.ptp(own) for own in ranks) else 0.0
+
+
+def _in_words(conditions: Sequence[Condition], columns: Mapping[str, Slicing]) -> dict[str, str]:
+    return {column: _values(columns[column], first, last) for column, first, last in conditions}
+
+
+def _values(column: Slicing, first: int, last: int) -> str:
+    names, edges = column.values.names, column.edges
+    if first == last:
+        return names[first]
+    if not edges:
+        return f"{names[first]} to {names[last]}"
+    ends = [f"over {edges[first - 1]}"] if first else []
+    return ", ".join(ends + ([f"up to {edges[last]}"] if last < len(edges) else [])) or "not empty"

@@ -1,0 +1,82 @@
+"""All that a report holds of single items."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.core.arrays import Array
+from reportgen.core.items.choice import CONTENT_BYTES, held_models, most_telling
+from reportgen.core.items.class_scores import class_scores
+from reportgen.core.items.found_slices import Search
+from reportgen.core.items.proposals import meets
+from reportgen.core.items.suspects import Panel, Suspect
+from reportgen.core.items.table import ItemTable, table_of
+from reportgen.core.model import Model
+from reportgen.core.outcomes.curves import Curve
+from reportgen.core.settings import Settings
+from reportgen.core.study import Excerpts, Split, Study
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """The items that a page holds, the most telling first, with the answers of some models' first runs."""
+
+    table: ItemTable
+    excerpts: Excerpts
+    mistakes: Mapping[str, int]  # How many each of those runs makes on all the items.
+    all_wrong: int  # The items that none of them gets right.
+    suspects: Mapping[int, Suspect]  # Those that are worth reviewing, by their places in the table.
+    found: Sequence[Array]  # For each slice that a search found, the places of its items.
+
+
+@dataclass(frozen=True)
+class EveryItem:
+    table: ItemTable
+    shown: Mapping[str, Collection[Any]]
+    suspicion: Array | None
+
+
+def choose_items(
+    study: Study,
+    models: Sequence[Model],
+    curves: Mapping[str, Sequence[Curve]],
+    suspects: Sequence[Suspect],
+    search: Search | None,
+    settings: Settings,
+) -> Chosen | None:
+    """None where no model's rows are known to be the items, as with a confusion matrix."""
+    split = study.splits[0]
+    held, count = held_models(models, settings.baseline, split, settings.room)
+    if not held:
+        return None
+    index = most_telling(held, settings.baseline, np.array([own.item for own in suspects], np.int64), count)
+    runs = {model.name: model.runs[0] for model in held}
+    table = table_of(split, study.classes, list(runs.items()), index)
+    answers = [replace(own, scores=class_scores(runs[own.model], curves[own.model], index)) for own in table.answers]
+    rights = {name: run.right for name, run in runs.items() if run.right is not None}
+    budget, places = CONTENT_BYTES // max(1, settings.datasets), {item: at for at, item in enumerate(index.tolist())}
+    return Chosen(
+        table=replace(table, answers=answers),
+        excerpts=split.content.excerpts(index, budget, held[0].runs[0].setup.workers) if split.content else Excerpts(),
+        mistakes={name: len(right) - int(np.count_nonzero(right)) for name, right in rights.items()},
+        all_wrong=int(np.count_nonzero(~np.logical_or.reduce(list(rights.values())))) if rights else 0,
+        suspects={places[own.item]: own for own in suspects if own.item in places},
+        found=_members(search, split, index),
+    )
+
+
+def _members(search: Search | None, split: Split, index: Array) -> list[Array]:
+    if search is None or split.features is None:
+        return []
+    codes = {name: own.values.codes[index] for name, own in split.features.columns.items()}
+    return [np.flatnonzero(meets(found.conditions, codes)) for found in search.found]
+
+
+def every_item(study: Study, models: Sequence[Model], panel: Panel | None) -> EveryItem:
+    """With every run of every model."""
+    split = study.splits[0]
+    index, runs = np.arange(len(split.items)), [(model.name, run) for model in models for run in model.runs]
+    shown = split.content.columns() if split.content else {}
+    return EveryItem(table_of(split, study.classes, runs, index), shown, panel.judge(index)[0] if panel else None)

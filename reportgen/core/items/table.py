@@ -1,0 +1,58 @@
+"""A table with a row for each of some items: the truth, and what each model made of it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from reportgen.core.arrays import Array
+from reportgen.core.items.class_scores import ClassScores
+from reportgen.core.items.vocabulary import Vocabulary
+from reportgen.core.outcomes.outcome import Outcome
+from reportgen.core.study import Coded, Split
+
+
+@dataclass(frozen=True)
+class Answers:
+    """One run's. What it lacks is None."""
+
+    model: str
+    said: Array | None  # Numbers in the table's vocabulary.
+    right: Array | None
+    confidence: Array | None
+    scores: ClassScores | None = None
+
+
+@dataclass(frozen=True)
+class ItemTable:
+    rows: Array
+    ids: Collection[Any] | None
+    vocabulary: Vocabulary
+    truth: Array
+    weights: Array | None
+    slices: Mapping[str, Coded]
+    answers: Sequence[Answers]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+def table_of(split: Split, classes: Sequence[str], runs: Sequence[tuple[str, Outcome]], index: Array) -> ItemTable:
+    """Of the items at `index`, with the answers of some models' runs."""
+    identity, vocabulary = split.identity, Vocabulary(runs[0][1].setup.task, classes)
+    return ItemTable(
+        rows=identity.rows_of(index),
+        ids=identity.ids_of(index) if identity.ids_of else None,
+        vocabulary=vocabulary,
+        truth=vocabulary.truths(split.items, index),
+        weights=split.items.weighting.take(index).weights,
+        slices={column: slicing.values.take(index) for column, slicing in split.slices.items()},
+        answers=[
+            Answers(
+                name,
+                vocabulary.answers(run, index),
+                None if run.right is None else run.right[index],
+                run.confidence(index),
+            )
+            for name, run in runs
+        ],
+    )

@@ -1,0 +1,70 @@
+"""One numbering of the truths and answers of any task."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.core.arrays import Array
+from reportgen.core.outcomes.answers import tidy
+from reportgen.core.outcomes.outcome import Outcome
+from reportgen.core.study import Coded, Items, Task, parts
+
+
+class Vocabulary:
+    """A class keeps its index. Sets of labels and free text are numbered as they come. No answer is the empty name."""
+
+    def __init__(self, task: Task, classes: Sequence[str]) -> None:
+        self.task, self.classes = task, classes
+        self.names = [*classes, ""] if task in ("binary", "multiclass") else []
+        self.labels: list[list[int]] = []  # In a multi-label task, the classes in each name.
+        self._numbers: dict[str | bytes, int] = {}
+
+    def truths(self, items: Items, index: Array) -> Array:
+        if self.task == "exact-match":
+            return self._of_texts(items.given.take(index))
+        return self._of_sets(items.truth[index]) if self.task == "multilabel" else items.truth[index]
+
+    def answers(self, run: Outcome, index: Array) -> Array | None:
+        """None for a run that has only grades, or raw scores."""
+        if run.predicted is None:
+            return None if run.answers is None else self._of_texts(run.answers.take(index))
+        return self._of_sets(run.predicted[index, :-1]) if self.task == "multilabel" else run.predicted[index]
+
+    def meanings(self) -> Array:
+        """For each name, the number of the first that tidies to the same."""
+        if self.task != "exact-match":
+            return np.arange(len(self.names))
+        return np.array([self.meaning_of[form] for form in self._tidied], np.int64)
+
+    @cached_property
+    def meaning_of(self) -> dict[str, int]:
+        """The same by a tidied text. Ask only once all the names are numbered."""
+        return {form: at for at, form in reversed(list(enumerate(self._tidied)))}
+
+    @cached_property
+    def _tidied(self) -> list[str]:
+        return list(map(tidy, self.names))
+
+    def _of_texts(self, texts: Coded) -> Array:
+        used, places = np.unique(texts.codes, return_inverse=True)
+        names = (" or ".join(parts(texts.names[code])) for code in used.tolist())
+        numbers: Array = np.array([self._number(name, name) for name in names], np.int64)[places]
+        return numbers
+
+    def _of_sets(self, flags: Array) -> Array:
+        packed = np.ascontiguousarray(np.packbits(flags, axis=1))
+        _, firsts, places = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_index=True, return_inverse=True)
+        numbers = []
+        for row in firsts.tolist():
+            labels = np.flatnonzero(flags[row]).tolist()
+            numbers.append(self._number(packed[row].tobytes(), "|".join(self.classes[k] for k in labels)))
+            self.labels += [labels] * (len(self.names) - len(self.labels))
+        found: Array = np.array(numbers, np.int64)[places]
+        return found
+
+    def _number(self, key: str | bytes, name: str) -> int:
+        if key not in self._numbers:
+            self._numbers[key] = len(self.names)
+            self.names.append(name)
+        return self._numbers[key]

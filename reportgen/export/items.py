@@ -1,0 +1,74 @@
+"""Every item, with each model's answer, as a CSV or Parquet file."""
+
+import io
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from reportgen.core.arrays import Array
+from reportgen.core.items.listing import EveryItem
+from reportgen.core.outcomes.thresholds import NUMBER
+from reportgen.export.tidy import inert
+
+CONTROL_CODES = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+
+
+def items_file(datasets: Mapping[str | None, EveryItem], extension: str) -> bytes:
+    """The rows of a suite have their data set first. A CSV's text is made safe for a spreadsheet."""
+    frame, file = pl.concat(map(_frame, datasets, datasets.values()), how="diagonal_relaxed"), io.BytesIO()
+    if extension == ".parquet":
+        frame.write_parquet(file)
+    else:
+        safe = frame.with_columns(_inert(pl.col(pl.String)))
+        safe.columns = list(_apart(map(inert, frame.columns)))
+        safe.write_csv(file)
+    return file.getvalue()
+
+
+def _frame(dataset: str | None, items: EveryItem) -> pl.DataFrame:
+    table, runs = items.table, Counter[str]()
+
+    def named(codes: Array | None, names: Sequence[str]) -> pl.Series | None:
+        return None if codes is None else pl.Series(list(names), dtype=pl.String).replace("", None).gather(codes)
+
+    def column(values: Collection[Any] | None, otherwise: type[pl.DataType]) -> pl.Series:
+        return pl.repeat(None, len(table), dtype=otherwise, eager=True) if values is None else pl.Series(values)
+
+    names = table.vocabulary.names
+    first = {} if dataset is None else {"dataset": pl.repeat(dataset, len(table), eager=True)}
+    first |= {"row": pl.Series(table.rows, dtype=pl.Int64), "id": column(table.ids, pl.String)}
+    first |= {"truth": column(named(table.truth, names), pl.String)}
+    first |= {} if table.weights is None else {"weight": pl.Series(table.weights)}
+    last = {"suspicion": column(items.suspicion, pl.Float64)}
+    for answers in table.answers:
+        runs[answers.model] += 1
+        name = answers.model if runs[answers.model] == 1 else f"{answers.model}.run{runs[answers.model]}"
+        last[f"{name}.predicted"] = column(named(answers.said, names), pl.String)
+        last[f"{name}.right"] = column(answers.right, pl.Int8).cast(pl.Int8)
+        last[f"{name}.confidence"] = column(answers.confidence, pl.Float64)
+    theirs = [(name, pl.Series(values)) for name, values in items.shown.items()]
+    theirs += [
+        (f"{name} (slice)" if name in items.shown else name, column(named(own.codes, own.names), pl.String))
+        for name, own in table.slices.items()
+    ]
+    headings = list(_apart([*first, *last, *(name for name, _ in theirs)]))[len(first) + len(last) :]
+    return pl.DataFrame(first | {name: own for name, (_, own) in zip(headings, theirs, strict=True)} | last)
+
+
+def _apart(names: Iterable[str]) -> Iterator[str]:
+    """A name that an earlier column has gets an underscore."""
+    seen = set()
+    for name in names:
+        while name in seen:
+            name += "_"
+        seen.add(name)
+        yield name
+
+
+def _inert(text: pl.Expr) -> pl.Expr:
+    """As `inert`, but a text keeps its lines and tabs."""
+    text = text.str.replace_all(CONTROL_CODES, " ")
+    would_run = text.str.contains(r"^\s*[-+=@]") & ~text.str.contains(f"^(?:{NUMBER})$")
+    return pl.when(would_run).then(text.str.replace("^", "'")).otherwise(text)

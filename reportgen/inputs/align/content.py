@@ -1,0 +1,124 @@
+"""The texts and pictures that `--show` and `--images` ask for."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from reportgen.core.arrays import Array
+from reportgen.core.findings import Finding
+from reportgen.core.scores import Workers
+from reportgen.core.study import Excerpts, Identity
+from reportgen.errors import InputError
+from reportgen.inputs.align.sheets import Sheet
+from reportgen.inputs.asked import shown_columns
+from reportgen.options import Options
+from reportgen.wording import counted
+
+if TYPE_CHECKING:
+    from reportgen.inputs.pictures import Pictures
+
+LONGEST_TEXT = 1_000
+CUT = " […]"
+BATCH = 32
+MOST_PICTURES = 3_000
+
+
+@dataclass(frozen=True)
+class FileContent:
+    texts: Mapping[str, pl.Series]
+    pictures: "Pictures | None"
+    identity: Identity
+
+    def columns(self) -> Mapping[str, pl.Series]:
+        return self.texts
+
+    def excerpts(self, items: Array, budget: int, workers: Workers) -> Excerpts:
+        """A batch at a time, until the budget is spent."""
+        texts: dict[str, list[str]] = {name: [] for name in self.texts}
+        pictures: list[bytes | None] = []
+        packer = zlib.compressobj(4)
+        for start in range(0, min(len(items), MOST_PICTURES) if self.pictures else len(items), BATCH):
+            if budget <= 0:
+                break
+            batch = items[start : start + BATCH]
+            for name, column in self.texts.items():
+                texts[name] += (cut := _cut(column.gather(batch)))
+                budget -= len(packer.compress("\0".join(cut).encode()) + packer.flush(zlib.Z_SYNC_FLUSH))
+            pictures += (thumbnails := self._thumbnails(batch, workers))
+            budget -= sum(map(len, filter(None, thumbnails)))
+        return Excerpts(texts, pictures, self._findings(items, pictures))
+
+    def _thumbnails(self, items: Array, workers: Workers) -> list[bytes | None]:
+        if self.pictures is None:
+            return []
+        from reportgen.inputs.pictures import thumbnail
+
+        return list(workers.map(thumbnail, [(self.pictures, item) for item in items.tolist()]))
+
+    def _findings(self, items: Array, pictures: Sequence[bytes | None]) -> list[Finding]:
+        if not (lacking := [at for at, picture in enumerate(pictures) if picture is None]):
+            return []
+        message = (
+            f"Of the {counted(len(pictures), 'picture')} that the report looked for, {len(lacking):,} "
+            f"{'is' if len(lacking) == 1 else 'are'} missing, broken or outside the folder."
+        )
+        return [Finding("images-skipped", message, examples=self.identity.names_of(items[lacking[:3]]))]
+
+
+def _cut(column: pl.Series) -> list[str]:
+    cells = ("" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in column)
+    return [cell if len(cell) <= LONGEST_TEXT else cell[:LONGEST_TEXT] + CUT for cell in cells]
+
+
+def content_of(sheets: Sequence[Sheet], identity: Identity, options: Options) -> FileContent | None:
+    """Each column comes from the first sheet that has it, which is the truth's if that does. Ids are shown anyway."""
+    paired = [sheet for sheet in sheets if not sheet.pairing]
+    found: dict[str, pl.Series] = {}
+    for pattern in options.show:
+        names = ((sheet, shown_columns(pattern, sheet.table.columns)) for sheet in paired)
+        if not (owner := next(((sheet, own) for sheet, own in names if own), None)):
+            raise InputError(f"--show {pattern}: no file of the ranked split has such a column, with a row per item.")
+        sheet, own = owner
+        found |= {
+            name: sheet.series(sheet.table.series(name)) for name in own if name not in sheet.schema.columns("id")
+        }
+    files = [name for name, column in found.items() if column.dtype == pl.Binary]
+    if len(files) + (options.images is not None) > 1:
+        raise InputError("An item has room for one picture. Give --images, or --show one column of pictures.")
+    pictures = _pictures(options.images, paired) if options.images else None
+    if files:
+        from reportgen.inputs.pictures import InColumn
+
+        pictures = InColumn(found.pop(files[0]))
+    texts = {name: _as_text(column) if column.dtype.is_nested() else column for name, column in found.items()}
+    return FileContent(texts, pictures, identity) if texts or pictures else None
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    """A list, such as a question's choices, has a line for each member."""
+    cells = ("\n".join(map(str, cell)) if isinstance(cell, list) else cell and str(cell) for cell in column.to_list())
+    return pl.Series(column.name, list(cells), pl.String)
+
+
+def _pictures(path: Path, sheets: Sequence[Sheet]) -> "Pictures":
+    from reportgen.inputs.pictures import InArray, InFolder, read_pixels
+
+    if not sheets:
+        raise InputError("--images: these results do not say which item is which. Save a row for each item.")
+    if path.is_dir():
+        if (ids := next((sheet.ids for sheet in sheets if sheet.ids is not None), None)) is None:
+            raise InputError(f"--images {path}: the items have no ids. Name the column of file names: --column id=NAME")
+        return InFolder(path, ids)
+    pixels, truth = read_pixels(path), sheets[0]
+    rows = truth.file_rows(np.arange(len(truth)))
+    if len(pixels) not in (truth.table.file_height, len(truth)):
+        raise InputError(
+            f"--images {path} holds {counted(len(pixels), 'picture')}, and {truth.source} has "
+            f"{counted(truth.table.file_height, 'row')}. Save a picture for each row, in the same order."
+        )
+    return InArray(pixels, rows if len(pixels) == truth.table.file_height else np.argsort(np.argsort(rows)))

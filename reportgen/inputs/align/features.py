@@ -1,0 +1,78 @@
+"""The columns that `--find-slices` searches: those with no role, and the length of the texts that are shown."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from reportgen.core.study import Features, Slicing
+from reportgen.inputs import limits
+from reportgen.inputs.align.sheets import Sheet
+from reportgen.inputs.align.slices import BINNED_VALUES, binned, in_natural_order
+from reportgen.inputs.cells import is_numeric, numbers
+from reportgen.inputs.labels import coded
+from reportgen.inputs.names import words
+from reportgen.inputs.table import SAMPLE_ROWS
+
+QUANTILES = (0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.98)
+MOST_COLUMNS = 500
+OUTPUT = re.compile(r"y?pred\w*|logits?|probas?|probs?|probabilit\w+|logprobs?|entropy|confidence|resps|(in)?correct")
+MAYBE_OUTPUT = re.compile(
+    r"loss|nll|scores?|conf|margin|errors?|err|wrong|right|mistake|rank|acc|match|hit|p|uncertainty|output|response"
+)
+FILLER = re.compile(r"\d+|is|y|k|top|max|min|mean|true|class|label|model|ce|log|norm|exact|abs|sample|test|val|cross")
+
+
+def features_of(sheets: Sequence[Sheet], texts: Mapping[str, pl.Series]) -> Features:
+    """A column with one value, or with very many that are no numbers, parts nothing."""
+    owners: dict[str, list[Sheet]] = {}
+    taken = {
+        name for sheet in sheets for field in sheet.schema.fields if field.role != "group" for name in field.columns
+    }
+    for sheet in sheets:
+        for name in filter(sheet.table.is_flat, (name for name in sheet.table.columns if name not in taken)):
+            owners.setdefault(name, []).append(sheet)
+    limits.check(len(owners), MOST_COLUMNS, "unused columns", "--find-slices")
+    outputs = [name for name, own in owners.items() if _is_output(name, own)]
+    columns = {name: _slicing(_column(own[0], name)) for name, own in owners.items() if name not in outputs}
+    for name, text in texts.items():
+        if text.dtype == pl.String and not is_numeric(text.head(SAMPLE_ROWS)) and not columns.get(name):
+            columns[f"length of {name}"] = _slicing(text.str.len_chars())
+    return Features({name: slicing for name, slicing in columns.items() if slicing}, outputs)
+
+
+def _column(sheet: Sheet, name: str) -> pl.Series:
+    return sheet.series(sheet.table.series(name))
+
+
+def _is_output(name: str, owners: Sequence[Sheet]) -> bool:
+    """A truth file holds none. One that two files differ on is one, and of a lone file the name must tell."""
+    if owners[0].output is None:
+        return False
+    files = {(id(sheet.file), sheet.model if sheet.file.model else ""): sheet for sheet in owners}.values()
+    if len(files) > 1:
+        first, *others = (_column(sheet, name).head(SAMPLE_ROWS) for sheet in files)
+        return not all(_agree(first, other) for other in others)
+    own = words(name)
+    is_all_output = all(MAYBE_OUTPUT.fullmatch(word) or FILLER.fullmatch(word) for word in own)
+    return any(map(OUTPUT.fullmatch, own)) or (is_all_output and any(map(MAYBE_OUTPUT.fullmatch, own)))
+
+
+def _agree(a: pl.Series, b: pl.Series) -> bool:
+    """Files may round one number differently."""
+    if is_numeric(a) and is_numeric(b):
+        return bool(np.allclose(numbers(a).to_numpy(), numbers(b).to_numpy(), rtol=1e-3, equal_nan=True))
+    return coded(a).same_as(coded(b))
+
+
+def _slicing(column: pl.Series) -> Slicing | None:
+    sample = column.gather_every(max(1, len(column) // (20 * SAMPLE_ROWS)))
+    if (distinct := sample.n_unique()) > BINNED_VALUES and is_numeric(sample):
+        return binned(numbers(column).to_numpy(), QUANTILES)
+    if distinct > min(limits.SLICE_VALUES, len(column) / 10):
+        return None
+    slicing = in_natural_order(coded(column))
+    if slicing.is_ordered and len(slicing.values.names) > 2 * BINNED_VALUES:
+        return binned(numbers(column).to_numpy(), QUANTILES)
+    return slicing if len(slicing.values.names) > 1 else None

@@ -1,0 +1,111 @@
+"""Where the items' pictures are, and thumbnails of them."""
+
+import io
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+from PIL import Image, ImageOps
+
+from reportgen.core.arrays import Array
+from reportgen.errors import InputError
+
+SIDE = 112
+LOSSLESS_PIXELS = 400
+MOST_PIXELS = 80_000_000  # Below Pillow's own limit, at which it only warns.
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM")
+EXTENSIONS = ("", ".jpg", ".png", ".jpeg", ".JPEG", ".JPG", ".PNG", ".webp", ".tif", ".tiff", ".bmp")
+
+
+class Pictures(Protocol):
+    def open(self, item: int) -> Image.Image:
+        """Raises if there is none."""
+
+
+@dataclass(frozen=True)
+class InFolder:
+    """Each id is a file's path from the folder, with or without its extension."""
+
+    folder: Path
+    ids: pl.Series
+
+    def open(self, item: int) -> Image.Image:
+        home, name = Path(os.path.realpath(self.folder)), str(self.ids[item]).replace("\\", "/")
+        for extension in EXTENSIONS:
+            path = Path(os.path.realpath(home / f"{name}{extension}"))
+            if path.is_relative_to(home) and path.is_file():
+                return Image.open(path, formats=FORMATS)
+        raise FileNotFoundError(name)
+
+
+@dataclass(frozen=True)
+class InColumn:
+    files: pl.Series
+
+    def open(self, item: int) -> Image.Image:
+        return Image.open(io.BytesIO(self.files[item] or b""), formats=FORMATS)
+
+
+@dataclass(frozen=True)
+class InArray:
+    pixels: Array  # (pictures, height, width, channels)
+    rows: Array
+
+    def open(self, item: int) -> Image.Image:
+        pixels = _as_bytes(self.pixels[self.rows[item]])
+        return Image.fromarray(pixels[:, :, 0] if pixels.shape[2] == 1 else pixels)
+
+
+def read_pixels(path: Path) -> Array:
+    """An .npy of pictures as (pictures, height, width, channels), left on disk. Flat rows are grey squares."""
+    try:
+        pixels: Array = np.lib.format.open_memmap(path, "r")
+    except (OSError, ValueError) as error:
+        raise InputError(f"--images {path} is neither a folder nor an .npy of numbers: {error}.") from None
+    shape = pixels.shape
+    if pixels.ndim == 2 and (side := math.isqrt(shape[1])) ** 2 == shape[1]:
+        pixels = pixels.reshape(len(pixels), side, side)
+    if pixels.ndim == 3:
+        pixels = pixels[..., None]
+    if pixels.ndim == 4 and shape[1] in (1, 3, 4) and pixels.shape[3] not in (1, 3, 4):
+        pixels = pixels.transpose(0, 2, 3, 1)
+    if pixels.ndim != 4 or pixels.shape[3] not in (1, 3, 4) or pixels.dtype.kind not in "biuf":
+        raise InputError(
+            f"--images {path} holds {pixels.dtype} of the shape {shape}. Save numbers as (items, height, width), "
+            "with 1, 3 or 4 channels before or after those if there are any."
+        )
+    return pixels
+
+
+def _as_bytes(pixels: Array) -> Array:
+    """Any other type is stretched over its own range, which undoes a normalisation."""
+    if pixels.dtype == np.uint8:
+        return np.ascontiguousarray(pixels)
+    values = np.nan_to_num(pixels.astype(np.float64), posinf=0, neginf=0)
+    stretched: Array = (255 * (values - values.min()) / (np.ptp(values) or 1)).round().astype(np.uint8, order="C")
+    return stretched
+
+
+def thumbnail(pictures: Pictures, item: int) -> bytes | None:
+    """A small WebP of the pixels alone, with none of the file's metadata. None if it is missing or broken."""
+    try:
+        with pictures.open(item) as picture:
+            if picture.width * picture.height > MOST_PIXELS:
+                return None
+            picture.draft("RGB", (SIDE, SIDE))
+            upright = ImageOps.exif_transpose(picture)
+        if upright.mode.startswith(("I", "F")):
+            upright = Image.fromarray(_as_bytes(np.asarray(upright)))
+        small = upright.convert("RGBA" if upright.has_transparency_data else "RGB")
+        small.thumbnail((SIDE, SIDE))
+        bare, file = Image.new("RGB", small.size, "white"), io.BytesIO()
+        bare.paste(small, mask=small if small.mode == "RGBA" else None)
+        pixels = bare.width * bare.height
+        bare.save(file, "WEBP", lossless=pixels <= LOSSLESS_PIXELS, quality=85 if pixels <= 64 * 64 else 60)
+    except Exception:  # Pillow's decoders raise errors of many kinds.
+        return None
+    return file.getvalue()

@@ -1,0 +1,21 @@
+// The counts that open the browser of items.
+
+import { all, make } from "../dom.js";
+
+/** @param {HTMLElement} link @param {Page} page */
+function giveAddress(link, { store: { state } }) {
+  const place = state.dataset === null ? {} : { dataset: state.dataset };
+  link.setAttribute("href", `#${new URLSearchParams({ ...place, items: link.dataset.items })}`);
+  return link;
+}
+
+/** Of those that Python wrote. @param {HTMLElement} root @param {Page} page */
+export function linkItems(root, page) {
+  for (const link of all("a[data-items]:not([href])", root)) giveAddress(link, page);
+}
+
+/** @param {string} text @param {Condition[]} conditions @param {number | undefined} total How many the test set has, if that is known. @param {Page} page */
+export function itemsLink(text, conditions, total, page) {
+  const known = total === undefined ? {} : { "data-total": total };
+  return giveAddress(make("a", { "data-items": JSON.stringify(conditions), ...known }, text), page);
+}
