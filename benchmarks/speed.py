@@ -144,6 +144,20 @@ def suites() -> None:
         row("8 data sets × 2 models × a million items", own, "one of them", alone)
 
 
+def items() -> None:
+    """The peer is the same command without the flag."""
+    with workload("features", 10**6, 30) as folder:
+        row(
+            "A million items × 30 columns, `--find-slices`",
+            ours(folder, flags=["--find-slices"]),
+            "without",
+            ours(folder),
+        )
+    with workload("photos", 50_000) as folder:
+        bare, own = ours(folder), ours(folder, flags=["--images", folder / "photos"])
+        row(f"50,000 photos, `--images`; a page of {megabytes(folder / 'out.html')}", own, "without", bare)
+
+
 def megabytes(path: Path) -> str:
     return f"{path.stat().st_size / 1e6:.1f} MB"
 
@@ -180,7 +194,7 @@ def scaling() -> None:
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (small, logits, binary, multilabel, huge, many, weighted, suites, tables, scaling)
+        for part in (small, logits, binary, multilabel, huge, many, weighted, suites, items, tables, scaling)
     }
     compileall.compile_dir(ROOT / "reportgen", quiet=1)  # As pip has done for the peers.
     print("| Workload | reportgen | Peer | Peer's time ÷ ours |\n|---|---|---|--:|")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from PIL import Image
 from scipy.special import expit
 
 BLOCK_CELLS = 10_000_000
@@ -88,6 +89,36 @@ def suite(folder: Path, models: int, datasets: int, items: int, classes: int = 4
             part.drop("subject").write_csv(folder / str(name) / f"model{model}.csv")
 
 
+def features(folder: Path, items: int, columns: int) -> None:
+    """Answers beside columns of categories and of numbers. The model is weak where two of them meet."""
+    rng = np.random.default_rng(0)
+    names = pl.Series([f"kind {k}" for k in range(12)])
+    about = {
+        f"c{k}": rng.normal(size=items) if k % 3 == 2 else names[rng.integers(12, size=items)] for k in range(columns)
+    }
+    truth, is_weak = rng.integers(5, size=items), (about["c0"] == names[0]).to_numpy() & (about["c2"] > 1)
+    said = (truth + (rng.random(items) < np.where(is_weak, 0.3, 0.1))) % 5
+    pl.DataFrame(about | {"label": truth, "prediction": said}).write_parquet(folder / "model0.parquet")
+
+
+def photos(folder: Path, items: int) -> None:
+    """JPEGs of 500 × 375, as links to a hundred files, and a model that is wrong on a fifth of them."""
+    rng = np.random.default_rng(0)
+    (folder / "photos").mkdir()
+    for item in range(items):
+        if item < 100:
+            coarse = Image.fromarray(rng.integers(256, size=(12, 16, 3), dtype=np.uint8)).resize((500, 375))
+            grainy = np.asarray(coarse) + rng.normal(0, 12, (375, 500, 3))
+            Image.fromarray(grainy.clip(0, 255).astype(np.uint8)).save(folder / f"photos/{item}.jpg", quality=90)
+        else:
+            (folder / f"photos/{item}.jpg").hardlink_to(folder / f"photos/{item % 100}.jpg")
+    truth = rng.integers(100, size=items)
+    columns = {"file": [f"{item}.jpg" for item in range(items)], "label": truth}
+    pl.DataFrame(columns | {"prediction": (truth + (rng.random(items) < 0.2)) % 100}).write_csv(folder / "model0.csv")
+
+
 if __name__ == "__main__":
-    kinds = {make.__name__: make for make in (matrix, binary, labels, multilabel, weighted, table, suite)}
+    kinds = {
+        make.__name__: make for make in (matrix, binary, labels, multilabel, weighted, table, suite, features, photos)
+    }
     kinds[sys.argv[1]](Path(sys.argv[2]), *map(int, sys.argv[3:]))

@@ -5,7 +5,7 @@ from cases import codes, frame, ids, logits, message, model, right_on, scored, v
 from statsmodels.stats.proportion import proportion_confint
 
 from reportgen import InputError
-from reportgen.inputs.align.slices import binned
+from reportgen.inputs.align.slices import QUINTILES, binned
 
 
 def test_a_slice_scores_as_its_items_would_alone(folder):
@@ -44,7 +44,7 @@ def test_a_numeric_column_with_many_values_is_binned():
 
 @pytest.mark.parametrize("column", [np.linspace(0, 1e-7, 99), np.arange(1990.0, 2025), np.linspace(-5, 5, 77) ** 3])
 def test_bins_are_cut_where_their_names_say(column):
-    found = binned(column)
+    found = binned(column, QUINTILES).values
     for value, code in zip(column, found.codes, strict=True):
         for clause in found.names[code].split(", "):
             assert (value > float(clause.split()[-1])) == clause.startswith("over")

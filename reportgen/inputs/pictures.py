@@ -15,7 +15,7 @@ from reportgen.core.arrays import Array
 from reportgen.errors import InputError
 
 SIDE = 112
-LOSSLESS_PIXELS = 400
+TINY = 20
 MOST_PIXELS = 80_000_000  # Below Pillow's own limit, at which it only warns.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM")
 EXTENSIONS = ("", ".jpg", ".png", ".jpeg", ".JPEG", ".JPG", ".PNG", ".webp", ".tif", ".tiff", ".bmp")
@@ -104,8 +104,10 @@ def thumbnail(pictures: Pictures, item: int) -> bytes | None:
         small.thumbnail((SIDE, SIDE))
         bare, file = Image.new("RGB", small.size, "white"), io.BytesIO()
         bare.paste(small, mask=small if small.mode == "RGBA" else None)
-        pixels = bare.width * bare.height
-        bare.save(file, "WEBP", lossless=pixels <= LOSSLESS_PIXELS, quality=85 if pixels <= 64 * 64 else 60)
+        if max(bare.size) <= TINY:  # Its pixels stay squares when it is drawn larger.
+            ImageOps.scale(bare, SIDE // max(bare.size), Image.Resampling.NEAREST).save(file, "WEBP", lossless=True)
+        else:
+            bare.save(file, "WEBP", quality=85 if max(bare.size) <= SIDE / 2 else 60)
     except Exception:  # Pillow's decoders raise errors of many kinds.
         return None
     return file.getvalue()

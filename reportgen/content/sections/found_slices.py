@@ -1,5 +1,7 @@
 """What the search for weak slices found, a sentence each."""
 
+from dataclasses import replace
+
 from reportgen.content.blocks import Block, ItemSet, Link, Section, Sentence, Text
 from reportgen.content.context import Context
 from reportgen.content.items import where
@@ -13,18 +15,23 @@ def section(context: Context) -> Section | None:
     search = context.result.search
     if search is None:
         return None
-    lines: list[Block] = [_sentence(context, search, at) for at in range(len(search.found))]
-    blocks = [*(lines or [Text(_nothing(context, search))]), Text(_scope(context, search), "note")]
-    return Section("Found slices", blocks)
+    by_model: dict[str, list[Block]] = {}
+    for at, found in enumerate(search.found):
+        by_model.setdefault(found.model, []).append(_sentence(context, search, at))
+    models = [context.standings[name] for name in search.models if name in by_model]
+    views = context.by_model(models, lambda m: by_model[m.name], "No slice was found for this model.", "Model")
+    body = replace(views, on_paper=len(models)) if models else Text(_nothing(context, search))
+    return Section("Found slices", [body, Text(_scope(context, search), "note")])
 
 
 def in_brief(context: Context) -> list[str]:
-    """The strongest few."""
+    """The strongest few, each for one model."""
     if (search := context.result.search) is None:
         return []
-    told = [_sentence(context, search, at).text for at in range(min(TOLD, len(search.found)))]
-    more = len(search.found) - TOLD
-    return [*told, *[f"The search found {counted(more, 'more slice')}."] * (more > 0)] or [_nothing(context, search)]
+    firsts = {where(found): at for at, found in reversed(list(enumerate(search.found)))}
+    told = [_sentence(context, search, at).text for at in sorted(firsts.values())[:TOLD]]
+    more = len(search.found) - len(told)
+    return [*told, *[f"The page and the JSON have {more} more."] * (more > 0)] or [_nothing(context, search)]
 
 
 def _sentence(context: Context, search: Search, at: int) -> Sentence:

@@ -43,15 +43,10 @@ def _sentence(context: Context, chosen: Chosen, model: Standing) -> Sentence:
     parts: list[str | Link] = [f"{'The first run of ' * (model.runs > 1)}{name} makes "]
     parts += [link(wrong, "mistake", ("wrong", name)), " on ", link(context.result.items, "item"), ". "]
     if models > 1 and chosen.all_wrong:
-        who = "No model" if models == len(context.names) else f"None of the {models} leading models"
-        parts += [f"{who} is right on ", link(chosen.all_wrong, "item", ("allWrong",)), ". "]
+        who = "every model is" if models == len(context.names) else f"the {models} leading models are all"
+        parts += ["On ", link(chosen.all_wrong, "item", ("allWrong",)), f" {who} wrong. "]
     if suspects := len(chosen.suspects):
-        judges = "models favour" if len(context.names) > 1 else "model favours"
-        parts += [
-            "A second look at ",
-            link(suspects, "suspect label", ("suspect",)),
-            f" may pay: the {judges} another.",
-        ]
+        parts += ["The ", link(suspects, "most suspect label", ("suspect",)), " may repay a second look."]
     return Sentence(parts)
 
 
@@ -78,15 +73,15 @@ def _gallery(context: Context, chosen: Chosen, answers: Answers) -> Gallery | No
             f"{shortened(column, 24)}: " * (len(excerpts.texts) > 1) + _opening(own[at], max(letters, 20))
             for column, own in excerpts.texts.items()
         )
-        sureness = "" if confidence is None else f", {thousandths(confidence[at]) / 10:g}%"
+        sureness = "" if confidence is None else f"{thousandths(confidence[at]) / 10:g}% · "
         answer = "wrong" if answers.said is None else label(answers.said[at])
         name = f"row {table.rows[at]}" if ids is None else shortened(str(ids[at]), 18 if has_pictures else 40)
         picture = excerpts.pictures[at] if has_pictures else None
-        return Card(picture, list(texts), label(table.truth[at]), answer + sureness, name)
+        return Card(picture, list(texts), label(table.truth[at]), answer, sureness + name)
 
     which = "Some mistakes" if confidence is None else "The most confident mistakes"
     caption = f"{which} of {context.names[answers.model]}: the true label → its answer"
-    caption += f"{' and confidence' * (confidence is not None)}.{' Rows count from 0.' * (ids is None)}"
+    caption += f"{', and its confidence' * (confidence is not None)}.{' Rows count from 0.' * (ids is None)}"
     return Gallery(caption, list(map(card, places)))
 
 

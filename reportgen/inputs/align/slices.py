@@ -1,6 +1,7 @@
 """The columns that `--slice` parts the items by: as they are, in bins, or crossed."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -21,6 +22,7 @@ from reportgen.inputs.labels import canonical, coded
 from reportgen.inputs.names import matching
 from reportgen.wording import natural_order
 
+ORDERED = re.compile(r"(?i)-?([0-9]+(\.[0-9]+)?(e[-+][0-9]+)?|inf)")
 QUINTILES = 0.2, 0.4, 0.6, 0.8
 BINNED_VALUES = 20  # A numeric column with more distinct values than this is binned.
 
@@ -51,8 +53,9 @@ def _slicing(pattern: str, cuts: Sequence[float], sheets: Sequence[Sheet], text:
 
 
 def in_natural_order(values: Coded) -> Slicing:
-    order = sorted(range(len(values.names)), key=lambda code: natural_order(values.names[code]))
-    are_numbers = all(natural_order(name)[0] < math.inf for name in values.used() if name)
+    are_numbers = all(ORDERED.fullmatch(name) for name in values.used() if name)
+    keys = [(float(name) if ORDERED.fullmatch(name) else math.inf, not name and are_numbers) for name in values.names]
+    order = sorted(range(len(keys)), key=lambda code: (keys[code], natural_order(values.names[code])))
     places = np.argsort(order).astype(np.min_scalar_type(len(order)))
     return Slicing(Coded(places[values.codes], [values.names[code] for code in order]), are_numbers)
 

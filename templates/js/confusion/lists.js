@@ -75,7 +75,12 @@ export function showItems(table, scene, level, page) {
   const { places } = select(page.items, page.report, conditions);
   const { headings, rows, key } = (rival ? changesOf : answersOf)(places, models, level, page);
   const total = rival || own.runs > 1 ? undefined : own.held(...cell);
-  const open = itemsLink(places.length > LISTED ? "Browse them all" : "Browse them", conditions, total, page);
+  const open = itemsLink(
+    `Browse ${places.length === 1 ? "it" : places.length > LISTED ? "them all" : "them"}`,
+    conditions,
+    total,
+    page,
+  );
   const first = places.length > LISTED ? `The first ${LISTED} are listed. ` : "";
   if (places.length)
     table.show(title, headings, rows, first, open, `. ${key}`, page.items.data.ids ? "" : " Rows count from 0.");

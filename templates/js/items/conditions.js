@@ -46,7 +46,7 @@ function kindsOf(table, report) {
     }),
     allWrong: () => ({
       holds: (at) => table.data.models.every(({ right }) => !right?.[at]),
-      words: "no model is right",
+      words: "every model is wrong",
     }),
     is: (k, level) => ({ holds: (at) => table.hasClass(truth[at], k, level), words: `the truth is ${what(k, level)}` }),
     isNot: (k) => ({ holds: (at) => !table.hasClass(truth[at], k), words: `the truth is not ${what(k)}` }),
@@ -81,7 +81,7 @@ function kindsOf(table, report) {
       const places = new Set(found[number][1]);
       return { holds: (at) => places.has(at), words: found[number][0] };
     },
-    suspect: () => ({ holds: (at) => table.suspects.has(at), words: "the label is suspect" }),
+    suspect: () => ({ holds: (at) => table.suspects.has(at), words: "the label is most suspect" }),
   };
   return kinds;
 }

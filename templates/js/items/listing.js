@@ -40,7 +40,7 @@ function answerOf({ table, scoredClass }, { id }, at) {
 /** @param {ItemTable} table @param {number} at */
 function suggestionOf(table, at) {
   const { suggested, suspicion } = table.suspects.get(at);
-  return [suggested || "(no label)", " ", make("small", {}, `suspicion ${suspicion.toFixed(3)}`)];
+  return [suggested || "(no label)", " ", make("small", {}, suspicion.toFixed(3))];
 }
 
 /** @param {Columns} columns @param {number[]} places */
@@ -62,7 +62,7 @@ export function asGrid(columns, places) {
       {},
       src ? make("img", { src, alt: table.name(at) }) : make("div", { class: "blank" }, "no picture"),
       make("p", {}, make("b", {}, nameOf(table, table.data.truth[at]))),
-      ...(isSuspect ? [make("p", { class: "said" }, "or ", ...suggestionOf(table, at))] : []),
+      ...(isSuspect ? [make("p", {}, "or ", ...suggestionOf(table, at))] : []),
       ...answers,
       make("p", { class: "words", dir: "auto", title: words.join("\n") }, words.join(" · ")),
       make("p", { class: "name" }, table.name(at)),
@@ -70,7 +70,12 @@ export function asGrid(columns, places) {
   });
   const legend = models.length > 1 ? models.map(({ mark, short }) => named(mark, short)) : [];
   return [
-    make("p", { class: "legend" }, make("b", {}, "True label"), ...legend),
+    make(
+      "p",
+      { class: "legend" },
+      make("b", {}, isSuspect ? "Given label, or the suggested one with its suspicion" : "True label"),
+      ...legend,
+    ),
     make("ul", { class: "gallery pictures" }, ...cards),
   ];
 }
@@ -96,7 +101,7 @@ export function asList(columns, places) {
       .map(([column, values, codes]) => part(column, (at) => [values[codes[at]]])),
     ...(weights ? [part("Weight", (at) => [String(weights[at])])] : []),
     ...(hasTruth(table) ? [part("Truth", (at) => [nameOf(table, truth[at])])] : []),
-    ...(isSuspect ? [part("Suggested", (at) => suggestionOf(table, at))] : []),
+    ...(isSuspect ? [part("Suggested, and suspicion", (at) => suggestionOf(table, at))] : []),
     ...models.map((model) => part(named(model.mark, model.label), (at) => answerOf(columns, model, at))),
   ];
   const head = make("tr", {}, ...parts.map(([heading]) => make("th", { scope: "col" }, heading)));
