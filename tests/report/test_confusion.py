@@ -49,7 +49,10 @@ def test_a_clicked_cell_lists_its_items_and_who_got_them_right(visit, digits, an
     expect(place.locator(".items .caption")).to_contain_text("three → three")
     cell = frame.filter((pl.col("label") == "three") & (pl.col("predicted") == "three"))
     listed = rows(place.locator(".items"))
-    assert [row[0] for row in listed] == cell["id"].cast(str).head(20).to_list()
+    assert [float(row[1][:-1]) for row in listed] == pytest.approx(
+        (100 * cell["three"].top_k(20).sort(descending=True)).to_list(), abs=0.06
+    )
+    cell = pl.DataFrame({"id": [row[0] for row in listed]}).join(cell, on="id", maintain_order="left")
     assert [float(row[1][:-1]) for row in listed] == pytest.approx((100 * cell[:20, 5]).to_list(), abs=0.06)
     expect(place.locator(".items .note")).to_contain_text("The first 20")
     last_name, last = list(answers.items())[-1]

@@ -114,4 +114,8 @@ def test_latex_has_its_own_label_the_title_and_the_slices(tmp_path):
 def test_subjects_come_before_the_confusion_of_option_letters():
     table = right_on(60, 80, subject=["law", "art"] * 40)
     report = reportgen.evaluate({"m": table}, classes=list("ABCD"), slice=["subject"])._report
-    assert [section.title for section in report.sections if not section.summary] == ["Leaderboard", "Slices"]
+    assert [section.title for section in report.sections if not section.summary] == [
+        "Leaderboard",
+        "Slices",
+        "Mistakes",
+    ]
