@@ -14,6 +14,7 @@ example: .venv/xlsx.installed pango
 
 test: lint pango
 	$(call need,command -v chromium,chromium)
+	$(call need,command -v curl,curl)
 	node --test tests/scripts/*.test.mjs
 	$(BIN)/pytest
 

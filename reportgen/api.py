@@ -49,6 +49,7 @@ def evaluate(
     hierarchy: PathLike | None = None,
     history: Mapping[str, PathLike] | Sequence[str] | None = None,
     ledger: PathLike | None = None,
+    label: str | None = None,
     title: str | None = None,
     test_set: str | None = None,
     sections: Sequence[str] | None = None,
@@ -97,5 +98,5 @@ def _score(request: Request) -> Scorecard:
         with drafted(scorecard._contents(workers)):
             for dataset in scored:
                 if (path := dataset.options.ledger) and (looks := dataset.result.looks):
-                    ledger.record_looks(path, dataset.result.fingerprint, dataset.name, looks.new)
+                    ledger.append(path, looks.new)
     return scorecard

@@ -1,4 +1,4 @@
-"""The ledger file: one JSON line for each distinct result on a test set. Lines are only ever added."""
+"""The ledger file: one JSON line for each distinct or labelled result on a test set. Lines are only ever added."""
 
 import json
 import os
@@ -7,20 +7,25 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from reportgen.core.protocol.looks import Look
+from reportgen.core.protocol.looks import Entry
 from reportgen.errors import InputError
 
 VERSION = 1
 OPENING = '{"version":'  # How every line starts, which tells a torn entry from some other file's text.
+OPTIONAL = {"dataset": "dataset", "weights": "weighting", "positive": "positive", "label": "label"}  # Key and field.
 
 
-def read_looks(path: Path, fingerprint: str, dataset: str | None) -> list[Look]:
-    """Data sets of a suite may have one fingerprint, as copies of a test set under several distortions do."""
+def now() -> str:
+    """To the millisecond, since the entries of one command are known by it."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def read(path: Path) -> list[Entry]:
     try:
         text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
     except (OSError, UnicodeError) as error:
         raise InputError(f"--ledger {path} cannot be read: {getattr(error, 'strerror', 'it is not text')}.") from None
-    looks = []
+    found = []
     for number, entry in _entries(text, path):
         try:
             if entry["version"] > VERSION:
@@ -28,14 +33,17 @@ def read_looks(path: Path, fingerprint: str, dataset: str | None) -> list[Look]:
                     f"{path}, line {number}: the ledger has format version {entry['version']}, and this reportgen "
                     f"reads up to {VERSION}. Upgrade reportgen. The file was left as it is."
                 )
-            if entry["test_set"] == fingerprint and dataset in (None, entry.get("dataset", dataset)):
-                metrics = {key: float(value) for key, value in entry["metrics"].items()}
-                looks.append(Look(str(entry["result"]), str(entry["model"]), metrics, str(entry.get("weights", ""))))
+            metrics = {key: float(value) for key, value in entry["metrics"].items()}
+            texts = [str(entry.get("time", "")), *(str(entry[key]) for key in ("test_set", "result", "model"))]
+            optional: dict[str, Any] = {field: str(entry.get(key, "")) for key, field in OPTIONAL.items()}
+            found.append(
+                Entry(texts[0], texts[1], texts[2], texts[3], metrics, run=int(entry.get("run", 1)), **optional)
+            )
         except InputError:
             raise
         except (AttributeError, KeyError, TypeError, ValueError):
             raise _not_a_ledger(path, number) from None
-    return looks
+    return found
 
 
 def _entries(text: str, path: Path) -> Iterator[tuple[int, Any]]:
@@ -53,15 +61,17 @@ def _not_a_ledger(path: Path, line: int) -> InputError:
     return InputError(f"{path}, line {line}: this is no ledger entry. Mend the line, or give --ledger another path.")
 
 
-def record_looks(path: Path, fingerprint: str, dataset: str | None, looks: Sequence[Look]) -> None:
+def _line(entry: Entry) -> str:
+    own: dict[str, Any] = {"version": VERSION, "time": entry.time, "test_set": entry.test_set}
+    own |= {key: getattr(entry, field) for key, field in OPTIONAL.items() if getattr(entry, field)}
+    own |= {"run": entry.run} if entry.run > 1 else {}
+    own |= {"result": entry.digest, "model": entry.model, "metrics": entry.metrics}
+    return json.dumps(own, separators=(",", ":")) + "\n"
+
+
+def append(path: Path, entries: Sequence[Entry]) -> None:
     """One write to a file that is open for appending, so that parallel runs cannot overwrite each other."""
-    shared = {"version": VERSION, "time": datetime.now(UTC).isoformat(timespec="seconds"), "test_set": fingerprint}
-    if dataset:
-        shared["dataset"] = dataset
-    if looks and looks[0].weighting:
-        shared["weights"] = looks[0].weighting
-    entries = (shared | {"result": look.digest, "model": look.model, "metrics": look.metrics} for look in looks)
-    lines = "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in entries).encode()
+    lines = "".join(map(_line, entries)).encode()
     if not lines:
         return
     try:

@@ -150,7 +150,7 @@ def _as_given(value: Any) -> Any:
 # fmt: off
 @dataclass(frozen=True)
 class Options:
-    output: tuple[Path, ...] = _flag((), _paths, "PATH", "Write .html, .pdf, .json, .md, .tex or .csv. "
+    output: tuple[Path, ...] = _flag((), _paths, "PATH", "Write .html, .pdf, .json, .md, .tex, .csv or JUnit .xml. "
                                      "[default: scorecard.html]", True)
     figures: Path | None = _flag(None, _path, "DIR", "Write each chart as its own PDF and SVG.")
     items: Path | None = _flag(None, _path, "PATH", "Write a row for every item, as .csv or .parquet.")
@@ -179,9 +179,9 @@ class Options:
     confidence: float = _flag(0.95, _level, "LEVEL", "The level of intervals and tests. [default: 0.95]")
     rank_by: str | None = _flag(None, _text, "METRIC", "The metric that ranks the models.")
     metrics: tuple[str, ...] = _flag((), _commas, "a,b,c", "The leaderboard's columns.")
-    baseline: str | None = _flag(None, _text, "NAME", "The model that rules compare the others with.")
+    baseline: str | None = _flag(None, _text, "NAME", "The model that the others are a change from.")
     require: tuple[str, ...] = _flag((), _texts, "RULE", "Exit 3 unless this holds: 'accuracy>=0.9', "
-                                     "'recall[*]>=0.8', 'accuracy>=baseline-0.01'.", True)
+                                     "'recall[*]>=0.8', 'accuracy@site>=0.8', 'accuracy>=baseline-0.01'.", True)
     fail_on: tuple[str, ...] = _flag((), _commas, "CODE", "Exit 3 on this finding, such as split-overlap.", True)
     gate: str = _flag("value", _choice("value", "strict", "lenient"), "MODE", "value judges what was measured, strict "
                       "needs proof of a pass, lenient needs proof of a failure. [default: value]")
@@ -198,6 +198,7 @@ class Options:
     hierarchy: Path | None = _flag(None, _path, "PATH", "A child,parent table of the classes.")
     history: Pairs = _flag((), _pairs, "NAME=PATH", "A model's training log.", True)
     ledger: Path | None = _flag(None, _path, "PATH", "Record each look at a test set in this file.")
+    label: str | None = _flag(None, _text, "TEXT", "Name these results in the ledger, as by a commit, to get a trend.")
     title: str | None = _flag(None, _text, "TEXT", "The report's title.")
     test_set: str | None = _flag(None, _text, "NAME", "The test set's name.")
     sections: tuple[str, ...] = _flag((), _commas, "a,b,c", "Keep these sections, by their headings, in this order.")

@@ -11,7 +11,7 @@ from reportgen.options import Options
 from reportgen.render import scripts, typesetting
 from reportgen.wording import listed
 
-EXTENSIONS = (".html", ".pdf", ".json", ".md", ".tex", ".csv")
+EXTENSIONS = (".html", ".pdf", ".json", ".md", ".tex", ".csv", ".xml")
 ITEM_EXTENSIONS = (".csv", ".parquet")
 
 

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reportgen import ledger
@@ -11,6 +11,7 @@ from reportgen.console import say
 from reportgen.core.evaluate import evaluate_study
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.metrics import Metric
+from reportgen.core.protocol.looks import Ledger
 from reportgen.core.scores import Workers
 from reportgen.core.study import Study
 from reportgen.core.suite import shared_metric
@@ -40,6 +41,7 @@ class Pipeline:
     datasets: Sequence[Dataset]
     folder: Path | None  # That which the inputs share.
     workers: Workers
+    ledgers: dict[Path, Ledger] = field(default_factory=dict)  # Each is read once.
 
     @contextmanager
     def reading(self, dataset: Dataset) -> Iterator[Study]:
@@ -64,11 +66,16 @@ class Pipeline:
         settings = replace(settings, rank_by=rank_by or settings.rank_by)
         settings = replace(settings, datasets=len(self.datasets)) if dataset.name else settings
         with self.reading(dataset) as study:
-            fingerprint = study.splits[0].identity.fingerprint
-            earlier = ledger.read_looks(options.ledger, fingerprint, dataset.name) if options.ledger else None
-            result = evaluate_study(study, settings, self.workers, earlier)
+            result = evaluate_study(study, settings, self.workers, self._ledger(dataset))
         result = _anonymous(result) if options.anonymous else _with_short_paths(result, self.folder)
         return Scored(dataset.name, options, result)
+
+    def _ledger(self, dataset: Dataset) -> Ledger | None:
+        if (path := dataset.options.ledger) is None:
+            return None
+        if path not in self.ledgers:
+            self.ledgers[path] = Ledger(ledger.read(path), ledger.now())
+        return replace(self.ledgers[path], label=(dataset.options.label or "").strip(), dataset=dataset.name or "")
 
 
 def explain(request: Request) -> None:

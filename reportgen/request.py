@@ -51,9 +51,12 @@ def request_of(given: Mapping[str, Any], *, is_command: bool) -> Request:
 
 
 def _checked(options: Options) -> Options:
-    """Without any output if they ask to explain."""
-    settings_of(options)
-    options = replace(options, sections=tuple(choose_sections(options.sections)))
+    """With the slices that rules name, and without any output if they ask to explain."""
+    ruled = (rule.column for rule in settings_of(options).gate.rules if rule.column)
+    if options.label is not None and not ((options.ledger or options.datasets) and options.label.strip()):
+        raise InputError("--label names an entry of the ledger. Give it some text, and add --ledger PATH.")
+    slices, sections = dict.fromkeys([*options.slice, *ruled]), choose_sections(options.sections)
+    options = replace(options, slice=tuple(slices), sections=tuple(sections))
     return replace(options, output=(), figures=None, items=None, ledger=None) if options.explain else options
 
 

@@ -20,7 +20,7 @@ from reportgen.core.suite import Suite, suite_of
 from reportgen.options import Options
 from reportgen.outputs import check_outputs, drafted
 from reportgen.pipeline import Scored
-from reportgen.render import figures, latex, markdown, page, paper
+from reportgen.render import figures, junit, latex, markdown, page, paper
 from reportgen.request import Request, settings_of
 
 
@@ -45,7 +45,7 @@ class Scorecard:
         return export.to_dict(self._result, self._options.facts)
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Write .html, .pdf, .json, .md, .tex or .csv, by the path's extension."""
+        """Write .html, .pdf, .json, .md, .tex, .csv or .xml, by the path's extension."""
         ledgers = [dataset.options.ledger for dataset in self._scored if dataset.options.ledger]
         check_outputs([Options(output=(Path(path),))], [*self._request.inputs, *ledgers])
         with drafted({Path(path): self._content(Path(path))}):
@@ -98,6 +98,8 @@ class Scorecard:
                 return markdown.render(self._report)
             case ".tex":
                 return latex.render(self._report, path.stem, self._options.title)
+            case ".xml":
+                return junit.render(self._report)
             case ".csv":
                 return export.to_csv(self._result)
             case _:

@@ -79,3 +79,17 @@ def test_with_a_baseline_only_a_loss_is_found():
 @pytest.mark.parametrize("world", ["plain", "groups"])
 def test_noise_rarely_yields_a_slice(world):
     assert search.share_found(search.NOISE[world], trials=60) <= 0.1
+
+
+def test_dates_are_cut_into_ranges():
+    rng = np.random.default_rng(0)
+    times = np.datetime64("2024-01-01T00:00") + np.arange(ITEMS) * 18  # A hundred days.
+    table = erring(rng, np.where(np.arange(ITEMS) >= 0.8 * ITEMS, 0.4, 0.1), when=times.astype(str))
+    assert found({"m": table}, column=["id="]) == [("m", {"when": "over 2024-03-20"})]
+
+
+def test_an_anonymous_report_names_no_user():
+    rng = np.random.default_rng(0)
+    user = rng.integers(10, size=ITEMS)
+    table = erring(rng, np.where(user == 3, 0.5, 0.1), who=[f"u{k}@example.org" for k in user], user_id=user)
+    assert found({"m": table}, column=["id="]) and not found({"m": table}, column=["id="], anonymous=True)

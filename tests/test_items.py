@@ -233,3 +233,13 @@ def test_suspects_stay_off_the_page_of_weak_models():
     assert not held({"m": logits(rng, truth, 4, skill=1)}, truth=truth)["suspects"]
     assert held({"m": logits(rng, truth, 4, skill=3)}, truth=truth)["suspects"]
     assert scored({"m": right_on(95, 100)})["label_suspects"] == []
+
+
+def test_a_picture_is_found_by_its_path_from_here_or_its_only_name():
+    for name in ("cats/a.png", "cats/b.png", "cats/twice.png", "dogs/twice.png"):
+        Path("photos", name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (30, 30)).save(f"photos/{name}")
+    card = scored({"m": right_on(0, 4, id=["photos/cats/a.png", "b", "dogs\\twice.png", "twice.png"])}, images="photos")
+    assert message(card, "images-skipped").endswith(
+        "1 is missing, broken or outside the folder. For example: 'twice.png'."
+    )

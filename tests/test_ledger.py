@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +11,11 @@ import pytest
 from cases import codes, frame, ids, logits, right_on, scored
 from scipy.special import softmax
 
+import reportgen
 from reportgen import InputError
-from reportgen.core.protocol.looks import Look
-from reportgen.ledger import read_looks, record_looks
+from reportgen.content.blocks import Text, walk
+from reportgen.core.protocol.looks import Entry
+from reportgen.ledger import append, read
 
 pytestmark = pytest.mark.usefixtures("folder")
 LEDGER = Path("looks.jsonl")
@@ -21,7 +25,7 @@ def looks(results, **options):
     return scored(results, ledger=LEDGER, **options)["ledger"]["looks"]
 
 
-def test_each_distinct_result_is_a_look_and_unreported_ones_are_a_warning():
+def test_each_distinct_result_is_a_look_and_unreported_ones_are_a_finding():
     a, b = right_on(60, 100), right_on(70, 100)
     assert "test-set-reused" not in codes(scored({"m": a}, ledger=LEDGER))
     before = LEDGER.read_bytes()
@@ -69,7 +73,7 @@ def test_other_scores_or_another_threshold_are_another_look(examples):
 def test_the_ledger_holds_no_item_data():
     looks({"m": frame(id=ids(4, "secret"), label=["rare", "well"] * 2, prediction=["rare"] * 4)})
     entry = json.loads(LEDGER.read_text())
-    assert entry.keys() == {"version", "time", "test_set", "result", "model", "metrics"}
+    assert entry.keys() == {"version", "time", "test_set", "positive", "result", "model", "metrics"}
     assert entry["metrics"]["accuracy"] == 0.5
     assert not any(word in LEDGER.read_text() for word in ("secret", "rare"))
 
@@ -77,10 +81,10 @@ def test_the_ledger_holds_no_item_data():
 def test_parallel_runs_lose_no_entry():
     script = """if True:
         import sys, pathlib
-        from reportgen.ledger import Look, record_looks
+        from reportgen.ledger import Entry, append
         print(flush=True), sys.stdin.read()
         for n in range(50):
-            record_looks(pathlib.Path("looks.jsonl"), "set", None, [Look(f"{sys.argv[1]}-{n}", "m" * 9000, {})])
+            append(pathlib.Path("looks.jsonl"), [Entry("", "set", f"{sys.argv[1]}-{n}", "m" * 9000, {})])
     """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     writers = [subprocess.Popen([sys.executable, "-c", script, name], **pipes) for name in "abc"]
@@ -89,7 +93,7 @@ def test_parallel_runs_lose_no_entry():
     for writer in writers:
         writer.stdin.close()
     assert [writer.wait(60) for writer in writers] == [0, 0, 0]
-    assert len({look.digest for look in read_looks(LEDGER, "set", None)}) == 150
+    assert len({look.digest for look in read(LEDGER)}) == 150
 
 
 def test_parallel_runs_of_one_result_count_once():
@@ -99,16 +103,16 @@ def test_parallel_runs_of_one_result_count_once():
 
 
 def test_a_write_cut_at_any_byte_loses_no_other_entry():
-    record_looks(LEDGER, "set", None, [Look("first", "é", {"accuracy": 0.5})])
+    append(LEDGER, [Entry("", "set", "first", "é", {"accuracy": 0.5})])
     line = LEDGER.read_bytes()
     for cut in range(len(line) - 1):
         torn = line + line.replace(b"first", b"other")[:cut]
         LEDGER.write_bytes(torn + line.replace(b"first", b"raced"))
-        assert [look.digest for look in read_looks(LEDGER, "set", None)] == ["first", "raced"]
+        assert [look.digest for look in read(LEDGER)] == ["first", "raced"]
         LEDGER.write_bytes(torn)
-        assert [look.digest for look in read_looks(LEDGER, "set", None)] == ["first"]
-    record_looks(LEDGER, "set", None, [Look("next", "m", {})])
-    assert [look.digest for look in read_looks(LEDGER, "set", None)] == ["first", "next"]
+        assert [look.digest for look in read(LEDGER)] == ["first"]
+    append(LEDGER, [Entry("", "set", "next", "m", {})])
+    assert [look.digest for look in read(LEDGER)] == ["first", "next"]
 
 
 def test_a_run_that_fails_adds_nothing(monkeypatch):
@@ -150,3 +154,76 @@ def test_a_newer_ledger_or_another_file_is_refused_untouched(text, said):
         looks({"m": right_on(60, 100)}, output="out.json")
     assert LEDGER.read_text() == text
     assert not Path("out.json").exists()
+
+
+def trend(results, label, **options):
+    points = scored(results, ledger=LEDGER, label=label, **options)["ledger"]["trend"]
+    return [(point["label"], point["model"], point["metrics"]["accuracy"]) for point in points]
+
+
+def looks_text(results, **options):
+    sections = reportgen.evaluate(results, ledger=LEDGER, **options)._report.sections
+    blocks = walk([block for section in sections if section.title == "Looks" for block in section.blocks])
+    return " ".join(block.text for block in blocks if isinstance(block, Text))
+
+
+def test_a_label_is_recorded_with_a_repeated_result_but_not_twice():
+    for label in ("a", "b", "b"):
+        found = trend({"m": right_on(60, 100)}, label)
+    assert found == [("a", "m", 0.6), ("b", "m", 0.6)] and looks({"m": right_on(60, 100)}) == 1
+    with pytest.raises(InputError, match="add --ledger"):
+        scored({"m": right_on(60, 100)}, label="c")
+
+
+def test_the_trend_has_the_mean_of_the_runs_and_markdown_its_last_five():
+    runs = [right_on(60, 100), right_on(60, 100), right_on(90, 100)]
+    assert trend({"m": runs}, "v0") == [("v0", "m", pytest.approx(0.7))]
+    for number in range(1, 7):
+        trend({"m": right_on(60 + number, 100)}, f"v{number}", output="s.md")
+    rows = re.findall(r"\| (v\d) \| [\d-]+ \| ([\d.]+) \|", Path("s.md").read_text())
+    assert rows == [(f"v{number}", f"{60 + number}.0") for number in range(2, 7)]
+
+
+@pytest.mark.parametrize("names_positive", [True, False])
+def test_entries_with_another_positive_class_are_not_compared(names_positive):
+    table = frame(label=list("aaaaaabbbb"), prediction=list("aaaaabbbaa"))
+    trend({"m": table}, "first", positive="a")
+    if not names_positive:
+        LEDGER.write_text(re.sub(r'"positive":"\w+",', "", LEDGER.read_text()))
+    assert [label for label, *_ in trend({"m": table}, "second", positive="b")] == ["second"]
+    assert [label for label, *_ in trend({"m": table}, "third", positive="a")] == ["first", "third"]
+
+
+def test_reuse_is_a_warning_only_when_luck_matters():
+    def level(models):
+        looks({f"m{k}": right_on(60, 100, start=k) for k in range(models)})
+        findings = scored({"m": right_on(60, 100)}, ledger=LEDGER)["findings"]
+        return next(finding["level"] for finding in findings if finding["code"] == "test-set-reused")
+
+    assert [level(5), level(20)] == ["note", "warning"]
+
+
+def test_only_a_later_report_can_improve_on_the_first():
+    results = {"a": right_on(50, 100), "b": right_on(80, 100)}
+    assert looks_text(results) == looks_text(results) == ""
+    assert "accuracy has not improved" in looks_text({"c": right_on(70, 100)})
+    assert "error rate has improved by 5.0 points" in looks_text({"d": right_on(85, 100)}, rank_by="error_rate")
+
+
+def test_every_split_that_is_shown_is_looked_at():
+    looks({"m@val": right_on(30, 40), "m@test": right_on(60, 100)}, split="val")
+    assert looks({"m": right_on(70, 100)}) == looks({"m": right_on(20, 40)}) == 2
+
+
+@pytest.mark.parametrize("is_labelled", [True, False])
+def test_a_long_ledger_makes_no_larger_page(is_labelled):
+    looks({"m": right_on(60, 100)})
+    (entry,), sizes = read(LEDGER), []
+    for lines in (500, 10_000):
+        LEDGER.unlink()
+        values = np.random.default_rng(0).random(lines)
+        changes = ({"digest": str(k), "time": str(k), "metrics": {"accuracy": own}} for k, own in enumerate(values))
+        append(LEDGER, [replace(entry, label=own["time"] * is_labelled, **own) for own in changes])
+        scored({"m": right_on(60, 100)}, ledger=LEDGER, output=["r.html", "r.pdf"])
+        sizes.append(np.array([Path(name).stat().st_size for name in ("r.html", "r.pdf")]))
+    assert (sizes[1] < sizes[0] + 12_000).all()

@@ -1,40 +1,92 @@
 # Copy to .github/workflows/scorecard.yml, and set the repository variable REPORTGEN_URL to reportgen's git URL.
 name: Scorecard
-on: pull_request
+
+on:
+  push:
+    branches: [main]
+  pull_request:
 
 permissions:
+  actions: read
   contents: read
   pull-requests: write
+
+# Runs on main take turns, so that each adds to the last one's ledger.
+concurrency: scorecard-${{ github.ref }}
 
 jobs:
   scorecard:
     runs-on: ubuntu-latest
+    env:
+      PULL_REQUEST: ${{ github.event.pull_request.number }}
+      COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.12"
+          python-version: "3.13"
       - run: pip install "git+${{ vars.REPORTGEN_URL }}"
 
-      # Your own evaluation goes here, and saves results/new.csv.
+      # Your own evaluation goes here, and saves results/predictions.csv.
 
-      - name: Score and gate
-        run: >-
-          reportgen new=results/new.csv old=results/old.csv
-          --baseline old --require 'accuracy>=baseline-0.01' --fail-on no-better-than-majority
-          -o scorecard.html -o summary.md
-
-      # A failed gate has still written both files. Bad input has written neither.
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() && hashFiles('scorecard.html') != '' }}
-        with:
-          name: scorecard
-          path: scorecard.html
-      - name: Show the summary on the job's page
-        if: ${{ !cancelled() && hashFiles('summary.md') != '' }}
-        run: cat summary.md >> "$GITHUB_STEP_SUMMARY"
-      - name: Post it on the pull request, unless that comes from a fork, whose token cannot write
-        if: ${{ !cancelled() && hashFiles('summary.md') != '' && !github.event.pull_request.head.repo.fork }}
-        run: gh pr comment ${{ github.event.pull_request.number }} --body-file summary.md
+      - name: Fetch main's predictions and ledger, if it has saved any
         env:
           GH_TOKEN: ${{ github.token }}
+        run: |
+          mkdir -p baseline
+          run=$(gh run list --workflow "$GITHUB_WORKFLOW" --branch main --event push --status success --limit 1 \
+            --json databaseId --jq '.[].databaseId')
+          [ -n "$run" ] || exit 0
+          kept=$(gh api "repos/$GITHUB_REPOSITORY/actions/runs/$run/artifacts?name=baseline" \
+            --jq '.artifacts[] | select(.expired | not) | .id')
+          [ -z "$kept" ] || gh run download "$run" --name baseline --dir baseline
+
+      - name: Score, and gate a pull request
+        run: |
+          if [ -n "$PULL_REQUEST" ] && [ -f baseline/predictions.csv ]; then
+            set -- main=baseline/predictions.csv --baseline main --require 'accuracy>=baseline-0.01'
+          fi
+          reportgen new=results/predictions.csv "$@" --ledger baseline/ledger.jsonl --label "$COMMIT" \
+            -o scorecard.html -o summary.md
+
+      # A failed gate has still written both files. Bad input has written neither.
+      - name: Publish the page, unzipped so that a browser shows it
+        id: page
+        if: ${{ !cancelled() && hashFiles('scorecard.html') != '' }}
+        uses: actions/upload-artifact@v7
+        with:
+          path: scorecard.html
+          archive: false
+
+      - name: Show the summary on the job's page
+        if: ${{ !cancelled() && steps.page.outcome == 'success' }}
+        env:
+          PAGE: ${{ steps.page.outputs.artifact-url }}
+        run: |
+          printf '\n[Open the scorecard](%s)\n\n<!-- scorecard -->\n' "$PAGE" >> summary.md
+          cat summary.md >> "$GITHUB_STEP_SUMMARY"
+
+      # The token of a pull request from a fork cannot write.
+      - name: Post it on the pull request, over the earlier comment
+        if: ${{ !cancelled() && steps.page.outcome == 'success' && github.event.pull_request.head.repo.full_name == github.repository }}
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          issues="repos/$GITHUB_REPOSITORY/issues"
+          earlier=$(gh api --paginate "$issues/$PULL_REQUEST/comments" \
+            --jq '.[] | select(.user.login == "github-actions[bot]" and (.body | contains("<!-- scorecard -->"))) | .id')
+          if [ -n "$earlier" ]; then
+            gh api --silent --method PATCH "$issues/comments/$(echo "$earlier" | head -n 1)" --field body=@summary.md
+          else
+            gh api --silent --method POST "$issues/$PULL_REQUEST/comments" --field body=@summary.md
+          fi
+
+      - name: On main, these predictions become the baseline
+        if: ${{ github.event_name == 'push' }}
+        run: cp results/predictions.csv baseline/
+      - if: ${{ github.event_name == 'push' }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: baseline
+          path: baseline/
+          overwrite: true

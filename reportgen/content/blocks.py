@@ -73,6 +73,15 @@ class Notice:
         return f"{self.text} {self.cure}".rstrip()
 
 
+class Check(NamedTuple):
+    """One rule held against one model, as a test runner would list it."""
+
+    subject: str
+    rule: str
+    passed: bool
+    text: str
+
+
 @dataclass(frozen=True)
 class Axis:
     title: str
@@ -338,14 +347,17 @@ class Report:
     title: str
     summary: str
     test_set: str
-    models: Sequence[Name]  # Best first.
+    models: Sequence[Name]  # The one that it is about comes first.
+    baseline: Name | None
     classes: Sequence[Name]
     verdict: Verdict
     gate: Sequence[Notice]
+    rulings: Sequence[Check]
     findings: Sequence[Notice]
-    found_slices: Sequence[str]  # For the terminal and Markdown.
+    pointers: Sequence[str]  # Where to look, for the terminal and Markdown: losses, and found slices.
     leaderboard: Table
     decisions: Table | None  # What a threshold or a cost comes to, if one was asked for.
+    trend: Table | None
     further_tables: Sequence[Table]  # For Markdown and LaTeX: by each column's slices, or a suite's other metrics.
     opening: Sequence[Block]  # The gate, the verdict and the findings, as the page and the PDF have them.
     sections: Sequence[Section]

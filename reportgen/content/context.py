@@ -79,6 +79,11 @@ class Wording:
         """The model that the others are set against, if there are others."""
         return self.names.get(self.result.settings.baseline or "") if len(self.names) > 1 else None
 
+    @cached_property
+    def candidate(self) -> Name | None:
+        """With a baseline, the best of the other models, which the report is then about."""
+        return next(name for name in self.names.values() if name != self.baseline) if self.baseline else None
+
     def in_order(self, models: Iterable[M]) -> list[M]:
         """As a table lists them."""
         order = self.result.given_order if self.asked.keeps_given_order else list(self.names)
@@ -183,6 +188,12 @@ class Context(Wording):
     def leader(self) -> Standing:
         return self.result.models[0]
 
+    @cached_property
+    def models(self) -> list[Standing]:
+        """As the sections turn to them: the candidate and its baseline, and else the best first."""
+        first = [name.whole for name in (self.candidate, self.baseline) if name]
+        return [*(self.standings[name] for name in first), *(m for m in self.result.models if m.name not in first)]
+
     def name(self, model: Standing) -> Name:
         return self.names[model.name]
 
@@ -228,7 +239,8 @@ class Context(Wording):
         label: str = "",
     ) -> Views:
         """A view for each of some models, of which the page shows the one that the reader follows."""
-        views = [View(view(model), self.name(model).short, [self.name(model)]) for model in models]
+        offered = {model.name for model in models}
+        views = [View(view(m), self.name(m).short, [self.name(m)]) for m in self.models if m.name in offered]
         return Views("model", views, label, otherwise)
 
     def lead(self, models: Iterable[Standing], sentence: Callable[[Standing], str], otherwise: str = "") -> Views:

@@ -1,4 +1,4 @@
-"""What the gate ruled, and what to beware of."""
+"""What to beware of: the findings, as notices."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,67 +7,9 @@ from itertools import zip_longest
 from reportgen.content.blocks import Block, Fold, Name, Notice, View, Views
 from reportgen.content.context import Wording
 from reportgen.core.findings import Finding
-from reportgen.core.protocol.gate import Ruling
-from reportgen.rounding import fixed
 from reportgen.wording import counted, listed, shortened
 
-EVIDENCE = {
-    "met": "The test set shows that the rule holds",
-    "missed": "The test set shows that the rule is broken",
-    "inconclusive": "The test set cannot settle it",
-}
-MOST_RULINGS = 8
 MOST_FINDINGS = 5  # Of one code.
-
-
-def gate_notices(context: Wording) -> list[Notice]:
-    rulings = context.result.gate
-    failed = [ruling for ruling in rulings if not ruling.passed]
-    if not rulings:
-        return []
-    if not failed:
-        rules = listed(dict.fromkeys(map(_rule_text, rulings)), MOST_RULINGS)
-        doubts = listed(dict.fromkeys(f"{r.text} for {r.model}" for r in rulings if r.evidence == "inconclusive"), 3)
-        text = f"{rules}. The test set cannot settle {doubts}." if doubts else f"{rules}."
-        return [Notice("success", "Gate passed", context.abbreviated(text))]
-    notices = [
-        Notice("failure", "Gate failed", context.abbreviated(_explained(ruling, context)))
-        for ruling in failed[:MOST_RULINGS]
-    ]
-    more = f"{len(failed) - MOST_RULINGS:,} more rulings failed. The JSON lists them all."
-    return notices + [Notice("failure", "Gate failed", more)] * (len(failed) > MOST_RULINGS)
-
-
-def _rule_text(ruling: Ruling) -> str:
-    if ruling.rule is None:
-        return f"no {ruling.text}"
-    return ruling.text + " per item, not in total" * (ruling.rule.metric.key == "cost" and not ruling.rule.relative)
-
-
-def _explained(ruling: Ruling, context: Wording) -> str:
-    rule, measured = ruling.rule, ruling.measured
-    where = f" on {ruling.dataset}" if ruling.dataset else ""
-    if rule is None:
-        return f"no {ruling.text}: it was found{f' for {ruling.model}' if ruling.model else ''}{where}."
-    what = rule.metric.phrase + (f" for {ruling.label}" if ruling.label else "") + where
-    if measured.value is None:
-        return f"{rule.text}: {ruling.model}'s {what} is undefined, since {measured.reason}."
-
-    def exact(value: float) -> str:
-        """With enough digits to show which side of the bound it is on."""
-        digits = next((d for d in range(4, 13) if (round(value, d) - rule.bound) * (value - rule.bound) > 0), 4)
-        return fixed(value, digits, (), signed=rule.relative)
-
-    against = f" against {context.result.settings.baseline}'s" if rule.relative else ""
-    bounds = (
-        ""
-        if measured.low is None or measured.high is None
-        else f" (one-sided {context.confidence} bounds {exact(measured.low)} and {exact(measured.high)})"
-    )
-    return (
-        f"{rule.text}: {ruling.model}'s {what} is {exact(measured.value)}{against}. "
-        f"{EVIDENCE[ruling.evidence]}{bounds}."
-    )
 
 
 def finding_notices(context: Wording) -> list[Notice]:

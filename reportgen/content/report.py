@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from reportgen.content import decisions
+from reportgen.content import changes, decisions
 from reportgen.content.advice import advice
 from reportgen.content.blocks import Report, Section
 from reportgen.content.context import Context
+from reportgen.content.gate import gate_notices, gate_rulings
 from reportgen.content.items import browser_data
-from reportgen.content.notices import finding_blocks, finding_notices, gate_notices
+from reportgen.content.notices import finding_blocks, finding_notices
 from reportgen.content.sections import (
     all_metrics,
     answers,
@@ -30,6 +31,7 @@ from reportgen.content.sections import (
     top_k,
     trade_offs,
     training,
+    trend,
 )
 from reportgen.content.verdict import verdict, verdicts
 from reportgen.errors import InputError
@@ -41,6 +43,7 @@ SECTIONS: dict[str, Callable[[Context], Section | None]] = {
     "leaderboard": leaderboard.section,
     "top-k": top_k.section,
     "trade-offs": trade_offs.section,
+    "trend": trend.section,
     "found-slices": found_slices.section,
     "slices": slices.section,
     "hierarchy": hierarchy.section,
@@ -81,14 +84,17 @@ def compose(context: Context) -> Report:
         title=shortened(context.asked.title or "Classifier scorecard", 200),
         summary=summary(context),
         test_set=f"Test set: {shortened(result.name, 100)} · fingerprint {result.fingerprint}",
-        models=list(context.names.values()),
+        models=list(map(context.name, context.models)),
+        baseline=context.baseline,
         classes=context.classes,
         verdict=verdict(context),
         gate=gate,
+        rulings=gate_rulings(context),
         findings=findings,
-        found_slices=found_slices.in_brief(context),
+        pointers=[*(line.text for line in changes.sentences(context)), *found_slices.in_brief(context)],
         leaderboard=leaderboard.table(context),
         decisions=decisions.table(context),
+        trend=trend.table(context, trend.values_of(result)),
         further_tables=slices.grids(context),
         opening=[*gate, verdicts(context), *finding_blocks(context)],
         sections=kept if chosen else sorted(kept, key=lambda section: bool(section.summary)),

@@ -65,6 +65,14 @@ def change_column(context: Wording) -> Column:
     return Column("Change", hint=hint, keeps_intervals=True)
 
 
+def candidate_column(context: Wording) -> Column:
+    """For a table in which the models are columns."""
+    assert context.candidate
+    title = "Change" if len(context.names) == 2 else f"Change of {context.candidate.label}"
+    hint = f"{context.candidate} minus {context.baseline}, with its {context.confidence} interval."
+    return Column(title, hint=hint, keeps_intervals=True)
+
+
 def fact_columns(context: Wording, models: Sequence[str]) -> list[tuple[Column, list[Cell]]]:
     """What the user said of the models."""
     facts = context.asked.facts

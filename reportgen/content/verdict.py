@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reportgen.content import decisions, risks
-from reportgen.content.blocks import LEADERS, Verdict, View, Views
+from reportgen.content import changes, decisions, risks
+from reportgen.content.blocks import LEADERS, Block, Verdict, View, Views
 from reportgen.content.context import Context
 from reportgen.core.metrics import METRICS
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS, Comparison
@@ -15,7 +15,7 @@ from reportgen.wording import listed
 
 def verdicts(context: Context) -> Views:
     """The verdict on all the models, and what to say of the best one or two that are left when others are hidden."""
-    result, views = context.result, [View([verdict(context)])]
+    result, views = context.result, [View([verdict(context), *changes.sentences(context)])]
     if len(result.models) == 1:
         return Views("leaders", views)
     family = list(result.comparisons_on(result.rank_by).values())
@@ -31,12 +31,22 @@ def verdicts(context: Context) -> Views:
                     f"Of the models shown, {context.name(a)} and {context.name(b)} are level at {_score(context, a)}."
                 )
             said = Verdict(headline, _lead(context, comparison, len(family)))
-            views.append(View([_introduced(context, a, said)], models=[context.name(a), context.name(b)]))
+            views.append(View(_of_pair(context, a, b, said), models=[context.name(a), context.name(b)]))
     views += [View([_introduced(context, m, _reaches(context, m))], models=[context.name(m)]) for m in result.models]
     return Views("leaders", views)
 
 
+def _of_pair(context: Context, a: Standing, b: Standing, said: Verdict) -> list[Block]:
+    """If one of the two is the baseline, it is about the other's change."""
+    others = [model for model in (a, b) if context.name(model) != context.baseline]
+    if len(others) == 1 and (change := changes.verdict(context, context.name(others[0]), has_others=False)):
+        return [_introduced(context, others[0], change), *changes.sentences(context, context.name(others[0]))]
+    return [_introduced(context, a, said)]
+
+
 def verdict(context: Context) -> Verdict:
+    if context.candidate and (said := changes.verdict(context, context.candidate, has_others=True)):
+        return _introduced(context, context.models[0], said)
     return _introduced(context, context.leader, _on_ranking(context))
 
 

@@ -15,8 +15,9 @@ from reportgen.core.metrics import METRICS, Metric, metrics_for
 from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Setup
 from reportgen.core.protocol import checks
+from reportgen.core.protocol.changes import changes_of
 from reportgen.core.protocol.gate import check_baseline, judge, judge_findings
-from reportgen.core.protocol.looks import Look, count_looks, look_findings
+from reportgen.core.protocol.looks import Ledger, Looks, count_looks, entries_of, look_findings
 from reportgen.core.protocol.slices import slice_findings, slice_models
 from reportgen.core.protocol.splits import SplitScores, find_leakage, score_split, split_findings
 from reportgen.core.scores import Workers
@@ -34,8 +35,7 @@ CURVE_POINTS = 150_000  # Thresholds over all the curves of a report.
 SWAP_MODELS = 10
 
 
-def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: Sequence[Look] | None) -> Evaluation:
-    """`earlier` holds the ledger's looks at this test set, if there is a ledger."""
+def evaluate_study(study: Study, settings: Settings, workers: Workers, ledger: Ledger | None) -> Evaluation:
     split, classes, level = study.splits[0], study.classes, settings.confidence
     if not settings.datasets:
         check_baseline(settings.gate, settings.baseline, study.models)
@@ -48,7 +48,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
     metrics = comparable(metrics, given)
     rank_by, headline = choose_metrics(given, metrics, sizes, settings)
     metrics += [metric for metric in headline if metric not in metrics]
-    rulings = judge(settings.gate, given, settings.baseline, classes, sizes, level)
+    rulings = judge(settings.gate, given, settings.baseline, split, classes, level)
     models = ranked(given, rank_by)
     comparisons = compare(models, rank_by, headline, settings)
     on_rank = [comparison for comparison in comparisons if comparison.metric == rank_by]
@@ -63,7 +63,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
     findings += _score_findings(study, models, sizes, commonest, rank_by, settings)
 
     sliced = list(dict.fromkeys([rank_by, *headline, METRICS["accuracy"]]))
-    slices, slice_gaps = slice_models(models, split.slices, sliced, level)
+    slices, slice_gaps = slice_models(models, split.slices, sliced, settings.baseline, level)
     findings += slice_findings(slices, models[0].name)
     search = search_slices(models, split.features, sliced, settings) if split.features else None
     panel = panel_of(models, classes)
@@ -78,8 +78,8 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         splits = _score_splits(study, scored, standings, metrics, rank_by, level)
         leakage = find_leakage(study.splits, models, rank_by, level)
         findings += split_findings(study.splits, splits, leakage, classes, rank_by, level)
-    if earlier is not None:
-        looks = count_looks(earlier, given, split.identity, metrics, rank_by, standings[0].metrics[rank_by.key], level)
+    if ledger:
+        looks = _looks(ledger, study, scored, models[0], metrics, rank_by, level)
         findings += look_findings(looks)
 
     return Evaluation(
@@ -116,6 +116,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, earlier: 
         swaps=_swaps(models, study),
         slices=slices,
         slice_gaps=slice_gaps,
+        changes=changes_of(models, standings, settings.baseline, slices, rank_by, level),
         splits=splits,
         leakage=leakage,
         looks=looks,
@@ -156,6 +157,25 @@ def _score_splits(
     headline = {standing.name: standing.metrics for standing in standings}
     others = [score_split(split, [*scored[split.name].values()], metrics, rank_by, level, headline) for split in rest]
     return [SplitScores(first.name, len(first.items), first.identity.fingerprint, headline, {}), *others]
+
+
+def _looks(
+    ledger: Ledger,
+    study: Study,
+    scored: Scored,
+    leader: Model,
+    metrics: Sequence[Metric],
+    rank_by: Metric,
+    level: float,
+) -> Looks:
+    """Showing a split's scores is a look at it. Of splits with one fingerprint, the first stands for all."""
+    distinct = {split.identity.fingerprint: split for split in reversed(study.splits)}
+    current, *others = (
+        entries_of(ledger, list(scored[split.name].values()), split.identity, study.classes, metrics)
+        for split in study.splits
+        if distinct[split.identity.fingerprint] is split
+    )
+    return count_looks(ledger, current, others, leader, study.splits[0].identity, metrics, rank_by, level)
 
 
 def _swaps(models: Sequence[Model], study: Study) -> list[Confusion]:

@@ -10,6 +10,7 @@ from reportgen.core.items.found_slices import Search
 from reportgen.core.items.listing import Chosen, EveryItem
 from reportgen.core.items.suspects import Suspect
 from reportgen.core.metrics import Metric
+from reportgen.core.protocol.changes import Change
 from reportgen.core.protocol.gate import Ruling
 from reportgen.core.protocol.looks import Looks
 from reportgen.core.protocol.slices import Gap, Slice
@@ -67,6 +68,7 @@ class Evaluation:
     swaps: Sequence[Confusion]
     slices: Sequence[Slice]
     slice_gaps: Sequence[Gap]
+    changes: Mapping[str, Sequence[Change]]  # By candidate, the gravest loss first.
     splits: Sequence[SplitScores]  # Empty unless there are several. The headline split comes first.
     leakage: Leakage | None
     looks: Looks | None

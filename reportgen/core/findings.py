@@ -70,10 +70,11 @@ class Finding:
     examples: Sequence[str] = ()
     cure: str = ""  # What whoever ran the command can do about it. A paper's reader has no use for that.
     dataset: str | None = None
+    is_minor: bool = False  # It is a note, whatever its kind.
 
     @property
     def level(self) -> Level:
-        return KINDS[self.code][0]
+        return "note" if self.is_minor else KINDS[self.code][0]
 
     @property
     def title(self) -> str:
@@ -91,4 +92,4 @@ class Finding:
 def gravest_first(findings: Sequence[Finding]) -> list[Finding]:
     """Each once, though several runs may raise it."""
     distinct = {(finding.code, finding.model, finding.dataset, finding.text): finding for finding in findings}
-    return sorted(distinct.values(), key=lambda finding: list(KINDS).index(finding.code))
+    return sorted(distinct.values(), key=lambda finding: (finding.is_minor, list(KINDS).index(finding.code)))

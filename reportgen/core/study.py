@@ -115,6 +115,7 @@ class Slicing:
     values: Coded
     is_ordered: bool  # They are numbers, or bins of them.
     edges: Sequence[str] = ()  # Between right-closed bins.
+    asked_as: Sequence[str] = ()  # How the user wrote it.
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,8 @@ class Features:
     """The columns in which weak slices are looked for."""
 
     columns: Mapping[str, Slicing]
-    outputs: Sequence[str]  # Those that are left out, since a model seems to have written them.
+    outputs: Sequence[str]  # Those that are left out, since a model seems to have written them,
+    unfit: Sequence[str] = ()  # or since they have too many values, or would name items.
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from reportgen.core.findings import Finding
 from reportgen.core.items.found_slices import FoundSlice
 from reportgen.core.items.suspects import Suspect
 from reportgen.core.protocol.gate import Ruling
+from reportgen.core.protocol.looks import Looks
 from reportgen.core.protocol.slices import Gap, Slice
 from reportgen.core.protocol.splits import SplitScores
 from reportgen.core.statistics.differences import Difference
@@ -114,7 +115,7 @@ def _evaluation(result: Evaluation, facts: Facts) -> Json:
         document["found_slices"] = [_found_slice(found) for found in result.search.found]
     return document | _present(
         plain_costs=dict(zip(("flag_none", "flag_all"), result.plain_totals, strict=False)),
-        ledger=result.looks and {"looks": len(result.looks.all), "luck": result.looks.luck},
+        ledger=result.looks and _ledger(result.looks),
         overlaps=leakage and [
             {"splits": [o.first, o.second], "by": o.by, "shared": o.shared, "items": o.items} for o in leakage.overlaps
         ],
@@ -124,6 +125,11 @@ def _evaluation(result: Evaluation, facts: Facts) -> Json:
 def _present(**parts: Any) -> Json:
     """A part appears only when its input was given."""
     return {name: part for name, part in parts.items() if part}
+
+
+def _ledger(looks: Looks) -> Json:
+    trend = [{"label": p.label, "time": p.time, "model": p.model, "metrics": dict(p.metrics)} for p in looks.trend]
+    return {"looks": len(looks.all), "luck": looks.luck, "trend": trend}
 
 
 def _weights(result: Evaluation) -> Json:
@@ -198,7 +204,8 @@ def _slice(part: Slice, name: str, result: Evaluation) -> Json:
     entry = {"column": part.column, "value": part.value, "items": part.items, "metrics": _estimates(part.metrics[name])}
     entry |= {} if part.positives is None else {"positives": part.positives}
     entry |= {"weight": part.mass} if result.is_weighted else {}
-    return entry | _present(beats_leader=name in part.beaten_by)
+    change = name in part.change and result.rank_by.target is None and {result.rank_by.key: _bounds(part.change[name])}
+    return entry | _present(beats_leader=name in part.beaten_by, change=change)
 
 
 def _found_slice(found: FoundSlice) -> Json:
@@ -257,4 +264,6 @@ def _comparison(comparison: Comparison) -> Json:
 
 def _ruling(ruling: Ruling) -> Json:
     entry = {"rule": ruling.text, "model": ruling.model, "passed": ruling.passed, "evidence": ruling.evidence}
-    return entry | _present(measured=ruling.rule and _estimate(ruling.measured), label=ruling.label)
+    place = ruling.slice and dict(zip(("column", "value"), ruling.slice, strict=True))
+    measured = ruling.rule and _estimate(ruling.measured)
+    return entry | _present(measured=measured, label=ruling.label, slice=place, skipped=list(ruling.skipped))

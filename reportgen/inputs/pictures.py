@@ -3,7 +3,9 @@
 import io
 import math
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -28,18 +30,31 @@ class Pictures(Protocol):
 
 @dataclass(frozen=True)
 class InFolder:
-    """Each id is a file's path from the folder, with or without its extension."""
+    """Each id is a file's path from the folder or from here, or the name of one file anywhere in the folder."""
 
     folder: Path
     ids: pl.Series
 
     def open(self, item: int) -> Image.Image:
-        home, name = Path(os.path.realpath(self.folder)), str(self.ids[item]).replace("\\", "/")
-        for extension in EXTENSIONS:
-            path = Path(os.path.realpath(home / f"{name}{extension}"))
+        home = Path(os.path.realpath(self.folder))
+        for path in map(Path, map(os.path.realpath, self._places(str(self.ids[item]).replace("\\", "/")))):
             if path.is_relative_to(home) and path.is_file():
                 return Image.open(path, formats=FORMATS)
-        raise FileNotFoundError(name)
+        raise FileNotFoundError(self.ids[item])
+
+    def _places(self, name: str) -> Iterator[Path]:
+        """The extension may be left out."""
+        names = [f"{name}{extension}" for extension in EXTENSIONS]
+        yield from (start / own for start in (self.folder, Path()) for own in names)
+        yield from (paths[0] for own in names if len(paths := self._by_name.get(own, ())) == 1)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for folder, _, names in os.walk(self.folder):
+            for name in names:
+                found.setdefault(name, []).append(Path(folder, name))
+        return found
 
 
 @dataclass(frozen=True)
@@ -64,8 +79,11 @@ def read_pixels(path: Path) -> Array:
     """An .npy of pictures as (pictures, height, width, channels), left on disk. Flat rows are grey squares."""
     try:
         pixels: Array = np.lib.format.open_memmap(path, "r")
-    except (OSError, ValueError) as error:
-        raise InputError(f"--images {path} is neither a folder nor an .npy of numbers: {error}.") from None
+    except OSError as error:
+        raise InputError(f"--images {path} cannot be read: {error.strerror}.") from None
+    except ValueError:
+        mend = "For pictures in a column of a result or truth file, use --show COLUMN."
+        raise InputError(f"--images {path} is neither a folder nor an .npy of numbers. {mend}") from None
     shape = pixels.shape
     if pixels.ndim == 2 and (side := math.isqrt(shape[1])) ** 2 == shape[1]:
         pixels = pixels.reshape(len(pixels), side, side)

@@ -4,7 +4,7 @@ import re
 
 from reportgen.content.blocks import Cell, Report, Table
 from reportgen.render.plain import dagger, remarks, text_columns, whole
-from reportgen.wording import printable
+from reportgen.wording import counted, printable
 
 ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
@@ -16,19 +16,32 @@ def escape(text: str) -> str:
 
 
 def render(report: Report) -> str:
-    paragraphs = [
-        f"## {escape(report.title)}",
-        *(f"> **{notice.title}.** {escape(notice.text)}" for notice in report.gate),
-        f"**{escape(report.verdict.headline)}** {escape(report.verdict.detail)}",
-        escape(report.verdict.further),
-        "\n".join(f"- {escape(line)}" for line in report.found_slices),
-        *(_table(table) for table in (report.leaderboard, report.decisions, *report.further_tables) if table),
+    """With a baseline it is a comment on a change: the verdict comes first, and the tables and findings are folded."""
+    gate = [f"> **{notice.title}.** {escape(notice.text)}" for notice in report.gate]
+    verdict = [f"**{escape(report.verdict.headline)}** {escape(report.verdict.detail)}", escape(report.verdict.further)]
+    pointers = "\n".join(f"- {escape(line)}" for line in report.pointers)
+    rest = [
+        *(
+            _table(table)
+            for table in (report.leaderboard, report.decisions, report.trend, *report.further_tables)
+            if table
+        ),
         "\n".join(
             f"- **{'Warning: ' * (n.level == 'warning')}{n.title}.** {escape(n.with_cure)}" for n in report.findings
         ),
         f"<sub>{escape(' · '.join(filter(None, (report.summary, report.test_set, report.generator))))}</sub>",
     ]
-    return "\n\n".join(filter(None, paragraphs)) + "\n"
+    paragraphs = [*gate, *verdict, pointers, *rest]
+    if report.baseline:
+        paragraphs = [*verdict, *gate, pointers, f"<details><summary>{_folded(report)}</summary>", *rest, "</details>"]
+    return "\n\n".join(filter(None, [f"## {escape(report.title)}", *paragraphs])) + "\n"
+
+
+def _folded(report: Report) -> str:
+    """A warning is named even while it is folded."""
+    warnings = [notice.title for notice in report.findings if notice.level == "warning"]
+    what = "The scores and their trend" if report.trend else "The scores"
+    return f"{what}. <b>{counted(len(warnings), 'warning')}: {'; '.join(warnings)}.</b>" if warnings else what
 
 
 def _table(table: Table) -> str:

@@ -20,6 +20,7 @@ def report_data(report: Report, kept: list[Any]) -> Json:
             _name(model) | asdict(look_of(model)) | {"mark": swatch(model), "key": swatch(model, with_line=True)}
             for model in report.models
         ],
+        "baseline": report.baseline and report.baseline.id,
         "classes": list(map(_name, report.classes)),
         "datasets": list(map(printable, report.datasets)),
         "referenceKey": swatch(None, with_line=True),

@@ -17,8 +17,9 @@ interface Model extends Name {
 }
 
 interface Scorecard {
-  /** Best first. */
+  /** The one that the report is about comes first, and then the best. */
   models: Model[];
+  baseline: number | null;
   classes: Name[];
   /** The names of a suite's data sets. */
   datasets: string[];
@@ -46,6 +47,7 @@ interface State {
   tab: string | null;
   section: string | null;
 
+  /** Null for the baseline if there is one, and -1 for no model. */
   minus: number | null;
   level: number;
   mode: Mode;

@@ -75,7 +75,7 @@ function controlsOf(group, { report, store }) {
     });
     row.append(
       ...sides.map(({ element }) => element),
-      make("span", { class: "note" }, "The better ranked comes first below."),
+      make("span", { class: "note" }, report.baseline === null ? "The better ranked comes first below." : ""),
     );
   }
   return row;

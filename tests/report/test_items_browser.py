@@ -1,5 +1,7 @@
 """Every kind of count opens its items, which are checked against a recount."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -163,3 +165,20 @@ def test_pictures_come_as_a_grid(visit, examples):
         "(all) => Promise.all(all.map((one) => one.decode().then(() => one.alt)))"
     )
     assert sorted(shown) == wrong.tolist()
+
+
+def test_with_a_baseline_the_page_is_about_the_change(visit):
+    page = visit(reportgen.evaluate(CHANCES, truth=frame(label=TRUTH, site=SITE), slice=["site"], baseline="new"))
+    expect(page.locator(".verdict:visible")).to_contain_text("old is")
+    broken, mended = (page.locator(".opening .finding:visible a").nth(at) for at in range(2))
+    assert [opened(broken), opened(mended)] == [
+        where(RIGHT["new"] & ~RIGHT["old"]),
+        where(RIGHT["old"] & ~RIGHT["new"]),
+    ]
+    for section in ("mistakes", "confusion", "slices", "classes"):
+        expect(page.locator(f"#{section} :is(.lead, .finding):visible").first).to_contain_text(re.compile("^old "))
+    place = drawn(page, "confusion")
+    expect(place.locator("figcaption:visible")).to_contain_text("old minus new")
+    place.get_by_label("Minus", exact=True).select_option("no model")
+    expect(place.locator("figcaption:visible")).to_contain_text("old: mistakes are orange")
+    assert opened(link_in(page, "slices", "north", 1)) == where((SITE == "north") & (RIGHT["old"] != RIGHT["new"]))

@@ -4,7 +4,15 @@ from collections.abc import Sequence
 
 from reportgen.content.blocks import Block, Cell, Column, PageOnly, Row, Section, Table, Text
 from reportgen.content.context import Context
-from reportgen.content.tables import metric_cells, metric_column, missing_note, model_column, model_table
+from reportgen.content.tables import (
+    candidate_column,
+    gap_cell,
+    metric_cells,
+    metric_column,
+    missing_note,
+    model_column,
+    model_table,
+)
 from reportgen.core.metrics import Metric, equal_by_definition
 from reportgen.wording import counted, listed
 
@@ -37,12 +45,15 @@ def _table(context: Context, caption: str, metrics: Sequence[Metric]) -> Table:
     models, note = context.in_order(context.result.models), missing_note(context, metrics)
     if len(models) > COLUMN_MODELS:
         return model_table(context, caption, models, metrics=metrics, note=note)
-    columns = [Column("Metric", "name"), *(model_column(context.name(m)) for m in models), Column("Meaning", "text")]
-    rows = [
-        Row([Cell(column.heading), *metric_cells(context, metric, models), Cell(aside=column.hint)])
-        for metric, column in zip(metrics, map(metric_column, metrics), strict=True)
-    ]
-    return Table(caption, columns, rows, note, shown=len(rows))
+    columns = [Column("Metric", "name"), *(model_column(context.name(m)) for m in models)]
+    columns += [candidate_column(context)] if context.candidate else []
+    rows = []
+    for metric, column in zip(metrics, map(metric_column, metrics), strict=True):
+        change = [gap_cell(context, metric, context.models[0].change.get(metric.key))] if context.candidate else []
+        rows.append(
+            Row([Cell(column.heading), *metric_cells(context, metric, models), *change, Cell(aside=column.hint)])
+        )
+    return Table(caption, [*columns, Column("Meaning", "text")], rows, note, shown=len(rows))
 
 
 def equal_metrics(context: Context) -> list[list[Metric]]:

@@ -17,7 +17,7 @@ from reportgen.core.summaries.standing import Standing
 
 def _target(context: Context) -> float:
     """An accuracy that the best model does not have on all items: 95%, or one above it that it reaches on some."""
-    best = next(model.answered for model in context.result.models if model.answered)
+    best = next(model.answered for model in context.models if model.answered)
     above = [target for target in TARGETS if target > best.accuracy[-1]] or [TARGETS[-1]]
     preferred = sorted(above, key=lambda target: target < 0.95)
     return next((target for target in preferred if (best.accuracy >= target - 1e-12).any()), preferred[0])

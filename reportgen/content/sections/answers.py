@@ -13,7 +13,7 @@ TIDYING = "Right only once case, spacing, a final full stop and surrounding quot
 
 
 def section(context: Context) -> Section | None:
-    summaries = {model.name: model.answers for model in context.result.models if model.answers}
+    summaries = {model.name: model.answers for model in context.models if model.answers}
     if not summaries:
         return None
     models = [context.standings[name] for name in summaries]

@@ -23,11 +23,11 @@ Curves = Mapping[str, Reliability]  # By model.
 
 def section(context: Context) -> Section | None:
     result, views = context.result, []
-    if risky := [model for model in result.models if model.risks]:
+    if risky := [model for model in context.models if model.risks]:
         return Section("Calibration", risk_calibration.blocks(context, risky, _remarks(context, risky)))
-    if overall := {model.name: model.reliability for model in result.models if model.reliability}:
+    if overall := {model.name: model.reliability for model in context.models if model.reliability}:
         views.append(View(_view(context, overall, None, _scores(context, overall)), "The top answer"))
-    by_class = [model for model in result.models if model.class_reliabilities]
+    by_class = [model for model in context.models if model.class_reliabilities]
     # With no answer to judge, the section opens on the class that the thresholds do.
     opening = hardest_first(by_class[0])[:1] if by_class and not overall else []
     for name in sorted(context.classes, key=lambda name: name.id not in opening) if by_class else []:
@@ -37,7 +37,7 @@ def section(context: Context) -> Section | None:
     if not views:
         return None
     otherwise = ""
-    if not by_class and any(model.are_probabilities for model in result.models):
+    if not by_class and any(model.are_probabilities for model in context.models):
         otherwise = (
             f"This is of all classes together. The page has each class's own for up to {CALIBRATED_CLASSES} classes, "
             f"and {CALIBRATION_CURVES:,} classes times models."

@@ -1,14 +1,18 @@
 """Precision, recall and F1 of each class."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from reportgen.content.blocks import Beside, Block, Column, Figure, Row, Section, Table, View, Views
+from reportgen.content import changes
+from reportgen.content.blocks import Beside, Block, Column, Figure, Row, Section, Table, Text, View, Views
 from reportgen.content.charts import estimates_chart
 from reportgen.content.context import Context
 from reportgen.content.items import decision_cells, items_cell
-from reportgen.content.tables import estimate_cell, name_cell
+from reportgen.content.tables import change_column, estimate_cell, name_cell
 from reportgen.core.arrays import Array
 from reportgen.core.metrics import METRICS
+from reportgen.core.protocol.changes import Change
 from reportgen.core.summaries.standing import Standing
 from reportgen.wording import listed
 
@@ -27,15 +31,16 @@ UNDECIDED = "Raw scores make no decisions without a threshold."
 
 def section(context: Context) -> Section | None:
     result = context.result
-    models = [model for model in result.models if extremes(model)[0]]
+    models = [model for model in context.models if extremes(model)[0]]
     if not models:
         return None
     tabled = models[: max(1, int(PAGE_ROWS * result.settings.room) // min(len(result.classes), TABLE_ROWS))]
     cut = f"The page holds this table for the {len(tabled)} leading models, and the JSON and CSV for all."
     why = cut if len(tabled) < len(models) else "This model has no table here."
     tables = context.by_model(tabled, lambda model: [_table(context, model)], why, "Model")
-    body: Block = Beside([[tables], [_charts(context, models)]], [0.62, 0.38]) if len(result.classes) > 2 else tables
-    lead = context.lead(models, lambda model: _lead(context, model))
+    has_chart = len(result.classes) > 2 and not context.baseline  # A column of changes takes its room, and says more.
+    body: Block = Beside([[tables], [_charts(context, models)]], [0.62, 0.38]) if has_chart else tables
+    lead = context.by_model(models, lambda model: [_opening(context, model)])
     title = "Labels" if result.task == "multilabel" else "Classes"
     return Section(title, [lead, body, *context.left_out(models, UNDECIDED)], letters_aside(context))
 
@@ -52,6 +57,17 @@ def extremes(model: Standing) -> tuple[list[int], list[int]]:
     if np.isnan(recall).all():
         return [], []
     return np.flatnonzero(recall == np.nanmin(recall)).tolist(), np.flatnonzero(recall == np.nanmax(recall)).tolist()
+
+
+def _changes(context: Context, model: Standing) -> dict[int, Change]:
+    """By class, the gravest loss first."""
+    return {own.part: own for own in context.result.changes.get(model.name, ()) if isinstance(own.part, int)}
+
+
+def _opening(context: Context, model: Standing) -> Block:
+    if by_class := _changes(context, model):
+        return changes.lead(context, context.name(model), list(by_class.values()), context.class_noun)
+    return Text(_lead(context, model))
 
 
 def _lead(context: Context, model: Standing) -> str:
@@ -100,10 +116,17 @@ def _table(context: Context, model: Standing) -> Table:
     columns = [Column(noun.capitalize(), "name"), Column("Items")]
     columns += [Column(title, hint=meaning) for title, meaning in COUNTS.items() if has_counts]
     columns += [Column(m.title if m.is_share else "AP", hint=MEANINGS[m.key], unit=m.unit) for m in metrics]
-    rows = []
-    for k in _weakest(context, model.per_class["f1"].value, TABLE_ROWS):
+    rows, order, by_class = [], _weakest(context, model.per_class["f1"].value, TABLE_ROWS), _changes(context, model)
+    if by_class:
+        columns.insert(
+            2, replace(change_column(context), title=f"Change in {next(iter(by_class.values())).metric.phrase}")
+        )
+        losses = [k for k, change in by_class.items() if changes.is_loss(change) and not result.terms.is_ordinal]
+        order = list(dict.fromkeys([*losses, *order]))[:TABLE_ROWS]
+    for k in order:
         counts = (model.counts[:, k] / model.runs).tolist()
         cells = [items_cell(context, sizes[k], ("is", k))]
+        cells += [changes.change_cell(context, name, by_class.get(k), context.smallest_class)] if by_class else []
         cells += decision_cells(context, name, k, [*counts, max(0, result.mass - sum(counts))]) if has_counts else []
         rates = [
             estimate_cell(context, metric, model.per_class[metric.key][k], context.smallest_class) for metric in metrics
@@ -118,5 +141,7 @@ def _table(context: Context, model: Standing) -> Table:
         remarks.append(f"A dash: the {noun} has no true items, or was never predicted.")
     if model.runs > 1:
         remarks.append(f"These are means over {model.runs} runs.")
-    order = "" if result.terms.is_ordinal else ", lowest F1 first"
-    return Table(f"{context.name(model)} by {noun}{order}.", columns, rows, " ".join(remarks))
+    if 0 < len(by_class) < np.count_nonzero(result.class_sizes):
+        remarks.append(f"Changes are given for the {len(by_class):,} that change most.")
+    first = "" if result.terms.is_ordinal else ", losses first" if by_class else ", lowest F1 first"
+    return Table(f"{name} by {noun}{first}.", columns, rows, " ".join(remarks))

@@ -1,6 +1,6 @@
 """What is mistaken for what. With several labels per item: what is added when another is missed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -22,13 +22,14 @@ from reportgen.content.blocks import (
 )
 from reportgen.content.context import Context, named
 from reportgen.content.items import items_cell
+from reportgen.content.sections import confusion_change
 from reportgen.content.sections.classes import letters_aside
+from reportgen.content.sections.confusion_change import NO_CLASS, arrow
 from reportgen.content.tables import count_cell
 from reportgen.core.summaries.confusion import Confusion, Level
 from reportgen.rounding import count
 from reportgen.wording import counted
 
-NO_CLASS = "(no class)"
 RIGHT_SHADE = -0.3
 LISTED = 8
 SIDE_BY_SIDE = 12  # Up to this many classes, two still matrices fit in a row.
@@ -40,13 +41,20 @@ def section(context: Context) -> Section | None:
     matrices = result.levels[0].matrices if result.levels else result.swaps
     if not matrices:
         return None
+    places = {model.name: at for at, model in enumerate(context.models)}
+    matrices = sorted(matrices, key=lambda matrix: places[matrix.model])
     shown = [context.standings[matrix.model] for matrix in matrices]
     is_cut = len(shown) < sum(model.counts is not None for model in result.models)
     why = f"The page holds the matrices of the {len(shown)} leading models." if is_cut else UNDECIDED
     if result.levels:
-        data = {"levels": [_level(context, level) for level in result.levels], "isOrdered": result.terms.is_ordinal}
-        runs = context.about_runs(shown, "counts are summed over them")
-        body: Block = Explorer("confusion", [*still(context, matrices), *runs], data)
+        data = {
+            "levels": [_level(context, level, places) for level in result.levels],
+            "isOrdered": result.terms.is_ordinal,
+        }
+        at_rest = [*still(context, matrices), *context.about_runs(shown, "counts are summed over them")]
+        if [context.name(model) for model in shown[:2]] == [context.candidate, context.baseline]:
+            at_rest = confusion_change.blocks(context, *matrices[:2])
+        body: Block = Explorer("confusion", at_rest, data)
     else:
         swaps = {matrix.model: matrix for matrix in matrices}
         body = context.by_model(
@@ -138,12 +146,6 @@ def _heatmap(context: Context, matrix: Confusion, on_one_scale: Sequence[Confusi
 
 
 def _commonest(context: Context, matrix: Confusion, what: str, heading: str) -> Table:
-    def pair(true: int, said: int) -> Cell:
-        own, other = context.classes[true], context.classes[said] if said < len(context.classes) else None
-        return Cell(
-            f"{own.label} → {other.label if other else NO_CLASS}", f"{own.whole} → {other.whole if other else NO_CLASS}"
-        )
-
     def size(true: int, said: int, mass: float) -> Cell:
         """The explorer takes the place of any table but that of swaps."""
         name, runs = context.names[matrix.model], context.standings[matrix.model].runs
@@ -152,14 +154,14 @@ def _commonest(context: Context, matrix: Confusion, what: str, heading: str) -> 
 
     mistakes = matrix.mistakes[:LISTED].tolist()
     rows = [
-        Row([pair(true, said), size(true, said, mass), Cell(value=mass / mistakes[0][2], tone="bad")])
+        Row([arrow(context, true, said), size(true, said, mass), Cell(value=mass / mistakes[0][2], tone="bad")])
         for true, said, mass, _ in mistakes
     ]
     caption = f"The commonest {what} of {context.names[matrix.model]}{_over_runs(context, matrix)}."
     return Table(caption, [Column(heading, "name"), Column("Items"), Column("", "bar")], rows)
 
 
-def _level(context: Context, level: Level) -> dict[str, Any]:
+def _level(context: Context, level: Level, places: Mapping[str, int]) -> dict[str, Any]:
     """For the explorer."""
     return {
         "name": "Classes" if level.depth is None else f"Level {level.depth}",
@@ -172,6 +174,6 @@ def _level(context: Context, level: Level) -> dict[str, Any]:
                 "rows": matrix.cells["items"].tolist() if context.result.is_weighted else None,
                 "order": matrix.order,
             }
-            for matrix in level.matrices
+            for matrix in sorted(level.matrices, key=lambda matrix: places[matrix.model])
         ],
     }

@@ -55,17 +55,20 @@ def _nothing(context: Context, search: Search) -> str:
         return "There is no search for slices, since the files have no unused column that parts the items."
     models = listed((str(context.names[name]) for name in search.models), 3, "or")
     how = f"loses more to {context.names[search.baseline]}" if search.baseline else "is weaker"
-    return f"The search finds no slice on which {models} {how} than elsewhere, beyond chance."
+    columns = listed((shortened(name, 40) for name in search.columns), 4, "or")
+    return f"The search finds no slice of {columns} on which {models} {how} than elsewhere, beyond chance."
 
 
 def _scope(context: Context, search: Search) -> str:
-    columns, outputs = (listed((shortened(name, 40) for name in own), 6) for own in (search.columns, search.outputs))
+    kinds = search.columns, search.outputs, search.unfit
+    columns, outputs, unfit = (listed((shortened(name, 40) for name in own), 6) for own in kinds)
     whose = f" for the {len(search.models)} leading models" * (
         len(search.models) + bool(search.baseline) < len(context.names)
     )
     sentences = [
         f"Searched{whose}: {columns}{', alone and in pairs' * (len(search.columns) > 1)}." * bool(columns),
         f"Left out as a model's output, or a copy of the truth: {outputs}." * bool(outputs),
+        f"Left out for having too many values, or naming items: {unfit}." * bool(unfit),
         "A slice is proposed on one part of the items and confirmed on the rest. Its figures are of both, and the "
         "search makes them look a little worse." * bool(search.found),
     ]

@@ -19,6 +19,7 @@ from reportgen.content.blocks import (
     View,
     Views,
 )
+from reportgen.content.changes import duel_seen_by, seen_by
 from reportgen.content.context import Context
 from reportgen.content.items import item_set, items_link
 from reportgen.content.tables import gap_cell, metric_column, model_cell, name_cell
@@ -45,9 +46,14 @@ def section(context: Context) -> Section | None:
     if not pairs:
         return None
     duels, views = {(duel.a, duel.b): duel for duel in result.duels}, []
-    for pair in sorted(pairs, key=lambda pair: [context.standings[name].rank for name in pair]):
-        a, b = (context.names[name] for name in pair)
-        views.append(View(_pair(context, pair, by_pair[pair], duels.get(pair)), f"{a} against {b}", [a, b]))
+    places = {model.name: at for at, model in enumerate(context.models)}
+    for pair in sorted(pairs, key=lambda pair: sorted(places[name] for name in pair)):
+        first, second = pair[::-1] if pair[0] == result.settings.baseline else pair
+        tests, duel = [seen_by(test, first) for test in by_pair[pair]], duels.get(pair)
+        a, b = context.names[first], context.names[second]
+        views.append(
+            View(_pair(context, (first, second), tests, duel and duel_seen_by(duel, first)), f"{a} against {b}", [a, b])
+        )
     blocks: list[Block] = [Views("pair", views, "Compare", TOO_MANY if is_crowd else NO_TEST)]
     if len(on_rank := result.comparisons_on(result.rank_by)) > 3:
         blocks.append(_grid(context, on_rank))

@@ -10,7 +10,7 @@ from reportgen.rounding import percent
 
 
 def section(context: Context) -> Section | None:
-    trees = {model.name: model.tree for model in context.result.models if model.tree}
+    trees = {model.name: model.tree for model in context.models if model.tree}
     if not trees:
         return None
     models, accuracy = [context.standings[name] for name in trees], METRICS["accuracy"]

@@ -1,47 +1,64 @@
-"""How often this test set has been looked at."""
+"""How often this test set has been looked at, and how much of the best score may be luck."""
+
+from itertools import accumulate
 
 from reportgen.content.blocks import Beside, Chart, Figure, Section, Series, Text
 from reportgen.content.charts import axis_over, metric_axis
 from reportgen.content.context import Context
+from reportgen.core.protocol.looks import Looks
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.wording import counted, shortened
 
+DRAWN = 200
+
 
 def section(context: Context) -> Section | None:
-    """Absent until the ledger holds an earlier result to set this report's beside."""
+    """Absent until the ledger holds results of two commands. Beside a trend, it is a remark in the appendix."""
     looks, metric = context.result.looks, context.result.rank_by
-    if looks is None or len(looks.new) == len(looks.all):
+    known = {at: value for at, value in enumerate(looks.values) if value is not None} if looks else {}
+    if looks is None or len({looks.all[at].time for at in known}) < 2:
         return None
-    count = len(looks.all)
-    known = [
-        (at, value, best)
-        for at, (value, best) in enumerate(zip(looks.values, looks.best_so_far, strict=True), 1)
-        if value is not None and best is not None
-    ]
-    if len(known) < 2:
-        return None
-    lead = (
-        f"This test set has had {counted(count, 'look')}, over which the best {metric.phrase} gained "
-        f"{context.points(metric, known[-1][2] - known[0][1])} on the first."
-    )
-    luck = f"There is no interval on {metric.phrase} from which to judge how much of that is luck."
+    start = looks.all[next(iter(known))].time
+    first = max((value for at, value in known.items() if looks.all[at].time == start), key=metric.merit)
+    gain = metric.merit(max(known.values(), key=metric.merit)) - metric.merit(first)
+    how = f"has improved by {context.points(metric, gain)}" if gain > 1e-12 else "has not improved"
+    lead = f"This test set has had {counted(len(looks.all), 'look')}. "
+    lead += f"Since the first report on it, the best {metric.phrase} {how}."
+    luck = f"There is no interval on {metric.phrase} from which to judge the part of luck."
     if looks.luck is not None:
         luck = (
-            f"Picking the best of {count:,} equally good results could explain up to "
+            f"Picking the best of {len(looks.all):,} equally good results could be worth up to "
             f"{context.points(metric, looks.luck)}. That takes their errors as independent; similar models gain less."
         )
-    steps = [
-        (x, metric.scale * best)
-        for (at, _, best), (until, _, _) in zip(known, [*known[1:], known[-1]], strict=True)
-        for x in (at, until)
+    if len({point.label for point in looks.trend}) > 1:
+        return Section("Looks", [Text(f"{lead} {luck}")], f"{len(looks.all):,} at this test set")
+    return Section("Looks", [Beside([[Text(f"{lead} {luck}")], [_figure(context, looks, known)]], [0.45, 0.55])])
+
+
+def _figure(context: Context, looks: Looks, known: dict[int, float]) -> Figure:
+    """`known` holds the values that can be compared, by their places among the looks."""
+    metric, count = context.result.rank_by, len(looks.all)
+
+    def better(a: float, b: float) -> float:
+        return max(a, b, key=metric.merit)
+
+    bests = dict(zip(known, accumulate(known.values(), better), strict=True))
+    step = -(-len(known) // DRAWN)
+    drawn = list(known)[::-step][::-1]
+    corners = [
+        (x + 1, metric.scale * bests[at])
+        for at, end in zip(drawn, [*drawn[1:], drawn[-1]], strict=True)
+        for x in (at, end)
     ]
-    names = [shortened(looks.all[at - 1].model, 60) for at, _, _ in known]
+    entries = [looks.all[at] for at in drawn]
+    names = [", ".join(filter(None, [shortened(e.model, 60), shortened(e.label, 40), e.time[:10]])) for e in entries]
     series = [
-        Series([x for x, _ in steps], [best for _, best in steps]),
-        Series([at for at, _, _ in known], [metric.scale * value for _, value, _ in known], style="dots", names=names),
+        Series([x for x, _ in corners], [best for _, best in corners]),
+        Series([at + 1 for at in drawn], [metric.scale * known[at] for at in drawn], style="dots", names=names),
     ]
-    x = axis_over("Look", [1, count], limits=(0, count + 1), whole=True)
-    y = metric_axis(metric, [Estimate(value) for _, value, _ in known])
-    chart = Chart("looks", "The best score so far", x, y, series, height=10)
-    figure = Figure("Each distinct result in the order scored, and the best so far.", [chart])
-    return Section("Looks", [Beside([[Text(f"{lead} {luck}")], [figure]], [0.45, 0.55])])
+    dates = " to ".join(dict.fromkeys(entry.time[:10] for entry in (entries[0], entries[-1])))
+    x = axis_over(f"Look, {dates}", [1, count], limits=(0, count + 1), whole=True)
+    y = metric_axis(metric, [Estimate(own[at]) for at in drawn for own in (known, bests)])
+    which = "Each distinct result" if step == 1 else f"One in {step:,} of the distinct results"
+    caption = f"{which} in the order scored, and the best so far."
+    return Figure(caption, [Chart("looks", "The best score so far", x, y, series, height=10)])

@@ -24,7 +24,7 @@ def section(context: Context) -> Section | None:
     models = [context.standings[name] for name in chosen.mistakes]
 
     def view(model: Standing) -> list[Block]:
-        has_gallery = model.rank <= LEADERS or model.name == context.result.settings.baseline
+        has_gallery = model.rank <= LEADERS or context.name(model) == context.baseline
         gallery = _gallery(context, chosen, answers[model.name]) if has_gallery else None
         return [PageOnly([_sentence(context, chosen, model)]), *filter(None, [gallery])]
 
@@ -41,7 +41,8 @@ def _sentence(context: Context, chosen: Chosen, model: Standing) -> Sentence:
 
     name, wrong, models = context.name(model), chosen.mistakes[model.name], len(chosen.mistakes)
     parts: list[str | Link] = [f"{'The first run of ' * (model.runs > 1)}{name} makes "]
-    parts += [link(wrong, "mistake", ("wrong", name)), " on ", link(context.result.items, "item"), ". "]
+    parts += [link(wrong, "mistake", ("wrong", name)), " on ", link(context.result.items, "item")]
+    parts += [", counting each once, whatever its weight. " if context.result.is_weighted else ". "]
     if models > 1 and chosen.all_wrong:
         who = "every model is" if models == len(context.names) else f"the {models} leading models are all"
         parts += ["On ", link(chosen.all_wrong, "item", ("allWrong",)), f" {who} wrong. "]
@@ -70,7 +71,8 @@ def _gallery(context: Context, chosen: Chosen, answers: Answers) -> Gallery | No
     def card(at: int) -> Card:
         letters = (40 if has_pictures else LETTERS) // max(1, len(excerpts.texts))
         texts = (
-            f"{shortened(column, 24)}: " * (len(excerpts.texts) > 1) + _opening(own[at], max(letters, 20))
+            f"{shortened(column, 24)}: " * (len(excerpts.texts) > 1 or not any(map(str.isalpha, own[at])))
+            + _opening(own[at], max(letters, 20))
             for column, own in excerpts.texts.items()
         )
         sureness = "" if confidence is None else f"{thousandths(confidence[at]) / 10:g}% · "

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
+from reportgen.content import changes
 from reportgen.content.blocks import (
     Beside,
     Block,
@@ -23,6 +24,7 @@ from reportgen.content.grid import grid_cell, turned_if_wide
 from reportgen.content.items import Condition, items_cell
 from reportgen.content.tables import (
     NO_VALUE,
+    candidate_column,
     count_cell,
     estimate_cell,
     gap_cell,
@@ -33,6 +35,7 @@ from reportgen.content.tables import (
     with_best,
 )
 from reportgen.core.metrics import Metric
+from reportgen.core.protocol.changes import Change
 from reportgen.core.protocol.checks import FEW_POSITIVES, SMALL_CLASS
 from reportgen.core.protocol.slices import TINY, Gap, Slice
 from reportgen.core.summaries.standing import Standing
@@ -47,13 +50,9 @@ def section(context: Context) -> Section | None:
     result = context.result
     if not result.slices:
         return None
-    blocks: list[Block] = [context.lead(result.models, lambda model: _lead(context, model))]
+    blocks: list[Block] = [context.by_model(result.models, lambda model: [_opening(context, model)])]
     for parts in _by_column(context):
-        parts = (
-            parts
-            if parts[0].is_ordered
-            else sorted(parts, key=lambda part: _merit(result.rank_by, part, result.models))
-        )
+        parts = _in_order(context, parts)
         blocks += _by_models(context, parts)
         if result.settings.metrics and len(result.headline) > 1:
             views = context.by_model(result.models[:TABLE_MODELS], partial(_by_metrics, context, parts), label="Model")
@@ -62,6 +61,27 @@ def section(context: Context) -> Section | None:
     cut = f"The tables have the {TABLE_MODELS} leading models, and the JSON and CSV all."
     remarks = [*[Text(gaps, "note")] * bool(result.slice_gaps), *context.left_out(result.models[:TABLE_MODELS], cut)]
     return Section("Slices", [*blocks, *remarks])
+
+
+def _changes(context: Context, model: str) -> dict[tuple[str, str], Change]:
+    """By column and value, the gravest loss first."""
+    found = context.result.changes.get(model, ())
+    return {(own.part.column, own.part.value): own for own in found if isinstance(own.part, Slice)}
+
+
+def _opening(context: Context, model: Standing) -> Block:
+    if by_slice := _changes(context, model.name):
+        return changes.lead(context, context.name(model), list(by_slice.values()), f"slice of {TINY} items or more")
+    return Text(_lead(context, model))
+
+
+def _in_order(context: Context, parts: list[Slice]) -> list[Slice]:
+    if parts[0].is_ordered:
+        return parts
+    if context.candidate:
+        places = {key: at for at, key in enumerate(_changes(context, context.candidate.whole))}
+        return sorted(parts, key=lambda part: (part.is_tiny, places.get((part.column, part.value), len(places))))
+    return sorted(parts, key=lambda part: _merit(context.result.rank_by, part, context.result.models))
 
 
 def _by_column(context: Context) -> list[list[Slice]]:
@@ -85,6 +105,11 @@ def _grid(context: Context, parts: Sequence[Slice]) -> Table:
         for own in scores
     ]
     rows = [Row([model_cell(context.name(m)), *own], context.name(m)) for m, *own in zip(models, *cells, strict=True)]
+    if candidate := context.candidate:
+        whole = context.standings[candidate.whole].change.get(metric.key) if metric.target is None else None
+        gaps = (*(part.change.get(candidate.whole) for part in parts), whole)
+        own = (gap_cell(context, metric, gap, fewest)._replace(interval="", ends=None) for gap in gaps)
+        rows.append(Row([Cell(candidate_column(context).title), *own], is_reference=True))
     rows.append(
         Row([Cell("Items"), *map(count_cell, [*(part.mass for part in parts), context.result.mass])], is_reference=True)
     )
@@ -143,9 +168,10 @@ def _fewest(context: Context, column: str) -> int:
 
 def _by_models(context: Context, parts: Sequence[Slice]) -> list[Block]:
     """The ranking metric of every model, as a table and a chart."""
-    metric, models, column = context.result.rank_by, context.result.models, shortened(parts[0].column, 40)
+    metric, models, column = context.result.rank_by, context.models, shortened(parts[0].column, 40)
     is_ordered, tabled = parts[0].is_ordered, context.in_order(models[:TABLE_MODELS])
-    order = "" if is_ordered else f", worst first{' on average' * (len(models) > 1)}"
+    order = ", losses first" if context.candidate else f", worst first{' on average' * (len(models) > 1)}"
+    order = "" if is_ordered else order
     columns = [(model_column(context.name(model)), model, metric) for model in tabled]
     table = _table(context, f"{metric_column(metric).heading}, by {column}{order}.", parts, columns)
 
@@ -157,7 +183,13 @@ def _by_models(context: Context, parts: Sequence[Slice]) -> list[Block]:
     figure = Figure(f"{metric.title} for {which} {column}, with {context.confidence} intervals.", [chart])
     if not drawn:
         return [table]
-    return [Beside([[table], [figure]], [0.55, 0.45])] if len(models) <= BESIDE_MODELS else [figure, table]
+    return (
+        [Beside([[table], [figure]], [0.55, 0.45])]
+        if len(models) + 2 * bool(context.candidate) <= BESIDE_MODELS
+        else [table, figure]
+        if context.candidate
+        else [figure, table]
+    )
 
 
 def _by_metrics(context: Context, parts: Sequence[Slice], model: Standing) -> list[Block]:
@@ -173,23 +205,32 @@ def _table(
     """A row for each slice and one for the largest gap, with a column for each of some models' metrics."""
     result, column = context.result, parts[0].column
     sizes, fewest, rows = ["Items", *["Positives"] * (result.positive is not None)], _fewest(context, column), []
+    candidate = context.candidate if columns[0][2] == result.rank_by else None
+    by_slice = _changes(context, candidate.whole) if candidate else {}
     for part, name in zip(parts, named([part.value or "(empty)" for part in parts]), strict=True):
         cells = [estimate_cell(context, m, part.metrics[model.name][m.key], fewest) for _, model, m in columns]
         if columns[0][2] == result.rank_by:
+            beaten_by = () if candidate else part.beaten_by
             cells = [
-                cell._replace(badge="beats the leader", tone="bad") if model.name in part.beaten_by else cell
+                cell._replace(badge="beats the leader", tone="bad") if model.name in beaten_by else cell
                 for cell, (_, model, _) in zip(with_best(cells, result.rank_by), columns, strict=True)
             ]
+        cells += (
+            [changes.change_cell(context, candidate, by_slice.get((column, part.value)), fewest)] if candidate else []
+        )
         counts = [_size_cell(context, part, part.mass, part.items)]
         if result.positive is not None:
             counts.append(_size_cell(context, part, part.positives or 0, part.positive_items, ("is", result.positive)))
         rows.append(Row([name_cell(name)._replace(aside=_caveat(context, columns[0][2], part)), *counts, *cells]))
     if gaps := {(gap.model, gap.metric): gap for gap in result.slice_gaps if gap.column == column}:
         cells = [_gap_cell(context, gaps.get((model.name, metric))) for _, model, metric in columns]
-        rows.append(Row([Cell("Largest gap"), *[Cell()] * len(sizes), *cells], is_reference=True))
+        rows.append(
+            Row([Cell("Largest gap"), *[Cell()] * len(sizes), *cells, *[Cell()] * bool(candidate)], is_reference=True)
+        )
     estimates = (part.metrics[model.name][metric.key] for part in parts for _, model, metric in columns)
     reasons = listed(dict.fromkeys(str(each.reason) for each in estimates if each.value is None), last="or")
     headings = [Column(shortened(column, 40), "name"), *map(Column, sizes), *(heading for heading, _, _ in columns)]
+    headings += [candidate_column(context)] if candidate else []
     return Table(caption, headings, rows, f"A dash: {reasons}." * bool(reasons))
 
 

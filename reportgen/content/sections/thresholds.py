@@ -37,9 +37,9 @@ COUNTS = ("Caught", "Missed", "False alarms", "Rightly passed")
 
 def section(context: Context) -> Section | None:
     result = context.result
-    scored, room = [model for model in result.models if model.curves], int(PAGE_CURVES * result.settings.room)
+    scored, room = [model for model in context.models if model.curves], int(PAGE_CURVES * result.settings.room)
     offered = hardest_first(scored[0])[:room] if scored else []
-    confident = [model for model in result.models if model.answered]
+    confident = [model for model in context.models if model.answered]
     if not offered:
         remarks = context.left_out(confident, "It takes a confidence.")
         return Section("Thresholds", [*answered.blocks(context, confident), *remarks]) if confident else None

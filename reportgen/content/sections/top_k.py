@@ -12,7 +12,7 @@ WHY = "It takes scores or ranked guesses."
 
 def section(context: Context) -> Section | None:
     result = context.result
-    curves = {model.name: model.top_k.tolist() for model in result.models if model.top_k is not None}
+    curves = {model.name: model.top_k.tolist() for model in context.models if model.top_k is not None}
     if not curves:
         return None
     models, depth = [context.standings[name] for name in curves], max(map(len, curves.values()))

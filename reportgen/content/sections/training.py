@@ -12,7 +12,7 @@ SCALES = {"loss": 1, "accuracy": 100}
 
 
 def section(context: Context) -> Section | None:
-    logs = {model.name: model.history for model in context.result.models if model.history}
+    logs = {model.name: model.history for model in context.models if model.history}
     if not logs:
         return None
     models = [context.standings[name] for name in logs]

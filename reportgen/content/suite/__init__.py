@@ -6,11 +6,12 @@ from functools import partial
 
 from reportgen.content.blocks import Report
 from reportgen.content.context import Context, Presentation, SuiteContext
-from reportgen.content.notices import finding_blocks, finding_notices, gate_notices
+from reportgen.content.gate import gate_notices, gate_rulings
+from reportgen.content.notices import finding_blocks, finding_notices
 from reportgen.content.report import compose
-from reportgen.content.sections import found_slices, trade_offs
+from reportgen.content.sections import found_slices, trade_offs, trend
 from reportgen.content.suite import head_to_head, methods, overview, sheets
-from reportgen.content.suite.verdict import verdict, verdicts
+from reportgen.content.suite.verdict import losses, verdict, verdicts
 from reportgen.version import __version__
 from reportgen.wording import counted, shortened
 
@@ -23,9 +24,11 @@ def compose_suite(context: SuiteContext, asked: Mapping[str, Presentation]) -> R
         title = name if asked[name].title == context.asked.title else asked[name].title
         parts[name] = Context(result, replace(asked[name], title=title), context)
     mean = replace(ranking.metric, title=f"Mean {ranking.metric.phrase}", keeps_capital=False)
+    means = trend.mean_of(mean, list(map(trend.values_of, suite.datasets.values())))
     sections = {
         "leaderboard": overview.section(context),
         "trade-offs": trade_offs.of_scores(context, mean, {model.name: model.mean for model in suite.models}),
+        "trend": trend.of_trend(context, means),
         "head-to-head": head_to_head.section(context),
         "methods": methods.section(context),
         "data-sets": sheets.section(parts),
@@ -37,18 +40,22 @@ def compose_suite(context: SuiteContext, asked: Mapping[str, Presentation]) -> R
         title=shortened(context.asked.title or "Classifier scorecard", 200),
         summary=" · ".join([*sizes, f"ranked by {mean.phrase}"]),
         test_set="",
-        models=list(context.names.values()),
+        models=sorted(context.names.values(), key=lambda name: name != context.baseline),
+        baseline=context.baseline,
         classes=[],
         verdict=verdict(context),
         gate=gate,
+        rulings=gate_rulings(context),
         findings=finding_notices(context),
-        found_slices=[
+        pointers=[line.text for line in losses(context)]
+        + [
             f"In {context.datasets[name]}: {found_slices.in_brief(part)[0]}"
             for name, part in parts.items()
             if part.result.search and part.result.search.found
         ],
         leaderboard=overview.table(context, ranking),
         decisions=None,
+        trend=trend.table(context, means),
         further_tables=[
             replace(overview.table(context, other), name=other.metric.key)
             for other in suite.overviews[1:]

@@ -14,7 +14,7 @@ def section(context: SuiteContext) -> Section | None:
         return None
     views = [
         View([_table(context, model)], context.names[model.name].short, [context.names[model.name]])
-        for model in complete[:ALL_PAIRS_MODELS]
+        for model in sorted(complete, key=lambda own: context.names[own.name] != context.baseline)[:ALL_PAIRS_MODELS]
     ]
     return Section("Head to head", [Views("model", views, "Model", "This model has no table here.")])
 

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
-from reportgen.content.blocks import Verdict, View, Views
+from reportgen.content import changes
+from reportgen.content.blocks import Sentence, Verdict, View, Views
 from reportgen.content.context import SuiteContext
 from reportgen.core.statistics.ranks import datasets_needed
+from reportgen.core.statistics.textbook import holm
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS
 from reportgen.core.summaries.overview import Contest, Placing
 from reportgen.wording import counted, listed
@@ -12,11 +14,13 @@ from reportgen.wording import counted, listed
 
 def verdicts(context: SuiteContext) -> Views:
     """The verdict on all the models, and what to say of the best one or two that are left when others are hidden."""
-    ranking, views = context.result.overviews[0], [View([verdict(context)])]
+    ranking, views = context.result.overviews[0], [View([verdict(context), *losses(context)])]
     leaders = {model.name: model for model in ranking.complete[:ALL_PAIRS_MODELS]}
     for (a, b), contest in ranking.contests.items():
         if b in leaders:
             said = _of_pair(context, leaders[a], contest, [b] * (not contest.separated), "Of the models shown, ")
+            if context.result.settings.baseline in (a, b):
+                said = _of_change(context, b if a == context.result.settings.baseline else a, has_others=False) or said
             views.append(View([said], models=[context.names[a], context.names[b]]))
     views += [View([_alone(context, model)], models=[context.names[model.name]]) for model in ranking.models]
     return Views("leaders", views)
@@ -26,6 +30,8 @@ def verdict(context: SuiteContext) -> Verdict:
     ranking = context.result.overviews[0]
     if not ranking.complete:
         return Verdict("No model has a value on every data set, so none has a mean.", "The table has what there is.")
+    if context.candidate and (change := _of_change(context, context.candidate.whole, has_others=True)):
+        return change
     leader, *rivals = ranking.complete
     if not rivals:
         said, is_only = _alone(context, leader), len(ranking.models) > 1
@@ -34,6 +40,44 @@ def verdict(context: SuiteContext) -> Verdict:
     tied = [model.name for model in rivals if model.tied_with_best]
     opening = f"Of the {len(ranking.complete)} models that have every data set, " * (ranking.complete != ranking.models)
     return _of_pair(context, leader, ranking.contests[leader.name, (tied or [rivals[0].name])[0]], tied, opening)
+
+
+def _of_change(context: SuiteContext, model: str, *, has_others: bool) -> Verdict | None:
+    """None if the two have no means, or no test of them."""
+    ranking, baseline = context.result.overviews[0], context.result.settings.baseline or ""
+    contests = {m.name: own for m in ranking.complete if (own := ranking.contest(m.name, baseline))}
+    if (contest := contests.pop(model, None)) is None or contest.difference is None:
+        return None
+    metric = replace(ranking.metric, title=f"Mean {ranking.metric.phrase}", keeps_capital=False)
+    means = {m.name: context.amount(metric, m.mean.value or 0) for m in ranking.complete}
+    calls = [own.separated * (1 if own.lead * metric.sign > 0 else -1) for own in contests.values() if has_others]
+    detail = (
+        f"On {these(context)} it has {means[model]}, against {means[baseline]}. "
+        f"The range is a {context.confidence} interval. {changes.about_others(context, calls)}"
+    )
+    headline = changes.headline(context, context.names[model], metric, contest.difference, is_real=contest.separated)
+    return Verdict(headline, detail.strip(), on_others(context, contest))
+
+
+def losses(context: SuiteContext) -> list[Sentence]:
+    """The candidate's gravest, by data set. Which are real is judged after Holm's correction over the data sets."""
+    ranking, level = context.result.overviews[0], context.result.settings.confidence
+    if context.candidate is None or _of_change(context, context.candidate.whole, has_others=False) is None:
+        return []
+    name, sign = context.candidate.whole, ranking.metric.sign
+    own = {key: r.standings[name].change.get(ranking.metrics[key].key) for key, r in context.result.datasets.items()}
+    gaps = {key: gap for key, gap in own.items() if gap}
+    is_real = {key: p < 1 - level for key, p in zip(gaps, holm([gap.p_value for gap in gaps.values()]), strict=True)}
+    lost = [key for key, gap in gaps.items() if sign * gap.value < -1e-12]
+    lost.sort(key=lambda key: (not is_real[key], sign * gaps[key].value if is_real[key] else gaps[key].p_value))
+    sentences = []
+    for key in lost[: changes.LOSSES]:
+        metric, gap = ranking.metrics[key], gaps[key]
+        low, high = (context.number(metric, end) for end in sorted((-sign * gap.low, -sign * gap.high)))
+        size = context.points(metric, gap.value)
+        said = f"{context.candidate} loses {size} on {context.datasets[key]} ({low} to {high})"
+        sentences.append(Sentence([said, "." if is_real[key] else ", which is within chance."], "finding"))
+    return sentences
 
 
 def _mean(context: SuiteContext, model: Placing) -> str:

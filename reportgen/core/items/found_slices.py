@@ -43,7 +43,8 @@ class Search:
     models: Sequence[str]
     baseline: str | None
     columns: Sequence[str]
-    outputs: Sequence[str]  # The columns that were left out.
+    outputs: Sequence[str]  # These two are the columns that were left out, as in `Features`.
+    unfit: Sequence[str]
     found: Sequence[FoundSlice]  # Strongest evidence first.
 
 
@@ -79,7 +80,9 @@ def search_slices(models: Sequence[Model], features: Features, metrics: Sequence
             found.append(FoundSlice(model.name, conditions, where, len(index), estimates, change, here, elsewhere, p))
     found.sort(key=lambda own: own.p_adjusted)
     names = [model.name for model in searched]
-    return Search(names, baseline.name if baseline else None, list(columns), [*features.outputs, *outputs], found)
+    return Search(
+        names, baseline.name if baseline else None, list(columns), [*features.outputs, *outputs], features.unfit, found
+    )
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import Array, members
 from reportgen.core.findings import KINDS, Finding
 from reportgen.core.formulas import RATES
 from reportgen.core.metrics import Metric, find_metric, of_class
 from reportgen.core.model import Model
 from reportgen.core.outcomes.thresholds import NUMBER
+from reportgen.core.protocol.slices import TINY
 from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.study import Split
 from reportgen.errors import InputError
-from reportgen.wording import suggestion
+from reportgen.wording import natural_order, suggestion
 
 Evidence = Literal["missed", "inconclusive", "met"]
 WORST_FIRST: tuple[Evidence, ...] = ("missed", "inconclusive", "met")
@@ -25,6 +27,7 @@ class Rule:
     text: str
     metric: Metric
     label: str | None  # A class, or * for each of them.
+    column: str | None  # It must hold on each of this column's slices.
     comparison: str
     bound: float
     relative: bool  # The bound is on the gap to the baseline.
@@ -51,7 +54,11 @@ class Ruling:
     evidence: Evidence
     rule: Rule | None = None  # None for a finding.
     measured: Estimate = Estimate(None)
-    label: str | None = None  # The class that decided.
+    label: str | None = None  # The class that decided,
+    slice: tuple[str, str] | None = None  # and the slice, as its column and value.
+    parts: int = 1  # How many classes and slices were judged,
+    failures: int = 0  # and how many of them failed.
+    skipped: Sequence[str] = ()  # The slices on which the metric is undefined.
     dataset: str | None = None
 
 
@@ -68,11 +75,12 @@ def _parse_rule(text: str, baseline: str | None) -> Rule:
         raise InputError(
             f"{where} has no >= or <=. A shell takes those for redirections, so quote it: 'accuracy>=0.9'."
         )
-    head = re.fullmatch(r"\s*([\w-]+)\s*(?:\[(.+)\])?\s*([<>]=?)(.*)", text)
-    tail = head and re.fullmatch(rf"(baseline)?(?:({NUMBER})(%)?)?", "".join(head[4].lower().split()))
+    head = re.fullmatch(r"\s*([\w-]+)\s*(?:\[(.+)\])?\s*(?:@\s*([^<>]+?))?\s*([<>]=?)(.*)", text)
+    tail = head and re.fullmatch(rf"(baseline)?(?:({NUMBER})(%)?)?", "".join(head[5].lower().split()))
     if not head or not tail or not tail[0] or (tail[1] and tail[2] and tail[2][0] not in "+-"):
         raise InputError(
-            f"{where} is not a rule like 'accuracy>=0.9', 'recall[cat]>=0.8' or 'accuracy>=baseline-0.01'."
+            f"{where} is not a rule like 'accuracy>=0.9', 'recall[cat]>=0.8', 'accuracy@site>=0.8' or "
+            "'accuracy>=baseline-0.01'."
         )
     metric, bound = find_metric(head[1], where), float(tail[2] or 0) / (100 if tail[3] else 1)
     if head[2] and metric.key not in RATES:
@@ -82,7 +90,7 @@ def _parse_rule(text: str, baseline: str | None) -> Rule:
     low, high = metric.limits
     if not (abs(bound) <= high - low if tail[1] else low <= bound <= high):
         raise InputError(f"{where}: {metric.key} lies between {low:g} and {high:g}. Write 90% as 0.9.")
-    return Rule(text, metric, head[2] and head[2].strip(), head[3], bound, bool(tail[1]))
+    return Rule(text, metric, head[2] and head[2].strip(), head[3], head[4], bound, bool(tail[1]))
 
 
 def check_baseline(gate: Gate, baseline: str | None, models: Sequence[str]) -> None:
@@ -93,18 +101,44 @@ def check_baseline(gate: Gate, baseline: str | None, models: Sequence[str]) -> N
 
 
 def judge(
-    gate: Gate, models: Sequence[Model], baseline: str | None, classes: Sequence[str], sizes: Array, confidence: float
+    gate: Gate, models: Sequence[Model], baseline: str | None, split: Split, classes: Sequence[str], confidence: float
 ) -> list[Ruling]:
-    """A ruling per rule and model. For every class at once, it is the worst class's."""
-    base = next((model for model in models if model.name == baseline), None)
-    checked = [model for model in models if model is not base]
+    """A ruling per rule and model. For every class or slice at once, it is the worst one's."""
+    base, sizes = (
+        next((model for model in models if model.name == baseline), None),
+        split.items.class_sizes(len(classes)),
+    )
     level, rulings = 2 * confidence - 1, []  # Each end of this interval is a one-sided bound.
     for rule in gate.rules:
-        targets = _targets(rule, classes, sizes)
-        for model in checked:
-            each = [_rule(rule, gate.mode, model, _measure(model, base, m, rule, level), name) for name, m in targets]
-            rulings.append(min(each, key=_severity))
+        targets, slices = _targets(rule, classes, sizes), _slices(rule, split)
+        for model in (model for model in models if model is not base):
+            each = []
+            for place, index in slices.items():
+                ours, theirs = (own and (own if index is None else own.take(index)) for own in (model, base))
+                measured = ((label, _measure(ours or model, theirs, metric, rule, level)) for label, metric in targets)
+                each += [replace(_rule(rule, gate.mode, model, own, label), slice=place) for label, own in measured]
+            rulings.append(_summed_up(each, rule, model))
     return rulings
+
+
+def _slices(rule: Rule, split: Split) -> dict[tuple[str, str] | None, Array | None]:
+    """The items of each slice that is large enough, or for a rule on the whole test set None."""
+    if rule.column is None:
+        return {None: None}
+    column, values = next((name, own.values) for name, own in split.slices.items() if rule.column in own.asked_as)
+    parts = zip(values.names, members(values.codes, len(values.names)), strict=True)
+    return {(column, value): index for value, index in parts if len(index) >= TINY}
+
+
+def _summed_up(each: Sequence[Ruling], rule: Rule, model: Model) -> Ruling:
+    judged = [own for own in each if own.slice is None or own.measured.value is not None]
+    skipped = {own.slice[1] for own in each if own.slice} - {own.slice[1] for own in judged if own.slice}
+    if not judged:
+        why = each[0].measured.reason if each else f"no slice has {TINY} items"
+        judged = [_rule(rule, "value", model, Estimate(None, reason=why), None)]
+    failures = sum(not own.passed for own in judged)
+    names = sorted(skipped, key=natural_order)
+    return replace(worst_of(judged), parts=len(judged), failures=failures, skipped=names)
 
 
 def judge_findings(gate: Gate, findings: Sequence[Finding]) -> list[Ruling]:
@@ -146,6 +180,10 @@ def _rule(rule: Rule, mode: str, model: Model, measured: Estimate, label: str | 
         evidence = "missed"
     passed = {"value": rule.holds(measured.value), "strict": evidence == "met", "lenient": evidence != "missed"}[mode]
     return Ruling(rule.text, model.name, passed, evidence, rule, measured, label)
+
+
+def worst_of(rulings: Sequence[Ruling]) -> Ruling:
+    return min(rulings, key=_severity)
 
 
 def _severity(ruling: Ruling) -> tuple[bool, int, float]:

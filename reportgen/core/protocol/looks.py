@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from statistics import fmean
 
 import numpy as np
 
@@ -13,30 +13,66 @@ from reportgen.core.findings import Finding
 from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Outcome
-from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.textbook import expected_maximum, quantile
 from reportgen.core.study import Identity, Items
 from reportgen.wording import counted
 
+MATTERS = 0.75  # Luck of this share of the interval's half-width is worth a warning.
+
 
 @dataclass(frozen=True)
-class Look:
-    """One distinct result on a test set."""
+class Entry:
+    """A line of the ledger: one run's result on one test set."""
 
+    time: str
+    test_set: str
     digest: str
     model: str
     metrics: Mapping[str, float]
-    weighting: str = ""  # Values can stand side by side only where this is equal.
+    dataset: str = ""
+    weighting: str = ""  # Values can stand side by side only where this is equal,
+    positive: str = ""  # and this digest of the positive class, which early entries lack.
+    label: str = ""
+    run: int = 1
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Its entries, and what new ones are marked with."""
+
+    entries: Sequence[Entry]
+    time: str
+    label: str = ""
+    dataset: str = ""
+
+    def on(self, fingerprint: str) -> list[Entry]:
+        """Data sets of a suite may have one fingerprint, as copies of a test set under several distortions do."""
+        return [
+            entry
+            for entry in self.entries
+            if entry.test_set == fingerprint and (not self.dataset or entry.dataset in ("", self.dataset))
+        ]
+
+
+@dataclass(frozen=True)
+class TrendPoint:
+    """One model under one label. Over several runs, its metrics are means."""
+
+    label: str
+    time: str
+    model: str
+    metrics: Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class Looks:
-    all: Sequence[Look]  # Oldest first.
-    new: Sequence[Look]
-    unreported: int  # Earlier ones that this report leaves out.
-    values: Sequence[float | None]  # Each one's ranking metric,
-    best_so_far: Sequence[float | None]
+    all: Sequence[Entry]  # The first entry of each distinct result, oldest first.
+    values: Sequence[float | None]  # Each one's ranking metric, if it can be compared.
+    new: Sequence[Entry]  # For the ledger, of every split.
+    unreported: int  # Earlier results that this report leaves out.
     luck: float | None  # What the best of this many equally good, independent results gains by chance.
+    luck_matters: bool
+    trend: Sequence[TrendPoint]
 
 
 def digest(run: Outcome, order: Array | None) -> str:
@@ -90,36 +126,105 @@ def _stored_key(metric: Metric, run: Outcome, order: Array | None) -> str:
     return f"{key} {_summary(np.sort(costs.costs, axis=None), None)}"
 
 
-def count_looks(
-    earlier: Sequence[Look], models: Sequence[Model], identity: Identity, metrics: Sequence[Metric], rank_by: Metric,
-    best: Estimate, level: float,
-) -> Looks:  # fmt: skip
-    seen = {look.digest: look for look in reversed(earlier)}
-    seen = {look.digest: seen[look.digest] for look in earlier}
-    known, current, weighting = len(seen), set(), weighting_digest(models[0].items, identity.order)
-    keys = {metric.key: _stored_key(metric, models[0].runs[0], identity.order) for metric in metrics}
+def entries_of(
+    ledger: Ledger, models: Sequence[Model], identity: Identity, classes: Sequence[str], metrics: Sequence[Metric]
+) -> list[Entry]:
+    """One for each run of some models on a split."""
+    first = models[0].runs[0]
+    keys = {metric: _stored_key(metric, first, identity.order) for metric in metrics}
+    k, weighting = first.setup.positive, weighting_digest(first.items, identity.order)
+    positive = "" if k is None else hashlib.sha256(classes[k].casefold().encode()).hexdigest()[:8]
+    blank = Entry(ledger.time, identity.fingerprint, "", "", {}, ledger.dataset, weighting, positive, ledger.label)
+    entries = []
     for model in models:
-        for run in model.runs:
-            current.add(key := digest(run, identity.order))
-            alone = Model(model.name, [run])
-            values = {keys[metric.key]: value for metric in metrics if (value := alone.value(metric)) is not None}
-            look = seen.setdefault(key, Look(key, model.name, values, weighting))
-            seen[key] = replace(look, metrics=values | dict(look.metrics))
-    looks = list(seen.values())
-    scores = [look.metrics.get(keys[rank_by.key]) if look.weighting == weighting else None for look in looks]
+        for number, run in enumerate(model.runs, 1):
+            alone = model if len(model.runs) == 1 else Model(model.name, [run])
+            values = {key: value for metric, key in keys.items() if (value := alone.value(metric)) is not None}
+            own = digest(run, identity.order)
+            entries.append(replace(blank, digest=own, model=model.name, metrics=values, run=number))
+    return entries
 
-    def better(best: float | None, score: float | None) -> float | None:
-        return max((value for value in (best, score) if value is not None), key=rank_by.merit, default=None)
 
-    luck = None
+def unrecorded(ledger: Ledger, entries: Sequence[Entry]) -> list[Entry]:
+    """Without a label, the results that are new. With one, those of each model whose last it does not repeat."""
+    earlier = ledger.on(entries[0].test_set)
+    if not ledger.label:
+        known = {entry.digest for entry in earlier}
+        return [entry for entry in _firsts(entries) if entry.digest not in known]
+
+    def results(runs: Sequence[Entry]) -> list[tuple[str, str]]:
+        return sorted((entry.digest, entry.positive) for entry in runs)
+
+    last = {runs[0].model: results(runs) for runs in _by_model(earlier) if runs[0].label == ledger.label}
+    return [entry for runs in _by_model(entries) if results(runs) != last.get(runs[0].model) for entry in runs]
+
+
+def _firsts(entries: Sequence[Entry]) -> list[Entry]:
+    firsts: dict[str, Entry] = {}
+    for entry in entries:
+        firsts.setdefault(entry.digest, entry)
+    return list(firsts.values())
+
+
+def _by_model(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """The runs of each model that one command recorded under a label."""
+    found: list[list[Entry]] = []
+    for entry in (entry for entry in entries if entry.label):
+        if found and entry.run > 1 and (found[-1][0].time, found[-1][0].model) == (entry.time, entry.model):
+            found[-1].append(entry)
+        else:
+            found.append([entry])
+    return found
+
+
+def count_looks(
+    ledger: Ledger, current: Sequence[Entry], others: Sequence[Sequence[Entry]], leader: Model, identity: Identity,
+    metrics: Sequence[Metric], rank_by: Metric, level: float,
+) -> Looks:  # fmt: skip
+    """`current` holds this report's entries on the ranked split, and `others` those on each other split."""
+    run, new = leader.runs[0], unrecorded(ledger, current)
+    entries = [*ledger.on(identity.fingerprint), *new]
+    keys = {metric.key: _stored_key(metric, run, identity.order) for metric in metrics}
+    share = None if run.setup.positive is None else run.weighting.mean(run.positives[:, 0])
+
+    def comparable(entry: Entry) -> dict[str, float]:
+        is_alike = entry.weighting == current[0].weighting and _has_positive(entry, current[0].positive, share)
+        return {key: entry.metrics[stored] for key, stored in keys.items() if is_alike and stored in entry.metrics}
+
+    looks = _firsts(entries)
+    latest = {entry.digest: values for entry in (*entries, *current) if (values := comparable(entry))}
+    best, luck = leader.estimate(rank_by, level), None
+    in_intervals = expected_maximum(len(looks)) / quantile(level)
     if best.low is not None and best.high is not None:
-        luck = expected_maximum(len(looks)) * (best.high - best.low) / 2 / quantile(level)
-    return Looks(looks, looks[known:], len(seen.keys() - current), scores, list(accumulate(scores, better)), luck)
+        luck = in_intervals * (best.high - best.low) / 2
+    return Looks(
+        all=looks,
+        values=[latest.get(look.digest, {}).get(rank_by.key) for look in looks],
+        new=[*new, *(entry for own in others for entry in unrecorded(ledger, own))],
+        unreported=len({look.digest for look in looks} - {entry.digest for entry in current}),
+        luck=luck,
+        luck_matters=in_intervals >= MATTERS,
+        trend=[point for runs in _by_model(entries) if (point := _point(runs[0], list(map(comparable, runs))))],
+    )
+
+
+def _has_positive(entry: Entry, positive: str, share: float | None) -> bool:
+    """An entry that names no positive class is known by its rates, which give its accuracy only at the right share."""
+    if entry.positive or share is None or not {"accuracy", "recall", "specificity"} <= entry.metrics.keys():
+        return entry.positive in ("", positive)
+    expected = share * entry.metrics["recall"] + (1 - share) * entry.metrics["specificity"]
+    return abs(entry.metrics["accuracy"] - expected) < 1e-6
+
+
+def _point(first: Entry, runs: Sequence[Mapping[str, float]]) -> TrendPoint | None:
+    means = {key: fmean(own[key] for own in runs) for key in runs[0] if all(key in own for own in runs)}
+    return TrendPoint(first.label, first.time, first.model, means) if means else None
 
 
 def look_findings(looks: Looks) -> list[Finding]:
     message = (
         f"The ledger holds {counted(len(looks.all), 'result')} on this test set, and this report leaves out "
-        f"{looks.unreported:,} of them. The best of many looks is flattered by luck."
+        f"{looks.unreported:,} of them. "
     )
-    return [Finding("test-set-reused", message)] if looks.unreported else []
+    message += "The best of so many is flattered by luck." if looks.luck_matters else "So few leave little to luck."
+    return [Finding("test-set-reused", message, is_minor=not looks.luck_matters)] if looks.unreported else []

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Slice:
     rarest: tuple[int, int] | None  # The class with the fewest items, and how many. Of over two, one that it has.
     is_ordered: bool  # The column's values are numbers or bins of them, and come in that order.
     metrics: Scores
+    change: Mapping[str, Difference] = field(default_factory=dict)  # By model: on the first metric, minus the baseline.
     beaten_by: Sequence[str] = ()  # The models that really beat the leader here.
 
     @property
@@ -52,7 +53,11 @@ class Gap:
 
 
 def slice_models(
-    models: Sequence[Model], columns: Mapping[str, Slicing], metrics: Sequence[Metric], level: float
+    models: Sequence[Model],
+    columns: Mapping[str, Slicing],
+    metrics: Sequence[Metric],
+    baseline: str | None,
+    level: float,
 ) -> tuple[list[Slice], list[Gap]]:
     """The leader is the first model, and the first metric is the one on which it may be beaten."""
     setup, slices, gaps, trials = models[0].runs[0].setup, [], [], []
@@ -63,7 +68,8 @@ def slice_models(
         joint_level, joint = 1 - (1 - level) / max(1, math.comb(large, 2)), {}  # Bonferroni's.
         for value, index in setup.workers.track("Slicing", parts, len(parts)):
             leader, *rivals = taken = [model.take(index) for model in models]
-            slices.append(_slice(column, value, slicing, leader, _scores(taken, metrics, level)))
+            part = _slice(column, value, slicing, leader, _scores(taken, metrics, level))
+            slices.append(replace(part, change=_changes(taken, baseline, metrics[0], level)))
             if not slices[-1].is_tiny:
                 joint[value] = slices[-1].metrics if large < 3 else _scores(taken, metrics, joint_level)
                 found = ((rival.name, leader.against(rival, metrics[0], level)) for rival in rivals)
@@ -77,6 +83,11 @@ def slice_models(
 
 def _scores(models: Sequence[Model], metrics: Sequence[Metric], level: float) -> Scores:
     return {model.name: {metric.key: model.estimate(metric, level) for metric in metrics} for model in models}
+
+
+def _changes(models: Sequence[Model], baseline: str | None, metric: Metric, level: float) -> dict[str, Difference]:
+    base = next((model for model in models if model.name == baseline), None)
+    return {m.name: gap for m in models if base and m is not base and (gap := m.against(base, metric, level))}
 
 
 def _slice(column: str, value: str, slicing: Slicing, model: Model, scores: Scores) -> Slice:

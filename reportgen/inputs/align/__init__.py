@@ -117,7 +117,8 @@ def _with_asked_columns(split: Split, sheets: Sequence[Sheet], options: Options)
     if options.items or options.find_slices:
         check_paired(sheets, "the items")
     content = content_of(sheets, split.identity, options)
-    features = features_of(sheets, content.texts if content else {}) if options.find_slices else None
+    texts = content.texts if content else {}
+    features = features_of(sheets, texts, is_anonymous=options.anonymous) if options.find_slices else None
     return replace(split, slices=slices_of(options.slice, sheets), features=features, content=content)
 
 

@@ -67,7 +67,9 @@ class FileContent:
             f"Of the {counted(len(pictures), 'picture')} that the report looked for, {len(lacking):,} "
             f"{'is' if len(lacking) == 1 else 'are'} missing, broken or outside the folder."
         )
-        return [Finding("images-skipped", message, examples=self.identity.names_of(items[lacking[:3]]))]
+        cure = "With --images, the ids must name the files. Another column can be the id: --column id=NAME."
+        examples = self.identity.names_of(items[lacking[:3]])
+        return [Finding("images-skipped", message, examples=examples, cure=cure * (len(lacking) == len(pictures)))]
 
 
 def _cut(column: pl.Series) -> list[str]:

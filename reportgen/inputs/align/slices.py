@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -28,14 +29,19 @@ BINNED_VALUES = 20  # A numeric column with more distinct values than this is bi
 
 
 def slices_of(texts: Sequence[str], sheets: Sequence[Sheet]) -> dict[str, Slicing]:
-    """By their columns' names. A column that is sliced in two ways goes by the flag's text the second time."""
-    known, found = [name for sheet in sheets for name in sheet.table.columns], {}
+    """By their columns' names. A column that is sliced in two ways goes by the flag's text where it is cut."""
+    known, found = [name for sheet in sheets for name in sheet.table.columns], dict[str, Slicing]()
     for text in dict.fromkeys(texts):
         check_paired(sheets, "slices")
         (*others, last), cuts = asked_slice(text, known)
         parts = [*(_slicing(name, [], sheets, text) for name in others), _slicing(last, cuts, sheets, text)]
         name = ",".join(name for name, _ in parts)
-        found[text if cuts and name in found else name] = _crossed([slicing for _, slicing in parts], text)
+        name = text if cuts and name in found else name
+        if name in found and any(asked_slice(own, known).cuts for own in found[name].asked_as):
+            earlier = found.pop(name)
+            found[earlier.asked_as[0]] = earlier
+        spellings = [*(found[name].asked_as if name in found else ()), text]
+        found[name] = replace(_crossed([slicing for _, slicing in parts], text), asked_as=spellings)
     return found
 
 
@@ -82,13 +88,17 @@ def _cut(values: Array, cuts: Sequence[float]) -> Coded:
 
 def binned(values: Array, quantiles: Sequence[float]) -> Slicing:
     """Right-closed bins that end at about these quantiles. What is not finite is the empty value."""
-    is_known = np.isfinite(values := values.astype(float, copy=False))
-    edges = np.unique(np.quantile(values[is_known], quantiles, method="lower"))
+    values = values.astype(float, copy=False)
+    edges = np.unique(np.quantile(values[np.isfinite(values)], quantiles, method="lower"))
     digits = next(n for n in range(3, 18) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges))
     edges = np.array([float(f"{edge:.{digits}g}") for edge in edges])  # The bins are cut where their names say.
-    ends = [f"{edge:.15g}" for edge in edges]
+    return in_bins(values, edges, [f"{edge:.15g}" for edge in edges])
+
+
+def in_bins(values: Array, edges: Array, ends: Sequence[str]) -> Slicing:
+    """`ends` are the edges in words."""
     names = [f"up to {ends[0]}", *(f"over {a}, up to {b}" for a, b in pairwise(ends)), f"over {ends[-1]}", ""]
-    codes = np.where(is_known, edges.searchsorted(values), len(names) - 1).astype(np.uint8)
+    codes = np.where(np.isfinite(values), edges.searchsorted(values), len(names) - 1).astype(np.uint8)
     return Slicing(Coded(codes, names), is_ordered=True, edges=ends)
 
 

@@ -130,7 +130,9 @@ def _check_flags(options: Options, tables: Sequence[Table]) -> None:
             raise InputError(f"--column: there is no role {role!r}. {suggestion(role, ROLES)}")
     known = dict.fromkeys(name for table in tables for name in (table.origin[0] if table.origin else table).columns)
     mentioned = [(f"--column {role}={name}", name) for role, name in options.column if name]
-    mentioned += [(f"--slice {text}", name) for text in options.slice for name in asked_slice(text, known).columns]
+    for text in options.slice:
+        flag = next((f"--require {rule!r}" for rule in options.require if f"@{text}" in rule), f"--slice {text}")
+        mentioned += [(flag, name) for name in asked_slice(text, known).columns]
     mentioned += [("--cost" if options.cost else "--threshold", name) for name in cost_columns(options)]
     mentioned += [(f"--show {name}", name) for name in options.show if not shown_columns(name, known)]
     for flag, pattern in mentioned:

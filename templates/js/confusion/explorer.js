@@ -25,7 +25,9 @@ export function exploreConfusion(live, { levels, isOrdered }, page) {
   let scene;
 
   const chooser = menu("Model", (/** @type {number} */ model) => store.set({ model }));
-  const subtracted = menu("Minus", (/** @type {number} */ minus) => store.set({ minus }));
+  const subtracted = menu("Minus", (/** @type {number} */ minus) =>
+    store.set({ minus: minus ?? (report.baseline === null ? null : -1) }),
+  );
   const depth = menu("Level", (/** @type {number} */ level) => store.set({ level }));
   const modes = segments("Show", MODES, (mode) => store.set({ mode }));
   const seek = (/** @type {number} */ k) => (levelOf(store.state).classes ? { ancestor: k } : { classId: k });
@@ -81,7 +83,11 @@ export function exploreConfusion(live, { levels, isOrdered }, page) {
     const level = levelOf(state);
     const [classes, offered] = [level.classes ?? report.classes, level.matrices.map(({ model }) => model)];
     const [subject, shown] = [subjectOf(offered, state), shownOf(offered, state)];
-    const [own, rival] = [matrixOf(level, subject), state.minus === subject ? undefined : matrixOf(level, state.minus)];
+    const minus = state.minus ?? report.baseline;
+    const [own, rival] = [
+      matrixOf(level, subject),
+      minus === subject || !shown.includes(minus) ? undefined : matrixOf(level, minus),
+    ];
     const asked = level.classes ? state.ancestor : state.classId;
     const sought = classes[asked] ? asked : null;
 

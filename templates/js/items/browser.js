@@ -51,9 +51,10 @@ function wordsOf(table, models, at) {
 function extentOf(table, { places, isWhole }, total) {
   const bare = places.filter((at) => table.lacksContent(at)).length;
   const what = table.data.pictures.length ? "picture" : "text";
+  const { weights } = table.data;
   const isCut = total === undefined ? !isWhole : places.length < total;
   const size = !isCut
-    ? `${counted(places.length, "item")}.`
+    ? `${counted(places.length, "item")}${weights ? `, weighing ${count(places.reduce((sum, at) => sum + weights[at], 0))}` : ""}.`
     : total === undefined
       ? `${counted(places.length, "item")}, and there may be more that the page has no room for.`
       : `The page has room for ${count(places.length)} of these ${counted(total, "item")}.`;

@@ -80,6 +80,12 @@ export function asGrid(columns, places) {
   ];
 }
 
+/** A narrow screen has no row of headings, so each cell carries its own. @param {HTMLElement} cell @param {string | Node} heading */
+function labelled(cell, heading) {
+  cell.dataset.heading = typeof heading === "string" ? heading : heading.textContent;
+  return cell;
+}
+
 /** @param {Columns} columns @param {number[]} places */
 export function asList(columns, places) {
   const { table, models, isSuspect } = columns;
@@ -105,7 +111,7 @@ export function asList(columns, places) {
     ...models.map((model) => part(named(model.mark, model.label), (at) => answerOf(columns, model, at))),
   ];
   const head = make("tr", {}, ...parts.map(([heading]) => make("th", { scope: "col" }, heading)));
-  const rows = places.map((at) => make("tr", {}, ...parts.map(([, cell]) => cell(at))));
+  const rows = places.map((at) => make("tr", {}, ...parts.map(([heading, cell]) => labelled(cell(at), heading))));
   return [make("table", {}, make("thead", {}, head), make("tbody", {}, ...rows))];
 }
 
@@ -121,7 +127,9 @@ export function asCsv({ table, models, scoredClass, isSuspect }, places) {
     part("truth", (at) => names[truth[at]]),
     part("weight", (at) => weights[at], weights),
     ...texts.map(([column, own]) => part(column, (at) => own[at])),
-    ...slices.map(([column, values, codes]) => part(column, (at) => values[codes[at]])),
+    ...slices.map(([column, values, codes]) =>
+      part(texts.some(([shown]) => shown === column) ? `${column} (slice)` : column, (at) => values[codes[at]]),
+    ),
     part("suggested", (at) => table.suspects.get(at).suggested, isSuspect),
     part("suspicion", (at) => table.suspects.get(at).suspicion, isSuspect),
     ...models.flatMap(({ id, whole }) => [

@@ -1,4 +1,4 @@
-// What the state means for a part of the page. Lists of models hold ids, best first.
+// What the state means for a part of the page. Lists of models hold ids, with the report's subject first.
 
 /** @param {number[]} models @param {State} state */
 export function shownOf(models, state) {

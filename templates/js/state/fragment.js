@@ -19,6 +19,7 @@ export function toFragment(state, { models, classes }) {
     if (key === "hidden" && shown.length < state.hidden.length)
       return (shown[0] ? shown : [""]).map((name) => ["show", name]);
     if (key === "hidden") return state.hidden.map((id) => ["hide", nameOf(id)]);
+    if (key === "minus" && state.minus < 0) return [[key, ""]];
     if (key === "model" || key === "minus" || key === "pair") return [state[key]].flat().map((id) => [key, nameOf(id)]);
     if (key === "classId") return [["class", classes[state.classId].whole]];
     return [[key, String(state[key])]];
@@ -44,7 +45,7 @@ export function fromFragment(fragment, { models, classes, datasets = [] }) {
     dataset: datasets.includes(given.get("dataset")) ? given.get("dataset") : null,
     hidden: hasShown ? models.map(({ id }) => id).filter((id) => !shown.includes(id)) : [...new Set(idsOf("hide"))],
     model: idsOf("model")[0] ?? null,
-    minus: idsOf("minus")[0] ?? null,
+    minus: idsOf("minus")[0] ?? (given.get("minus") === "" ? -1 : null),
     pair: pair.length === 2 && pair[0] !== pair[1] ? pair : null,
     classId: idsOf("class", classes)[0] ?? null,
     tab: given.get("tab"),

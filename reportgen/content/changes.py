@@ -1,0 +1,157 @@
+"""A candidate against its baseline: the verdict, what it breaks and mends, and its largest losses."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportgen.content.blocks import Cell, Link, Name, Sentence, Tone, Verdict
+from reportgen.content.context import Context, Wording
+from reportgen.content.items import Condition, item_set, items_link
+from reportgen.content.tables import NO_VALUE, gap_cell
+from reportgen.core.metrics import Metric
+from reportgen.core.protocol.changes import Change
+from reportgen.core.protocol.slices import Slice
+from reportgen.core.statistics.differences import Difference
+from reportgen.core.summaries.head_to_head import Duel
+from reportgen.core.summaries.leaderboard import Comparison
+from reportgen.wording import counted, listed, shortened
+
+LOSSES = 3
+
+
+def seen_by(comparison: Comparison, model: str) -> Comparison:
+    """With that model as its first side."""
+    if comparison.a == model:
+        return comparison
+    only_right = comparison.only_right and comparison.only_right[::-1]
+    return replace(comparison, a=model, b=comparison.a, difference=-comparison.difference, only_right=only_right)
+
+
+def duel_seen_by(duel: Duel, model: str) -> Duel:
+    if duel.a == model:
+        return duel
+    gains = [(k, -gain) for k, gain in duel.gains]
+    return replace(duel, a=model, b=duel.a, only_a=duel.only_b, only_b=duel.only_a, gains=gains)
+
+
+def headline(context: Wording, name: Name, metric: Metric, gap: Difference, *, is_real: bool) -> str:
+    """`gap` is the model's value minus the baseline's."""
+    baseline, gain = context.baseline, metric.sign * gap.value
+    if abs(gain) < 1e-12:
+        return f"{name} is level with {baseline} in {metric.phrase}."
+    side = metric.sign * (1 if gain > 0 else -1)
+    low, high = (context.number(metric, end) for end in sorted((side * gap.low, side * gap.high)))
+    size = f"{context.points(metric, gain)} {'better' if gain > 0 else 'worse'} than {baseline} in {metric.phrase}"
+    return f"{name} is {size} ({low} to {high}){'' if is_real else ', which is within chance'}."
+
+
+def about_others(context: Wording, calls: Sequence[int]) -> str:
+    """`calls` has, for each other candidate, 1 if it is really better than the baseline, −1 if worse, and else 0."""
+    words = {1: f"better than {context.baseline}", -1: f"worse than {context.baseline}", 0: "within chance of it"}
+    if len(calls) == 1:
+        return f"The other model is {words[calls[0]].replace(' it', f' {context.baseline}')}."
+    words[0] = words[0] if any(calls) else f"within chance of {context.baseline}"
+    counts = [
+        f"{calls.count(call)} {'is' if calls.count(call) == 1 else 'are'} {words[call]}"
+        for call in words
+        if call in calls
+    ]
+    return f"Of the {len(calls)} other models, {listed(counts)}." if calls else ""
+
+
+def verdict(context: Context, name: Name, *, has_others: bool) -> Verdict | None:
+    """None where the ranking metric has no test of the two."""
+    result, metric, baseline = context.result, context.result.rank_by, context.baseline
+    assert baseline
+    tests = [
+        seen_by(test, test.b if test.a == baseline.whole else test.a)
+        for test in result.comparisons
+        if baseline.whole in (test.a, test.b)
+    ]
+    own = {test.metric: test for test in tests if test.a == name.whole}
+    if not (test := own.pop(metric, None)):
+        return None
+    ours, theirs = (
+        context.amount(metric, context.standings[m.whole].metrics[metric.key].value or 0) for m in (name, baseline)
+    )
+    sentences = [f"Its {metric.phrase} is {ours}, against {theirs}."]
+    if abs(test.difference.value) >= 1e-12:
+        sentences.append(f"The range is a {context.confidence} interval.")
+    if not test.separated and test.difference.p_value < 1 - result.settings.confidence:
+        sentences[-1] = sentences[-1].removesuffix(".") + ", and the call allows for every pair of models."
+    for call, word in ((-1, "worse"), (1, "better")):
+        if call != _call(test) and (others := [m.phrase for m, other in own.items() if _call(other) == call]):
+            sentences.append(f"It is really {word} in {listed(others)}.")
+    calls = [_call(other) for other in tests if other.metric == metric and other.a != name.whole and has_others]
+    said = headline(context, name, metric, test.difference, is_real=test.separated)
+    return Verdict(said, " ".join(filter(None, [*sentences, about_others(context, calls)])))
+
+
+def _call(test: Comparison) -> int:
+    return 0 if not test.separated else 1 if test.difference.value * test.metric.sign > 0 else -1
+
+
+def sentences(context: Context, name: Name | None = None) -> list[Sentence]:
+    """What a model, or else the candidate, breaks and mends, and where it loses most."""
+    name, baseline = name or context.candidate, context.baseline
+    if name is None or baseline is None or verdict(context, name, has_others=False) is None:
+        return []
+    duels = [duel_seen_by(d, name.whole) for d in context.result.duels if {d.a, d.b} == {name.whole, baseline.whole}]
+    losses = [change for change in context.result.changes.get(name.whole, ()) if is_loss(change)][:LOSSES]
+    return [*(_broken(context, duel) for duel in duels), *(loss_sentence(context, name, own, "It") for own in losses)]
+
+
+def is_loss(change: Change) -> bool:
+    """One on a slice of a few items says nothing."""
+    return change.loss > 1e-12 and not (isinstance(change.part, Slice) and change.part.is_tiny)
+
+
+def _broken(context: Context, duel: Duel) -> Sentence:
+    a, b = context.names[duel.a], context.names[duel.b]
+    subject = "In their first runs, it" if any(context.standings[name].runs > 1 for name in (duel.a, duel.b)) else "It"
+    if not duel.only_a and not duel.only_b:
+        return Sentence([f"{subject} is right on just the same items as {b}."], "finding")
+    broken = items_link(context, duel.only_b, ("wrong", a), ("right", b), noun="item")
+    mended = items_link(context, duel.only_a, ("right", a), ("wrong", b))
+    return Sentence([f"{subject} breaks ", broken, f" that {b} gets right, and mends ", mended, "."], "finding")
+
+
+def _condition(change: Change) -> Condition:
+    return ("slice", change.part.column, change.part.value) if isinstance(change.part, Slice) else ("is", change.part)
+
+
+def loss_sentence(context: Context, name: Name, change: Change, subject: str) -> Sentence:
+    part, metric, gap = change.part, change.metric, change.difference
+    if isinstance(part, Slice):
+        where, items = f"where {shortened(part.column, 40)} is {shortened(part.value, 40) or 'empty'}", part.items
+    else:
+        where, items = f"on {context.spoken(part)}", int(context.result.class_items[part])
+    size, low, high = (
+        context.number(metric, end, items)
+        for end in (change.loss, *sorted((-metric.sign * gap.low, -metric.sign * gap.high)))
+    )
+    unit = f"{' points' * metric.is_share} {'of' if metric.is_share else 'in'} {metric.phrase}"
+    opened = item_set(context, items, _condition(change), ("about", name))
+    link = Link(counted(items, "item"), opened and opened._replace(total=items))
+    chance = "" if change.is_real else ", which is within chance"
+    return Sentence([f"{subject} loses {size}{unit} {where} ({low} to {high}; ", link, f"){chance}."], "finding")
+
+
+def lead(context: Context, name: Name, changes: Sequence[Change], noun: str) -> Sentence:
+    """A section's opening: the gravest loss among its classes or slices."""
+    losses = [change for change in changes if is_loss(change)]
+    if not losses:
+        return Sentence([f"{name} loses to {context.baseline} on no {noun}."])
+    more = sum(change.is_real for change in losses[1:])
+    rest = f" It has {counted(more, 'more real loss', 'more real losses')}." * (more > 0)
+    return Sentence([*loss_sentence(context, name, losses[0], str(name)).parts, rest])
+
+
+def change_cell(context: Context, name: Name, change: Change | None, items: int) -> Cell:
+    """It opens the items on which the two models differ."""
+    if change is None or context.baseline is None:
+        return NO_VALUE
+    cell = gap_cell(context, change.metric, change.difference, items)
+    differing = item_set(context, float("nan"), _condition(change), ("differ", name, context.baseline))
+    tone: Tone = "bad" if change.loss > 0 else "good"
+    cell = cell._replace(items=differing if abs(change.loss) > 1e-12 else None)
+    return cell._replace(badge="worse" if change.loss > 0 else "better", tone=tone) if change.is_real else cell

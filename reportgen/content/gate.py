@@ -1,0 +1,127 @@
+"""What the gate ruled: the value, the bound and the reason, in the units of the tables."""
+
+from collections.abc import Sequence
+
+from reportgen.content.blocks import Check, Notice
+from reportgen.content.context import Wording
+from reportgen.core.protocol.gate import TOLERANCE, Rule, Ruling, worst_of
+from reportgen.rounding import fixed
+from reportgen.wording import counted, listed, shortened
+
+MOST_RULINGS = 8
+BOUNDS = {">=": "at least", ">": "over", "<=": "at most", "<": "under"}
+
+
+def gate_notices(context: Wording) -> list[Notice]:
+    """A notice for each failure, or else one that gives each rule's closest call."""
+    rulings = context.result.gate
+    failed = [ruling for ruling in rulings if not ruling.passed]
+    if failed or not rulings:
+        texts = [f"{ruling.text}: {_explained(ruling, context)}" for ruling in failed[:MOST_RULINGS]]
+        more = [f"{len(failed) - MOST_RULINGS:,} more rulings failed. The JSON lists them all."]
+        return [Notice("failure", "Gate failed", text) for text in texts + more * (len(failed) > MOST_RULINGS)]
+    by_rule: dict[str, list[Ruling]] = {}
+    for ruling in rulings:
+        by_rule.setdefault(ruling.text, []).append(ruling)
+    texts = [_closest(own, context) for own in list(by_rule.values())[:MOST_RULINGS]]
+    more = [f"{counted(len(by_rule) - MOST_RULINGS, 'more rule')} passed."] * (len(by_rule) > MOST_RULINGS)
+    return [Notice("success", "Gate passed", " ".join(texts + more))]
+
+
+def gate_rulings(context: Wording) -> list[Check]:
+    """Each has a subject and a rule that no other has."""
+
+    def check(ruling: Ruling) -> Check:
+        rule = ruling.text if ruling.rule else f"no {ruling.text}"
+        where = f" on {ruling.dataset}" if ruling.dataset else ""
+        return Check(ruling.model or "all models", rule + where, ruling.passed, _explained(ruling, context))
+
+    return list(map(check, context.result.gate))
+
+
+def _closest(rulings: Sequence[Ruling], context: Wording) -> str:
+    if rulings[0].rule is None:
+        return f"No {rulings[0].text} was found."
+    which = f"the closest of {len(rulings):,} is that " * (len(rulings) > 1)
+    return f"{rulings[0].text}: {which}{_explained(worst_of(rulings), context)}"
+
+
+def _explained(ruling: Ruling, context: Wording) -> str:
+    rule, measured = ruling.rule, ruling.measured
+    model = context.names.get(ruling.model or "", ruling.model)
+    dataset = f" on {shortened(ruling.dataset, 40)}" if ruling.dataset else ""
+    if rule is None:
+        return f"it was {'not ' * ruling.passed}found{f' for {model}' if model else ''}{dataset}."
+    what = rule.metric.phrase + (f" for {shortened(ruling.label, 40)}" if ruling.label else "") + dataset
+    if ruling.slice:
+        what += f" where {shortened(ruling.slice[0], 40)} is {shortened(ruling.slice[1], 40) or 'empty'}"
+    if measured.value is None:
+        scope = f" on any slice of {rule.column}" if rule.column else ""
+        return f"{model}'s {what} cannot be judged{scope}, since {measured.reason}."
+    says = _against_baseline if rule.relative else _against_bound
+    sentences = [f"{model}'s {what} is {says(rule, measured.value, context)}.", _reason(ruling, rule, context)]
+    if ruling.failures > 1:
+        sentences.append(f"That is the worst of {ruling.failures:,} that fail, among {ruling.parts:,}.")
+    elif ruling.parts > 1 and ruling.passed:
+        sentences.append(f"That is the closest of {ruling.parts:,}.")
+    if ruling.skipped:
+        names = listed(shortened(name, 40) or "(empty)" for name in ruling.skipped)
+        sentences.append(f"Skipped, since the metric is undefined there: {names}.")
+    return " ".join(filter(None, sentences))
+
+
+def _figure(rule: Rule, value: float, context: Wording) -> str:
+    """As the tables print it, with more digits if it takes them to show which side of the bound it is on."""
+    scaled, bound = rule.metric.scale * value, rule.metric.scale * rule.bound
+    usual = len(context.number(rule.metric, value).partition(".")[2])
+    is_level = abs(value - rule.bound) <= TOLERANCE
+    digits = next((d for d in range(usual, 13) if is_level or (round(scaled, d) - bound) * (scaled - bound) > 0), usual)
+    return fixed(scaled, digits, ())
+
+
+def _bound(rule: Rule) -> str:
+    return f"{abs(rule.bound) * rule.metric.scale if rule.relative else rule.bound * rule.metric.scale:.10g}".replace(
+        "-", "−"
+    )
+
+
+def _against_bound(rule: Rule, value: float, context: Wording) -> str:
+    unit, total = rule.metric.unit, " per item, not in total" * (rule.metric.key == "cost")
+    return f"{_figure(rule, value, context)}{unit}, and must be {BOUNDS[rule.comparison]} {_bound(rule)}{unit}{total}"
+
+
+def _gap(rule: Rule, value: float, context: Wording) -> str:
+    size = _figure(rule, value, context).removeprefix("−")
+    return f"{size}{' points' * rule.metric.is_share} {'above' if value > 0 else 'below'}"
+
+
+def _against_baseline(rule: Rule, value: float, context: Wording) -> str:
+    baseline = context.baseline or "the baseline"
+    gap = "the same as" if abs(value) <= TOLERANCE else _gap(rule, value, context)
+    wants_more, may_equal = rule.comparison[0] == ">", rule.comparison.endswith("=")
+    side = "above" if rule.bound > 0 else "below"
+    if not rule.bound:
+        words = ("no lower", "higher") if wants_more else ("no higher", "lower")
+        needs = f"must be {words[not may_equal]}"
+    elif wants_more == (rule.bound > 0):
+        needs = f"must be {'at least' if may_equal else 'over'} {_bound(rule)} {side}"
+    else:
+        needs = f"may be {'at most' if may_equal else 'under'} {_bound(rule)} {side}"
+    return f"{gap} {baseline}'s, and {needs}"
+
+
+def _reason(ruling: Ruling, rule: Rule, context: Wording) -> str:
+    """What the interval says, and what the gate's mode makes of that."""
+    measured, meets = ruling.measured, rule.holds(ruling.measured.value)
+    if ruling.evidence != "inconclusive":
+        return "The miss is beyond chance." * (ruling.evidence == "missed")
+    if measured.low is None or measured.high is None:
+        doubt = "the metric has no interval here"
+    else:
+        end = measured.low if meets == (rule.comparison[0] == ">") else measured.high
+        could_be = _gap(rule, end, context) if rule.relative else _figure(rule, end, context) + rule.metric.unit
+        doubt = f"its one-sided {context.confidence} bound is {could_be}"
+    if meets != ruling.passed:
+        mode = "meets the rule, but --gate strict needs proof" if meets else "misses, but --gate lenient needs proof"
+        return f"That {mode}, and {doubt}."
+    return "" if meets or measured.low is None else f"The miss is within chance: {doubt}."

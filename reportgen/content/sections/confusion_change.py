@@ -1,0 +1,88 @@
+"""A candidate's confusion matrix minus its baseline's, as it is printed. The page's explorer draws its own."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from reportgen.content.blocks import Beside, Block, Cell, Column, Figure, Heatmap, Row, Table, Text, Tile
+from reportgen.content.context import Context
+from reportgen.core.summaries.confusion import Confusion, arrange, cells_of
+from reportgen.rounding import count
+
+NO_CLASS = "(no class)"
+LISTED = 8
+
+Cells = dict[tuple[int, int], float]
+
+
+def arrow(context: Context, true: int, said: int) -> Cell:
+    """The names of a matrix's cell."""
+    own, other = context.classes[true], context.classes[said] if said < len(context.classes) else None
+    return Cell(
+        f"{own.label} → {other.label if other else NO_CLASS}", f"{own.whole} → {other.whole if other else NO_CLASS}"
+    )
+
+
+def blocks(context: Context, ours: Confusion, theirs: Confusion) -> list[Block]:
+    """Counts over several runs are made means first."""
+    changes: Cells = defaultdict(float)
+    for matrix, sign in ((ours, 1), (theirs, -1)):
+        for true, said, mass, _ in matrix.cells.tolist():
+            changes[true, said] += sign * mass / context.standings[matrix.model].runs
+    changes = {cell: change for cell, change in changes.items() if abs(change) > 1e-9}
+    mistakes = sorted((cell for cell in changes if cell[0] != cell[1]), key=lambda cell: -abs(changes[cell]))
+    a, b = context.names[ours.model], context.names[theirs.model]
+    if not mistakes:
+        return [Text(f"{a} makes each kind of mistake as often as {b}.")]
+    per_run = " per run" * any(context.standings[matrix.model].runs > 1 for matrix in (ours, theirs))
+    total, most = sum(changes[cell] for cell in mistakes), abs(changes[mistakes[0]])
+    lead = f"{a} makes {count(abs(total))} {'more' if total > 0 else 'fewer'} mistakes{per_run} than {b}."
+    lead = lead if abs(total) > 1e-9 else f"{a} makes as many mistakes{per_run} as {b}, of other kinds."
+    rows = [
+        Row(
+            [
+                arrow(context, *cell),
+                Cell(_signed(change), change),
+                Cell(value=abs(change) / most, tone="bad" if change > 0 else "good"),
+            ]
+        )
+        for cell, change in ((cell, changes[cell]) for cell in mistakes[:LISTED])
+    ]
+    columns = [Column("True → predicted", "name"), Column("Items"), Column("", "bar")]
+    heatmap = _heatmap(context, changes, most, f"{a} minus {b}")
+    window = f", on the {len(heatmap.rows)} classes that differ most" * (len(heatmap.rows) < len(context.classes))
+    figure = Figure(f"{a} minus {b}{per_run}{window}. Orange: it does worse. Blue: it does better.", [heatmap])
+    return [Beside([[Text(lead), Table("The largest differences.", columns, rows)], [figure]], [0.4, 0.6])]
+
+
+def _signed(change: float) -> str:
+    return "+" * (change > 0) + count(change)
+
+
+def _heatmap(context: Context, changes: Cells, most: float, title: str) -> Heatmap:
+    """The diagonal has a scale of its own, on which more is better."""
+    classes, (true, said) = len(context.classes), np.array(list(changes)).T
+    _, window = arrange(cells_of(true, said, np.abs(list(changes.values())), np.zeros(len(true), np.int64)), classes)
+    labels = {k: context.classes[k].label for k in (sorted(window) if context.result.terms.is_ordinal else window)}
+    rows, most_right = list(labels), max((abs(own) for (a, b), own in changes.items() if a == b), default=1)
+    labels |= {classes: NO_CLASS} if (said == classes).any() else {}
+
+    def shade(share: float) -> float:
+        return math.copysign(0.1 + 0.9 * abs(share), share)
+
+    tiles = [
+        Tile(
+            rows.index(a),
+            list(labels).index(b),
+            shade(-change / most_right if a == b else change / most),
+            _signed(change),
+            f"{labels[a]} → {labels[b]}: {_signed(change)}",
+        )
+        for (a, b), change in changes.items()
+        if a in rows and b in labels
+    ]
+    key = [(shade(share), _signed(share * most)) for share in (-1, -0.5, 0.5, 1)]
+    return Heatmap(
+        "confusion-change", title, "Predicted", "True", list(labels.values()), [labels[k] for k in rows], tiles, key
+    )

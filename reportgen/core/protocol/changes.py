@@ -1,0 +1,77 @@
+"""Where a candidate differs from its baseline: on each class, and on each slice."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.core.metrics import METRICS, Metric, of_class
+from reportgen.core.model import Model
+from reportgen.core.protocol.slices import Slice
+from reportgen.core.statistics.differences import Difference
+from reportgen.core.statistics.textbook import holm
+from reportgen.core.summaries.standing import Standing
+
+MOST_CANDIDATES = 10
+CLASS_CELLS = 20_000_000  # Items × the classes that are tested, which are those that change most.
+FEWEST_CLASSES, MOST_CLASSES = 20, 500
+
+
+@dataclass(frozen=True)
+class Change:
+    """The candidate minus the baseline, on a class or on a slice."""
+
+    part: int | Slice
+    metric: Metric
+    difference: Difference
+    is_real: bool = False  # After Holm's correction over all of the candidate's classes and slices.
+
+    @property
+    def loss(self) -> float:
+        return -self.metric.sign * self.difference.value
+
+
+def class_metric(model: Model) -> Metric:
+    """What a class's change is told in. Where an item has one class, any mistake is some class's lost recall."""
+    return METRICS["f1" if model.runs[0].setup.task == "multilabel" else "recall"]
+
+
+def changes_of(
+    models: Sequence[Model], standings: Sequence[Standing], baseline: str | None, slices: Sequence[Slice],
+    rank_by: Metric, level: float,
+) -> dict[str, list[Change]]:  # fmt: skip
+    """For each leading candidate: real losses by their size, then other losses by their evidence, then the rest."""
+    pairs = {model.name: (model, standing) for model, standing in zip(models, standings, strict=True)}
+    if baseline not in pairs:
+        return {}
+    base, found = pairs.pop(baseline), {}
+    for name, own in list(pairs.items())[:MOST_CANDIDATES]:
+        changes = [Change(part, rank_by, gap) for part in slices if (gap := part.change.get(name))]
+        changes += _of_classes(own, base, level)
+        untested = len(slices) + own[0].runs[0].setup.classes - len(changes)
+        adjusted = holm([change.difference.p_value for change in changes], untested)
+        changes = [
+            replace(change, is_real=p < 1 - level and not (isinstance(change.part, Slice) and change.part.is_tiny))
+            for change, p in zip(changes, adjusted, strict=True)
+        ]
+        found[name] = sorted(changes, key=_gravity)
+    return found
+
+
+def _gravity(change: Change) -> tuple[int, float, float]:
+    if change.loss <= 1e-12:
+        return 2, 0, -change.loss
+    size = change.loss if change.metric.is_share or change.metric.limits[1] == 1 else 0  # Other scales do not compare.
+    return (0, -size, -change.loss) if change.is_real else (1, change.difference.p_value, -change.loss)
+
+
+def _of_classes(ours: tuple[Model, Standing], theirs: tuple[Model, Standing], level: float) -> Iterator[Change]:
+    metric, sides = class_metric(ours[0]), (ours, theirs)
+    if any(metric.key not in standing.per_class for _, standing in sides):
+        return
+    sizes = np.abs(np.subtract(*(standing.per_class[metric.key].value for _, standing in sides)))
+    most = np.clip(CLASS_CELLS // len(ours[0].items), FEWEST_CLASSES, MOST_CLASSES)
+    for k in np.argsort(-sizes, kind="stable")[: min(most, np.count_nonzero(~np.isnan(sizes)))].tolist():
+        a, b = (Model(model.name, model.runs) for model, _ in sides)  # So that a measure per class is not held on to.
+        if gap := a.minus(b, of_class(metric.key, k), level):
+            yield Change(k, metric, gap)
