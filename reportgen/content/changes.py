@@ -1,9 +1,10 @@
 """A candidate against its baseline: the verdict, what it breaks and mends, and its largest losses."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reportgen.content.blocks import Cell, Link, Name, Sentence, Tone, Verdict
+from reportgen.content.blocks import Cell, Column, Link, Name, Sentence, Verdict
 from reportgen.content.context import Context, Wording
 from reportgen.content.items import Condition, item_set, items_link
 from reportgen.content.tables import NO_VALUE, gap_cell
@@ -16,6 +17,7 @@ from reportgen.core.summaries.leaderboard import Comparison
 from reportgen.wording import counted, listed, shortened
 
 LOSSES = 3
+CALL = Column("Really", "text", "Whether the change is beyond chance, allowing for every class and slice (Holm).")
 
 
 def seen_by(comparison: Comparison, model: str) -> Comparison:
@@ -96,8 +98,15 @@ def sentences(context: Context, name: Name | None = None) -> list[Sentence]:
     if name is None or baseline is None or verdict(context, name, has_others=False) is None:
         return []
     duels = [duel_seen_by(d, name.whole) for d in context.result.duels if {d.a, d.b} == {name.whole, baseline.whole}]
-    losses = [change for change in context.result.changes.get(name.whole, ()) if is_loss(change)][:LOSSES]
+    losses = _largest_losses(context.result.changes.get(name.whole, ()))
     return [*(_broken(context, duel) for duel in duels), *(loss_sentence(context, name, own, "It") for own in losses)]
+
+
+def _largest_losses(changes: Sequence[Change]) -> list[Change]:
+    """Classes are many and small, so they would often crowd out a real loss on a slice."""
+    losses = list(filter(is_loss, changes))
+    on_slice = next((at for at, own in enumerate(losses) if own.is_real and isinstance(own.part, Slice)), 0)
+    return losses[:LOSSES] if on_slice < LOSSES else [*losses[: LOSSES - 1], losses[on_slice]]
 
 
 def is_loss(change: Change) -> bool:
@@ -142,16 +151,15 @@ def lead(context: Context, name: Name, changes: Sequence[Change], noun: str) -> 
     if not losses:
         return Sentence([f"{name} loses to {context.baseline} on no {noun}."])
     more = sum(change.is_real for change in losses[1:])
-    rest = f" It has {counted(more, 'more real loss', 'more real losses')}." * (more > 0)
+    rest = f" It really loses on {more:,} more." * (more > 0)
     return Sentence([*loss_sentence(context, name, losses[0], str(name)).parts, rest])
 
 
-def change_cell(context: Context, name: Name, change: Change | None, items: int) -> Cell:
-    """It opens the items on which the two models differ."""
+def change_cells(context: Context, name: Name, change: Change | None, items: int) -> list[Cell]:
+    """The change, which opens the items on which the two models differ, and a cell for `CALL`."""
     if change is None or context.baseline is None:
-        return NO_VALUE
+        return [NO_VALUE, Cell()]
+    differing = item_set(context, math.nan, _condition(change), ("differ", name, context.baseline))
     cell = gap_cell(context, change.metric, change.difference, items)
-    differing = item_set(context, float("nan"), _condition(change), ("differ", name, context.baseline))
-    tone: Tone = "bad" if change.loss > 0 else "good"
-    cell = cell._replace(items=differing if abs(change.loss) > 1e-12 else None)
-    return cell._replace(badge="worse" if change.loss > 0 else "better", tone=tone) if change.is_real else cell
+    call = Cell(badge="worse", tone="bad") if change.loss > 0 else Cell(badge="better", tone="good")
+    return [cell._replace(items=differing if abs(change.loss) > 1e-12 else None), call if change.is_real else Cell()]

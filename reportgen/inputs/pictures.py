@@ -46,7 +46,7 @@ class InFolder:
         """The extension may be left out."""
         names = [f"{name}{extension}" for extension in EXTENSIONS]
         yield from (start / own for start in (self.folder, Path()) for own in names)
-        yield from (paths[0] for own in names if len(paths := self._by_name.get(own, ())) == 1)
+        yield from (paths[0] for own in names if len(paths := self._by_name.get(own, [])) == 1)
 
     @cached_property
     def _by_name(self) -> dict[str, list[Path]]:

@@ -22,7 +22,7 @@ Curves = Mapping[str, Reliability]  # By model.
 
 
 def section(context: Context) -> Section | None:
-    result, views = context.result, []
+    views = []
     if risky := [model for model in context.models if model.risks]:
         return Section("Calibration", risk_calibration.blocks(context, risky, _remarks(context, risky)))
     if overall := {model.name: model.reliability for model in context.models if model.reliability}:

@@ -20,7 +20,7 @@ class Check(NamedTuple):
 
 
 def section(context: Context) -> Section | None:
-    checks, raised = list(_checks(context.result)), {finding.code for finding in context.result.findings}
+    checks, raised = list(_checks(context.result)), {f.code for f in context.result.findings if not f.is_minor}
     ran = [check for check in checks if check.ran or check.codes & raised]
     if not ran:
         return None

@@ -118,15 +118,16 @@ def _table(context: Context, model: Standing) -> Table:
     columns += [Column(m.title if m.is_share else "AP", hint=MEANINGS[m.key], unit=m.unit) for m in metrics]
     rows, order, by_class = [], _weakest(context, model.per_class["f1"].value, TABLE_ROWS), _changes(context, model)
     if by_class:
-        columns.insert(
-            2, replace(change_column(context), title=f"Change in {next(iter(by_class.values())).metric.phrase}")
-        )
+        columns[2:2] = [
+            replace(change_column(context), title=f"Change in {next(iter(by_class.values())).metric.phrase}"),
+            changes.CALL,
+        ]
         losses = [k for k, change in by_class.items() if changes.is_loss(change) and not result.terms.is_ordinal]
         order = list(dict.fromkeys([*losses, *order]))[:TABLE_ROWS]
     for k in order:
         counts = (model.counts[:, k] / model.runs).tolist()
         cells = [items_cell(context, sizes[k], ("is", k))]
-        cells += [changes.change_cell(context, name, by_class.get(k), context.smallest_class)] if by_class else []
+        cells += changes.change_cells(context, name, by_class.get(k), context.smallest_class) if by_class else []
         cells += decision_cells(context, name, k, [*counts, max(0, result.mass - sum(counts))]) if has_counts else []
         rates = [
             estimate_cell(context, metric, model.per_class[metric.key][k], context.smallest_class) for metric in metrics

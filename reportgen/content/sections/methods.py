@@ -46,6 +46,7 @@ def _paragraph(context: Context) -> str:
     sentences += dict.fromkeys(step for method, _ in (*intervals, *tests) if method for step in method.corrections)
     sentences += [methods.CALIBRATION] if any(model.risks for model in models) else []
     sentences += [methods.SLICE_GAPS] if result.slice_gaps else []
+    sentences += [methods.CHANGES] if any(result.changes.values()) else []
     sentences += [methods.FOUND_SLICES] if result.search and result.search.columns else []
     if result.is_weighted:
         size = f"an effective size of {result.effective_size:,.0f} (Kish 1965)"

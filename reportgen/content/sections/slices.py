@@ -216,7 +216,7 @@ def _table(
                 for cell, (_, model, _) in zip(with_best(cells, result.rank_by), columns, strict=True)
             ]
         cells += (
-            [changes.change_cell(context, candidate, by_slice.get((column, part.value)), fewest)] if candidate else []
+            changes.change_cells(context, candidate, by_slice.get((column, part.value)), fewest) if candidate else []
         )
         counts = [_size_cell(context, part, part.mass, part.items)]
         if result.positive is not None:
@@ -225,12 +225,15 @@ def _table(
     if gaps := {(gap.model, gap.metric): gap for gap in result.slice_gaps if gap.column == column}:
         cells = [_gap_cell(context, gaps.get((model.name, metric))) for _, model, metric in columns]
         rows.append(
-            Row([Cell("Largest gap"), *[Cell()] * len(sizes), *cells, *[Cell()] * bool(candidate)], is_reference=True)
+            Row(
+                [Cell("Largest gap"), *[Cell()] * len(sizes), *cells, *[Cell()] * 2 * bool(candidate)],
+                is_reference=True,
+            )
         )
     estimates = (part.metrics[model.name][metric.key] for part in parts for _, model, metric in columns)
     reasons = listed(dict.fromkeys(str(each.reason) for each in estimates if each.value is None), last="or")
     headings = [Column(shortened(column, 40), "name"), *map(Column, sizes), *(heading for heading, _, _ in columns)]
-    headings += [candidate_column(context)] if candidate else []
+    headings += [candidate_column(context), changes.CALL] if candidate else []
     return Table(caption, headings, rows, f"A dash: {reasons}." * bool(reasons))
 
 

@@ -83,3 +83,4 @@ RUNS = (
 FOUND_SLICES = (
     "Weak slices were proposed on a random part of the items and tested on the rest, with Holm's (1979) correction."
 )
+CHANGES = "Changes from the baseline by class and by slice were tested in the same way, with Holm's (1979) correction."
