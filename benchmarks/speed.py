@@ -88,10 +88,11 @@ def row(name: str, own: Cost, rival: str = "", theirs: Cost | None = None) -> No
 
 def small() -> None:
     with workload("matrix", 2, 10_000, 10) as folder:
-        own = ours(folder, repeats=7)
+        own, printed = (ours(folder, repeats=7, flags=flags) for flags in ([], ["-o", folder / "out.pdf"]))
         peer("matrix", folder)
     row("2 models, 10,000 × 10", own, "`import sklearn.metrics`", python("-c", "import sklearn.metrics", repeats=7))
     row("The same", own, "the start-up floor", python("-c", FLOOR, repeats=7))
+    row("The same with its PDF", printed, "the page alone", own)
 
 
 def logits() -> None:
@@ -116,8 +117,16 @@ def huge() -> None:
 
 
 def many() -> None:
-    with workload("labels", 10, 50_000, 100) as few, workload("labels", 100, 50_000, 100) as folder:
-        row("10 models, 50,000 labels", ours(few), "100 models", ours(folder))
+    with workload("labels", 20, 10_000, 10) as few, workload("labels", 200, 10_000, 10) as folder:
+        own = ours(folder)
+        row(f"200 models, 10,000 labels; a page of {megabytes(folder / 'out.html')}", own, "20 models", ours(few))
+
+
+def slices() -> None:
+    with workload("sliced", 10, 100_000, 1_000) as folder:
+        truth = "--truth", folder / "truth.parquet"
+        own, plain = (ours(folder, flags=[*truth, *flags]) for flags in (["--slice", "site"], []))
+        row("10 models, 100,000 labels in 1,000 slices", own, "no slices", plain)
 
 
 def weighted() -> None:
@@ -194,7 +203,7 @@ def scaling() -> None:
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (small, logits, binary, multilabel, huge, many, weighted, suites, items, tables, scaling)
+        for part in (small, logits, binary, multilabel, huge, many, slices, weighted, suites, items, tables, scaling)
     }
     compileall.compile_dir(ROOT / "reportgen", quiet=1)  # As pip has done for the peers.
     print("| Workload | reportgen | Peer | Peer's time ÷ ours |\n|---|---|---|--:|")

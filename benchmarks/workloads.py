@@ -89,6 +89,15 @@ def suite(folder: Path, models: int, datasets: int, items: int, classes: int = 4
             part.drop("subject").write_csv(folder / str(name) / f"model{model}.csv")
 
 
+def sliced(folder: Path, models: int, items: int, slices: int) -> None:
+    """`labels` of ten classes, beside a truth file with a column that parts them."""
+    labels(folder, models, items, 10)
+    site = np.random.default_rng(1).integers(slices, size=items)
+    names = [f"site {k}" for k in site]
+    pl.DataFrame({"label": np.load(folder / "truth.npy"), "site": names}).write_parquet(folder / "truth.parquet")
+    (folder / "truth.npy").unlink()
+
+
 def features(folder: Path, items: int, columns: int) -> None:
     """Answers beside columns of categories and of numbers. The model is weak where two of them meet."""
     rng = np.random.default_rng(0)
@@ -119,6 +128,7 @@ def photos(folder: Path, items: int) -> None:
 
 if __name__ == "__main__":
     kinds = {
-        make.__name__: make for make in (matrix, binary, labels, multilabel, weighted, table, suite, features, photos)
+        make.__name__: make
+        for make in (matrix, binary, labels, multilabel, weighted, table, suite, sliced, features, photos)
     }
     kinds[sys.argv[1]](Path(sys.argv[2]), *map(int, sys.argv[3:]))

@@ -34,7 +34,7 @@ def test_the_comment_has_the_verdict_the_failed_rule_and_the_losses_above_its_fo
     change = model(scored(PAIR, baseline="old"), "new")["change"]["accuracy"]
     ends = f"({-100 * change['high']:.1f} to {-100 * change['low']:.1f})"
     assert verdict.startswith(f"**new is 1.7 points worse than old in accuracy {ends}.**") and "Gate failed" in rule
-    assert broken == "- It breaks 20 items that old gets right, and mends 0."
+    assert broken == "- new breaks 20 items that old gets right, and mends 0."
     assert first.startswith("- It loses 6.7 points of accuracy where site is west") and "chance" not in first + second
     lost = 100 * (recall_score(TRUTH, OLD, average=None) - recall_score(TRUTH, NEW, average=None))[1]
     assert second.startswith(f"- It loses {lost:.1f} points of recall on class 1")
@@ -47,7 +47,7 @@ def test_the_comment_has_the_verdict_the_failed_rule_and_the_losses_above_its_fo
         (right_on(190, 200), {}, "new is 15.0 points better than old in accuracy ("),
         (right_on(190, 200), {"rank_by": "error_rate"}, "new is 15.0 points better than old in error rate (1"),
         (right_on(158, 200), {}, "), which is within chance."),
-        (right_on(160, 200), {}, "It is right on just the same items as old."),
+        (right_on(160, 200), {}, "new is right on just the same items as old."),
     ],
 )
 def test_the_verdict_says_which_way_and_whether_it_is_real(new, options, said):
@@ -57,10 +57,7 @@ def test_the_verdict_says_which_way_and_whether_it_is_real(new, options, said):
 def test_among_several_the_verdict_is_about_the_best_and_counts_the_others():
     results = {"old": right_on(160, 200), "a": right_on(100, 200), "b": right_on(190, 200), "c": right_on(159, 200)}
     text = markdown(results, baseline="old")
-    assert (
-        "**b is 15.0 points better" in text
-        and "Of the 2 other models, 1 is worse than old and 1 is within chance" in text
-    )
+    assert "**b is 15.0 points better" in text and "Really worse than old: a. Within chance of old: c." in text
 
 
 def test_a_suites_verdict_is_about_the_candidate():
@@ -74,12 +71,17 @@ def test_a_suites_verdict_is_about_the_candidate():
 @pytest.mark.parametrize(
     ("rule", "options", "said"),
     [
-        ("accuracy>=0.95", {}, "new's accuracy is 89.5%, and must be at least 95%. The miss is beyond chance."),
+        (
+            "accuracy>=0.95",
+            {},
+            "new's accuracy is 89.5%, and must be at least 95%. Its one-sided 95% bound misses too.",
+        ),
         ("accuracy>=0.9", {}, "The miss is within chance: its one-sided 95% bound is 92.9%."),
         ("accuracy>0.89501", {}, "is 89.5%, and must be over 89.501%"),
         ("accuracy>=0.88", {"gate": "strict"}, "That meets the rule, but --gate strict needs proof, and its one-sided"),
         ("accuracy>=0.9", {"gate": "lenient"}, "Gate passed.** accuracy>=0.9: new's accuracy is 89.5%"),
         ("accuracy>=baseline-0.001", {}, "is 0.5 points below old's, and may be at most 0.1 below."),
+        ("accuracy>=baseline-1", {}, "which no model can miss: write one point as 0.01"),
         ("error_rate<baseline", {}, "is 0.5 points above old's, and must be lower."),
         ("mcc>=baseline+0.01", {}, "is 0.007 below old's, and must be at least 0.01 above."),
     ],
@@ -134,3 +136,7 @@ def test_junit_has_a_case_for_each_rule_and_model():
     cases = {(case.get("classname"), case.get("name")): case.find("failure") for case in suite}
     assert (suite.get("tests"), suite.get("failures"), len(cases)) == ("5", "1", 5)
     assert cases["<a> ", "accuracy>=0.9"] is None and "is 50.0%" in cases["b & c", "accuracy>=0.9"].get("message")
+
+
+def test_a_passed_gate_says_which_check_could_not_be_made():
+    assert "could not be made: it takes another split" in markdown({"m": right_on(90, 100)}, fail_on=["split-overlap"])

@@ -69,8 +69,10 @@ def test_github(tmp_path):
     comment = (tmp_path / "comment").read_text()
     assert "new is 7.0 points worse than main" in comment and comment.count("Open the scorecard") == 1
     assert all(word in comment for word in ("(page-ccc)", "| aaa |", "| bbb |")) and "| first |" not in comment
+    (tmp_path / "baseline/predictions.csv").write_text("label,prediction\n")
+    assert on_github(tmp_path, "bad", 850, "5") == 2 and "could be made of bad" in (tmp_path / "comment").read_text()
     (tmp_path / "expired").touch()
-    assert on_github(tmp_path, "ddd", 850, "5") == 0
+    assert on_github(tmp_path, "ddd", 850, "5") == 0 and "no gate" in (tmp_path / "comment").read_text()
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ permissions:
   contents: read
   pull-requests: write
 
-# Runs on main take turns, so that each adds to the last one's ledger.
+# One run at a time on main, so that each adds to the last one's ledger. Of several that wait, the latest runs.
 concurrency: scorecard-${{ github.ref }}
 
 jobs:
@@ -41,15 +41,21 @@ jobs:
             --jq '.artifacts[] | select(.expired | not) | .id')
           [ -z "$kept" ] || gh run download "$run" --name baseline --dir baseline
 
+      # The first summary stands if the command stops on bad input.
       - name: Score, and gate a pull request
         run: |
-          if [ -n "$PULL_REQUEST" ] && [ -f baseline/predictions.csv ]; then
-            set -- main=baseline/predictions.csv --baseline main --require 'accuracy>=baseline-0.01'
+          echo "No scorecard could be made of $COMMIT. The job's log says why." > summary.md
+          if [ -z "$PULL_REQUEST" ]; then
+            set -- main=results/predictions.csv
+          elif [ -f baseline/predictions.csv ]; then
+            set -- new=results/predictions.csv main=baseline/predictions.csv --baseline main \
+              --require 'accuracy>=baseline-0.01'
+          else
+            set -- new=results/predictions.csv --title "Scorecard, with no gate: main has saved no baseline"
           fi
-          reportgen new=results/predictions.csv "$@" --ledger baseline/ledger.jsonl --label "$COMMIT" \
-            -o scorecard.html -o summary.md
+          reportgen "$@" --ledger baseline/ledger.jsonl --label "$COMMIT" -o scorecard.html -o summary.md
 
-      # A failed gate has still written both files. Bad input has written neither.
+      # A failed gate has still written the page.
       - name: Publish the page, unzipped so that a browser shows it
         id: page
         if: ${{ !cancelled() && hashFiles('scorecard.html') != '' }}
@@ -59,16 +65,17 @@ jobs:
           archive: false
 
       - name: Show the summary on the job's page
-        if: ${{ !cancelled() && steps.page.outcome == 'success' }}
+        if: ${{ !cancelled() && hashFiles('summary.md') != '' }}
         env:
           PAGE: ${{ steps.page.outputs.artifact-url }}
         run: |
-          printf '\n[Open the scorecard](%s)\n\n<!-- scorecard -->\n' "$PAGE" >> summary.md
+          [ -z "$PAGE" ] || printf '\n[Open the scorecard](%s)\n' "$PAGE" >> summary.md
+          printf '\n<!-- scorecard -->\n' >> summary.md
           cat summary.md >> "$GITHUB_STEP_SUMMARY"
 
       # The token of a pull request from a fork cannot write.
       - name: Post it on the pull request, over the earlier comment
-        if: ${{ !cancelled() && steps.page.outcome == 'success' && github.event.pull_request.head.repo.full_name == github.repository }}
+        if: ${{ !cancelled() && hashFiles('summary.md') != '' && github.event.pull_request.head.repo.full_name == github.repository }}
         env:
           GH_TOKEN: ${{ github.token }}
         run: |

@@ -25,7 +25,7 @@ baseline:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   resource_group: scorecard
   script:
-    - reportgen new=results/predictions.csv --ledger baseline/ledger.jsonl --label "$CI_COMMIT_SHORT_SHA"
+    - reportgen main=results/predictions.csv --ledger baseline/ledger.jsonl --label "$CI_COMMIT_SHORT_SHA"
     - cp results/predictions.csv baseline/
   artifacts:
     paths:
@@ -38,8 +38,11 @@ scorecard:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
     - |
+      echo "No scorecard could be made of $CI_COMMIT_SHORT_SHA. The job's log says why." > summary.md
       if [ -f baseline/predictions.csv ]; then
         set -- main=baseline/predictions.csv --baseline main --require 'accuracy>=baseline-0.01'
+      else
+        set -- --title "Scorecard, with no gate: main has saved no baseline"
       fi
       reportgen new=results/predictions.csv "$@" --ledger baseline/ledger.jsonl --label "$CI_COMMIT_SHORT_SHA" \
         -o scorecard.html -o summary.md -o junit.xml
@@ -47,7 +50,8 @@ scorecard:
   after_script:
     - |
       [ -f summary.md ] || exit 0
-      printf '\n[Open the scorecard](%s)\n\n<!-- scorecard -->\n' "$CI_JOB_URL/artifacts/file/scorecard.html" >> summary.md
+      [ ! -f scorecard.html ] || printf '\n[Open the scorecard](%s)\n' "$CI_JOB_URL/artifacts/file/scorecard.html" >> summary.md
+      printf '\n<!-- scorecard -->\n' >> summary.md
       api() { curl --fail --silent --show-error --header "PRIVATE-TOKEN: $SCORECARD_TOKEN" "$@"; }
       notes="$CI_API_V4_URL/projects/$CI_MERGE_REQUEST_PROJECT_ID/merge_requests/$CI_MERGE_REQUEST_IID/notes"
       earlier=$(api "$notes?sort=asc&per_page=100" | python -c \

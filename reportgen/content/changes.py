@@ -1,7 +1,7 @@
 """A candidate against its baseline: the verdict, what it breaks and mends, and its largest losses."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reportgen.content.blocks import Cell, Column, Link, Name, Sentence, Verdict
@@ -46,18 +46,11 @@ def headline(context: Wording, name: Name, metric: Metric, gap: Difference, *, i
     return f"{name} is {size} ({low} to {high}){'' if is_real else ', which is within chance'}."
 
 
-def about_others(context: Wording, calls: Sequence[int]) -> str:
+def about_others(context: Wording, calls: Mapping[str, int]) -> str:
     """`calls` has, for each other candidate, 1 if it is really better than the baseline, −1 if worse, and else 0."""
-    words = {1: f"better than {context.baseline}", -1: f"worse than {context.baseline}", 0: "within chance of it"}
-    if len(calls) == 1:
-        return f"The other model is {words[calls[0]].replace(' it', f' {context.baseline}')}."
-    words[0] = words[0] if any(calls) else f"within chance of {context.baseline}"
-    counts = [
-        f"{calls.count(call)} {'is' if calls.count(call) == 1 else 'are'} {words[call]}"
-        for call in words
-        if call in calls
-    ]
-    return f"Of the {len(calls)} other models, {listed(counts)}." if calls else ""
+    words = {1: "Really better than", -1: "Really worse than", 0: "Within chance of"}
+    names = {call: [str(context.names[name]) for name, own in calls.items() if own == call] for call in words}
+    return " ".join(f"{words[call]} {context.baseline}: {listed(own, 3)}." for call, own in names.items() if own)
 
 
 def verdict(context: Context, name: Name, *, has_others: bool) -> Verdict | None:
@@ -83,7 +76,9 @@ def verdict(context: Context, name: Name, *, has_others: bool) -> Verdict | None
     for call, word in ((-1, "worse"), (1, "better")):
         if call != _call(test) and (others := [m.phrase for m, other in own.items() if _call(other) == call]):
             sentences.append(f"It is really {word} in {listed(others)}.")
-    calls = [_call(other) for other in tests if other.metric == metric and other.a != name.whole and has_others]
+    calls = {
+        other.a: _call(other) for other in tests if other.metric == metric and other.a != name.whole and has_others
+    }
     said = headline(context, name, metric, test.difference, is_real=test.separated)
     return Verdict(said, " ".join(filter(None, [*sentences, about_others(context, calls)])))
 
@@ -116,12 +111,22 @@ def is_loss(change: Change) -> bool:
 
 def _broken(context: Context, duel: Duel) -> Sentence:
     a, b = context.names[duel.a], context.names[duel.b]
-    subject = "In their first runs, it" if any(context.standings[name].runs > 1 for name in (duel.a, duel.b)) else "It"
+    has_runs = any(context.standings[name].runs > 1 for name in (duel.a, duel.b))
+    subject = f"{'In their first runs, ' * has_runs}{a}"
     if not duel.only_a and not duel.only_b:
         return Sentence([f"{subject} is right on just the same items as {b}."], "finding")
     broken = items_link(context, duel.only_b, ("wrong", a), ("right", b), noun="item")
     mended = items_link(context, duel.only_a, ("right", a), ("wrong", b))
-    return Sentence([f"{subject} breaks ", broken, f" that {b} gets right, and mends ", mended, "."], "finding")
+    return Sentence(
+        [
+            f"{subject} breaks ",
+            broken,
+            f" that {b} gets right, and mends ",
+            mended,
+            f"{', by weight' * context.result.is_weighted}.",
+        ],
+        "finding",
+    )
 
 
 def _condition(change: Change) -> Condition:
@@ -129,11 +134,11 @@ def _condition(change: Change) -> Condition:
 
 
 def loss_sentence(context: Context, name: Name, change: Change, subject: str) -> Sentence:
-    part, metric, gap = change.part, change.metric, change.difference
+    part, items, metric, gap = change.part, change.items, change.metric, change.difference
     if isinstance(part, Slice):
-        where, items = f"where {shortened(part.column, 40)} is {shortened(part.value, 40) or 'empty'}", part.items
+        where = f"where {shortened(part.column, 40)} is {shortened(part.value, 40) or 'empty'}"
     else:
-        where, items = f"on {context.spoken(part)}", int(context.result.class_items[part])
+        where = f"on {context.spoken(part)}"
     size, low, high = (
         context.number(metric, end, items)
         for end in (change.loss, *sorted((-metric.sign * gap.low, -metric.sign * gap.high)))
@@ -141,7 +146,8 @@ def loss_sentence(context: Context, name: Name, change: Change, subject: str) ->
     unit = f"{' points' * metric.is_share} {'of' if metric.is_share else 'in'} {metric.phrase}"
     opened = item_set(context, items, _condition(change), ("about", name))
     link = Link(counted(items, "item"), opened and opened._replace(total=items))
-    chance = "" if change.is_real else ", which is within chance"
+    among = " among so many classes and slices" * (gap.low * gap.high > 0)
+    chance = "" if change.is_real else f", which is within chance{among}"
     return Sentence([f"{subject} loses {size}{unit} {where} ({low} to {high}; ", link, f"){chance}."], "finding")
 
 

@@ -1,9 +1,12 @@
 """What the gate ruled: the value, the bound and the reason, in the units of the tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reportgen.content.blocks import Check, Notice
 from reportgen.content.context import Wording
+from reportgen.content.sections import checks
+from reportgen.core.evaluation import Evaluation
 from reportgen.core.protocol.gate import TOLERANCE, Rule, Ruling, worst_of
 from reportgen.rounding import fixed
 from reportgen.wording import counted, listed, shortened
@@ -40,10 +43,8 @@ def gate_rulings(context: Wording) -> list[Check]:
 
 
 def _closest(rulings: Sequence[Ruling], context: Wording) -> str:
-    if rulings[0].rule is None:
-        return f"No {rulings[0].text} was found."
-    which = f"the closest of {len(rulings):,} is that " * (len(rulings) > 1)
-    return f"{rulings[0].text}: {which}{_explained(worst_of(rulings), context)}"
+    closest = replace(worst_of(rulings), parts=sum(ruling.parts for ruling in rulings))
+    return f"{closest.text}: {_explained(closest, context)}"
 
 
 def _explained(ruling: Ruling, context: Wording) -> str:
@@ -51,7 +52,9 @@ def _explained(ruling: Ruling, context: Wording) -> str:
     model = context.names.get(ruling.model or "", ruling.model)
     dataset = f" on {shortened(ruling.dataset, 40)}" if ruling.dataset else ""
     if rule is None:
-        return f"it was {'not ' * ruling.passed}found{f' for {model}' if model else ''}{dataset}."
+        needs = isinstance(context.result, Evaluation) and checks.lacking(context.result, ruling.text)
+        unmade = f" That check could not be made: it takes {needs}." if ruling.passed and needs else ""
+        return f"it was {'not ' * ruling.passed}found{f' for {model}' if model else ''}{dataset}.{unmade}"
     what = rule.metric.phrase + (f" for {shortened(ruling.label, 40)}" if ruling.label else "") + dataset
     if ruling.slice:
         what += f" where {shortened(ruling.slice[0], 40)} is {shortened(ruling.slice[1], 40) or 'empty'}"
@@ -107,14 +110,17 @@ def _against_baseline(rule: Rule, value: float, context: Wording) -> str:
         needs = f"must be {'at least' if may_equal else 'over'} {_bound(rule)} {side}"
     else:
         needs = f"may be {'at most' if may_equal else 'under'} {_bound(rule)} {side}"
-    return f"{gap} {baseline}'s, and {needs}"
+    slip = ", which no model can miss: write one point as 0.01 or 1%" * (
+        rule.metric.is_share and rule.bound == (-1 if wants_more else 1)
+    )
+    return f"{gap} {baseline}'s, and {needs}{slip}"
 
 
 def _reason(ruling: Ruling, rule: Rule, context: Wording) -> str:
     """What the interval says, and what the gate's mode makes of that."""
     measured, meets = ruling.measured, rule.holds(ruling.measured.value)
     if ruling.evidence != "inconclusive":
-        return "The miss is beyond chance." * (ruling.evidence == "missed")
+        return f"Its one-sided {context.confidence} bound misses too." * (ruling.evidence == "missed")
     if measured.low is None or measured.high is None:
         doubt = "the metric has no interval here"
     else:

@@ -34,7 +34,8 @@ def render(report: Report) -> str:
     paragraphs = [*gate, *verdict, pointers, *rest]
     if report.baseline:
         paragraphs = [*verdict, *gate, pointers, f"<details><summary>{_folded(report)}</summary>", *rest, "</details>"]
-    return "\n\n".join(filter(None, [f"## {escape(report.title)}", *paragraphs])) + "\n"
+    failed = ": gate failed" * any(notice.level == "failure" for notice in report.gate if report.baseline)
+    return "\n\n".join(filter(None, [f"## {escape(report.title)}{failed}", *paragraphs])) + "\n"
 
 
 def _folded(report: Report) -> str:

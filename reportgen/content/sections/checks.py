@@ -39,6 +39,11 @@ def section(context: Context) -> Section | None:
     )
 
 
+def lacking(result: Evaluation, code: str) -> str:
+    """What the check behind a finding would need, if it could not be made."""
+    return next((check.needs for check in _checks(result) if code in check.codes and not check.ran), "")
+
+
 def _checks(result: Evaluation) -> Iterator[Check]:
     models, others, several = result.models, result.splits[1:], len(result.models) > 1
     scope = "Rows were matched by position." if result.is_matched_by_position else ""

@@ -50,7 +50,9 @@ def _of_change(context: SuiteContext, model: str, *, has_others: bool) -> Verdic
         return None
     metric = replace(ranking.metric, title=f"Mean {ranking.metric.phrase}", keeps_capital=False)
     means = {m.name: context.amount(metric, m.mean.value or 0) for m in ranking.complete}
-    calls = [own.separated * (1 if own.lead * metric.sign > 0 else -1) for own in contests.values() if has_others]
+    calls = {
+        own.a: own.separated * (1 if own.lead * metric.sign > 0 else -1) for own in contests.values() if has_others
+    }
     detail = (
         f"On {these(context)} it has {means[model]}, against {means[baseline]}. "
         f"The range is a {context.confidence} interval. {changes.about_others(context, calls)}"

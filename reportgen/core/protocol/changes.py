@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.core.metrics import METRICS, Metric, of_class
 from reportgen.core.model import Model
-from reportgen.core.protocol.slices import Slice
+from reportgen.core.protocol.slices import TINY, Slice
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.textbook import holm
 from reportgen.core.summaries.standing import Standing
@@ -22,6 +22,7 @@ class Change:
     """The candidate minus the baseline, on a class or on a slice."""
 
     part: int | Slice
+    items: int
     metric: Metric
     difference: Difference
     is_real: bool = False  # After Holm's correction over all of the candidate's classes and slices.
@@ -40,13 +41,13 @@ def changes_of(
     models: Sequence[Model], standings: Sequence[Standing], baseline: str | None, slices: Sequence[Slice],
     rank_by: Metric, level: float,
 ) -> dict[str, list[Change]]:  # fmt: skip
-    """For each leading candidate: real losses by their size, then other losses by their evidence, then the rest."""
+    """For each leading candidate: real losses by their size, then the other losses, then the rest."""
     pairs = {model.name: (model, standing) for model, standing in zip(models, standings, strict=True)}
     if baseline not in pairs:
         return {}
     base, found = pairs.pop(baseline), {}
     for name, own in list(pairs.items())[:MOST_CANDIDATES]:
-        changes = [Change(part, rank_by, gap) for part in slices if (gap := part.change.get(name))]
+        changes = [Change(part, part.items, rank_by, gap) for part in slices if (gap := part.change.get(name))]
         changes += _of_classes(own, base, level)
         untested = len(slices) + own[0].runs[0].setup.classes - len(changes)
         adjusted = holm([change.difference.p_value for change in changes], untested)
@@ -60,9 +61,9 @@ def changes_of(
 
 def _gravity(change: Change) -> tuple[int, float, float]:
     if change.loss <= 1e-12:
-        return 2, 0, -change.loss
+        return 3, 0, -change.loss
     size = change.loss if change.metric.is_share or change.metric.limits[1] == 1 else 0  # Other scales do not compare.
-    return (0, -size, -change.loss) if change.is_real else (1, change.difference.p_value, -change.loss)
+    return (0, -size, -change.loss) if change.is_real else (1 + (change.items < TINY), -size, -change.loss)
 
 
 def _of_classes(ours: tuple[Model, Standing], theirs: tuple[Model, Standing], level: float) -> Iterator[Change]:
@@ -70,8 +71,9 @@ def _of_classes(ours: tuple[Model, Standing], theirs: tuple[Model, Standing], le
     if any(metric.key not in standing.per_class for _, standing in sides):
         return
     sizes = np.abs(np.subtract(*(standing.per_class[metric.key].value for _, standing in sides)))
+    items = replace(ours[0].items, weights=None).class_sizes(len(sizes))
     most = np.clip(CLASS_CELLS // len(ours[0].items), FEWEST_CLASSES, MOST_CLASSES)
     for k in np.argsort(-sizes, kind="stable")[: min(most, np.count_nonzero(~np.isnan(sizes)))].tolist():
         a, b = (Model(model.name, model.runs) for model, _ in sides)  # So that a measure per class is not held on to.
         if gap := a.minus(b, of_class(metric.key, k), level):
-            yield Change(k, metric, gap)
+            yield Change(k, int(items[k]), metric, gap)
