@@ -97,9 +97,10 @@ def draw_charts(picture: Chart | Stack, width: float, size: float, title: str, l
 
 def _across(axis: Axis, width: float, size: float) -> list[tuple[float, list[str]]]:
     """The ticks below a chart, each as lines of text. If they crowd, they wrap, and then only some are kept."""
-    room = width / max(1, sum(bool(text) for _, text in axis.ticks) - (not axis.is_named)) - 5
+    labelled = [(value, text) for value, text in axis.ticks if text] or axis.ticks
+    room = width / max(1, len(labelled) - (not axis.is_named)) - 5
     letters = max(10, int(room / (0.55 * size)))
-    ticks = [(value, textwrap.wrap(text, letters, break_long_words=False) or [""]) for value, text in axis.ticks]
+    ticks = [(value, textwrap.wrap(text, letters, break_long_words=False) or [""]) for value, text in labelled]
     return ticks[:: math.ceil((widest([line for _, lines in ticks for line in lines], size) + 5) / (room + 5))]
 
 
