@@ -83,4 +83,5 @@ def main(**given: Any) -> None:
     except KeyboardInterrupt:
         say("interrupted", err=True)
         sys.exit(INTERRUPTED)
+    gc.freeze()  # Otherwise Python searches every object for cycles as it exits.
     sys.exit(GATE_FAILED if scorecard and not scorecard.passed else 0)

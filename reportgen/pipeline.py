@@ -63,7 +63,7 @@ class Pipeline:
 
     def score(self, dataset: Dataset, rank_by: Metric | None = None) -> Scored:
         options, settings = dataset.options, settings_of(dataset.options)
-        settings = replace(settings, rank_by=rank_by or settings.rank_by)
+        settings = replace(settings, rank_by=rank_by or settings.rank_by, exports_numbers=self.request.exports_numbers)
         settings = replace(settings, datasets=len(self.datasets)) if dataset.name else settings
         with self.reading(dataset) as study:
             result = evaluate_study(study, settings, self.workers, self._ledger(dataset))

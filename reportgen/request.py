@@ -31,6 +31,12 @@ class Request:
     from_config: Sequence[Flag]  # The repeating flags that only the config gives.
     command: str | None
 
+    @property
+    def exports_numbers(self) -> bool:
+        """Whether JSON or CSV may be written. In Python, that can be asked for afterwards."""
+        paths = (path for own in (self.options, *(each.options for each in self.datasets)) for path in own.output)
+        return self.command is None or any(path.suffix.lower() in (".json", ".csv") for path in paths)
+
 
 def request_of(given: Mapping[str, Any], *, is_command: bool) -> Request:
     values = {name: value for name, value in given.items() if value is not None}

@@ -63,7 +63,8 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, ledger: L
     findings += _score_findings(study, models, sizes, commonest, rank_by, settings)
 
     sliced = list(dict.fromkeys([rank_by, *headline, METRICS["accuracy"]]))
-    slices, slice_gaps = slice_models(models, split.slices, sliced, settings.baseline, level)
+    wanted = sliced if settings.exports_numbers or settings.metrics else [rank_by]
+    slices, slice_gaps = slice_models(models, split.slices, wanted, settings.baseline, level)
     findings += slice_findings(slices, models[0].name)
     search = search_slices(models, split.features, sliced, settings) if split.features else None
     panel = panel_of(models, classes)

@@ -19,6 +19,7 @@ class Settings:
     baseline: str | None = None
     gate: Gate = Gate()
     lists_every_item: bool = False
+    exports_numbers: bool = True  # Otherwise slices get only the metrics that a report shows.
     datasets: int = 0  # How many the suite has, if this is for one of them.
 
     @property

@@ -10,10 +10,13 @@ from logging.handlers import BufferingHandler
 from types import ModuleType
 from typing import Any
 
+from PIL import ImageFile
+
 from reportgen.errors import InputError
 
 
 def load_weasyprint() -> ModuleType:
+    loads_truncated = ImageFile.LOAD_TRUNCATED_IMAGES
     try:
         with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             import weasyprint
@@ -22,6 +25,7 @@ def load_weasyprint() -> ModuleType:
             "A PDF takes the Pango library, which is missing. Install it with `apt install libpango-1.0-0 "
             "libpangoft2-1.0-0` or `brew install pango`. HTML and the other formats work without it."
         ) from None
+    ImageFile.LOAD_TRUNCATED_IMAGES = loads_truncated  # WeasyPrint turns it on, and broken pictures would pass.
     module: ModuleType = weasyprint
     return module
 

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.core.arrays import members
+from reportgen.core.arrays import Array, members
 from reportgen.core.findings import Finding
 from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
@@ -32,7 +32,7 @@ class Slice:
     rarest: tuple[int, int] | None  # The class with the fewest items, and how many. Of over two, one that it has.
     is_ordered: bool  # The column's values are numbers or bins of them, and come in that order.
     metrics: Scores
-    change: Mapping[str, Difference] = field(default_factory=dict)  # By model: on the first metric, minus the baseline.
+    change: Mapping[str, Difference]  # By model: on the first metric, minus the baseline.
     beaten_by: Sequence[str] = ()  # The models that really beat the leader here.
 
     @property
@@ -60,21 +60,19 @@ def slice_models(
     level: float,
 ) -> tuple[list[Slice], list[Gap]]:
     """The leader is the first model, and the first metric is the one on which it may be beaten."""
-    setup, slices, gaps, trials = models[0].runs[0].setup, [], [], []
+    workers, slices, gaps, trials = models[0].runs[0].setup.workers, [], [], []
     for column, slicing in columns.items():
         names, codes = slicing.values.names, slicing.values.codes
-        parts = [(name, index) for name, index in zip(names, members(codes, len(names)), strict=True) if len(index)]
-        large = sum(round(models[0].items.weighting.take(index).effective_size) >= TINY for _, index in parts)
-        joint_level, joint = 1 - (1 - level) / max(1, math.comb(large, 2)), {}  # Bonferroni's.
-        for value, index in setup.workers.track("Slicing", parts, len(parts)):
+        parts = {name: index for name, index in zip(names, members(codes, len(names)), strict=True) if len(index)}
+        for value, index in workers.track("Slicing", parts.items(), len(parts)):
             leader, *rivals = taken = [model.take(index) for model in models]
-            part = _slice(column, value, slicing, leader, _scores(taken, metrics, level))
-            slices.append(replace(part, change=_changes(taken, baseline, metrics[0], level)))
+            changes = _changes(taken, baseline, metrics[0], level)
+            slices.append(_slice(column, value, slicing, leader, _scores(taken, metrics, level), changes))
             if not slices[-1].is_tiny:
-                joint[value] = slices[-1].metrics if large < 3 else _scores(taken, metrics, joint_level)
                 found = ((rival.name, leader.against(rival, metrics[0], level)) for rival in rivals)
                 trials += [(len(slices) - 1, name, gap) for name, gap in found if gap]
-        gaps += [gap for model in models for gap in _largest_gaps(column, model.name, joint, metrics, joint_level)]
+        large = [part for part in slices if part.column == column and not part.is_tiny]
+        gaps += [gap for model in models for gap in _largest_gaps(model, large, parts, metrics, level)]
     for (at, rival, gap), p in zip(trials, holm([gap.p_value for _, _, gap in trials]), strict=True):
         if p < 1 - level and gap.value * metrics[0].sign < 0:
             slices[at] = replace(slices[at], beaten_by=[*slices[at].beaten_by, rival])
@@ -90,7 +88,9 @@ def _changes(models: Sequence[Model], baseline: str | None, metric: Metric, leve
     return {m.name: gap for m in models if base and m is not base and (gap := m.against(base, metric, level))}
 
 
-def _slice(column: str, value: str, slicing: Slicing, model: Model, scores: Scores) -> Slice:
+def _slice(
+    column: str, value: str, slicing: Slicing, model: Model, scores: Scores, changes: Mapping[str, Difference]
+) -> Slice:
     items, setup, weighting = model.items, model.runs[0].setup, model.items.weighting
     sizes = items.effective_sizes(setup.classes).round()
     present = np.flatnonzero(sizes) if setup.positive is None else np.arange(2)
@@ -98,17 +98,21 @@ def _slice(column: str, value: str, slicing: Slicing, model: Model, scores: Scor
     is_positive = items.truth == setup.positive
     positives = None if setup.positive is None else weighting.sum(is_positive)
     size = len(items), weighting.total, weighting.effective_size
-    return Slice(column, value, *size, positives, int(is_positive.sum()), rarest, slicing.is_ordered, scores)
+    return Slice(column, value, *size, positives, int(is_positive.sum()), rarest, slicing.is_ordered, scores, changes)
 
 
 def _largest_gaps(
-    column: str, model: str, by_value: Mapping[str, Scores], metrics: Sequence[Metric], level: float
+    model: Model, slices: Sequence[Slice], items: Mapping[str, Array], metrics: Sequence[Metric], level: float
 ) -> Iterator[Gap]:
+    """Among some slices of one column, whose `items` are given by value. The level is Bonferroni's for all pairs."""
+    joint_level = 1 - (1 - level) / max(1, math.comb(len(slices), 2))
     for metric in metrics:
-        estimates = {value: scores[model][metric.key] for value, scores in by_value.items()}
-        known = sorted((own.value, value) for value, own in estimates.items() if own.value is not None)
-        if len(known) > 1 and (gap := unpaired(estimates[known[-1][1]], estimates[known[0][1]], level)):
-            yield Gap(column, model, metric, known[-1][1], known[0][1], gap)
+        values = ((part.metrics[model.name][metric.key].value, part.value) for part in slices)
+        if len(known := sorted((value, name) for value, name in values if value is not None)) > 1:
+            ends = known[-1][1], known[0][1]
+            highest, lowest = (model.take(items[name]).estimate(metric, joint_level) for name in ends)
+            if gap := unpaired(highest, lowest, joint_level):
+                yield Gap(slices[0].column, model.name, metric, *ends, gap)
 
 
 def slice_findings(slices: Sequence[Slice], leader: str) -> list[Finding]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -42,7 +43,8 @@ def read_text(file: TextIO, source: str, settings: ReadSettings, separators: str
         return of_arrays(printed, source, settings)
     layout = find_layout(_sample(first, source, separators), settings, separators)
     parser = Parser(layout, source, settings)
-    table = from_frames(_parsed(first[_line_start(first, layout.skipped_lines) :], chunks, parser), source, settings)
+    rows = chain([first[_line_start(first, layout.skipped_lines) :]], chunks)
+    table = from_frames(_parsed(rows, parser), source, settings)
     columns = _without_thousands(table.columns, settings) if layout.separator != "," else table.columns
     table = replace(
         table,
@@ -79,20 +81,21 @@ def _chunks(file: TextIO, source: str) -> Iterator[str]:
     while text := file.read(CHUNK):
         pieces, quotes, extra = [text], text.count('"') if '"' in text else 0, 0
         while (quotes % 2 or not pieces[-1].endswith("\n")) and extra <= CHUNK:
-            if not (line := read_line(file, source, start=pieces[-1].rpartition("\n")[2])):
+            if not (line := read_line(file, source, start=pieces[-1][pieces[-1].rfind("\n") + 1 :])):
                 break
             pieces.append(line)
             quotes, extra = quotes + line.count('"'), extra + len(line)
         yield "".join(pieces)
 
 
-def _parsed(text: str | None, chunks: Iterator[str], parser: Parser) -> Iterator[pl.DataFrame]:
-    """Parses one chunk while the next is decoded."""
+def _parsed(chunks: Iterator[str], parser: Parser) -> Iterator[pl.DataFrame]:
+    """Parses each chunk while the one before it is stored, and the one after it decoded."""
     with ThreadPoolExecutor(1) as ahead:
-        while text is not None:
-            parsing = ahead.submit(parser.parse, text)
-            text = next(chunks, None)
-            yield parsing.result()
+        parsing = ahead.submit(parser.parse, next(chunks))
+        for text in chunks:
+            parsed, parsing = parsing, ahead.submit(parser.parse, text)
+            yield parsed.result()
+        yield parsing.result()
 
 
 def _without_thousands(columns: Mapping[str, Column], settings: ReadSettings) -> Mapping[str, Column]:
