@@ -97,6 +97,6 @@ def _score(request: Request) -> Scorecard:
         scorecard = Scorecard(request, scored)
         with drafted(scorecard._contents(workers)):
             for dataset in scored:
-                if (path := dataset.options.ledger) and (looks := dataset.result.looks):
+                if (path := dataset.options.ledger) and (looks := dataset.result.audit.looks):
                     ledger.append(path, looks.new)
     return scorecard

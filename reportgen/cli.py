@@ -16,42 +16,43 @@ from reportgen.options import Options
 from reportgen.version import __version__
 
 BAD_INPUT, GATE_FAILED, INTERRUPTED, TERMINATED = 2, 3, 130, 143
-EXAMPLES = """\b
-Examples:
-  reportgen resnet.csv vit.csv
-  reportgen ResNet=a.npy ViT=b.npy --truth y.npy --classes names.txt -o r.html -o r.pdf
-  reportgen 'ours=seeds/*.csv' theirs=base.csv --slice site
-  reportgen 'runs/{model}/{dataset}/seed{run}.csv' -o main.tex
-  reportgen m@val=val.csv m=test.csv --threshold max-f1
-  reportgen new.csv old.csv --baseline old --require 'accuracy>=baseline-0.01'
-
-\b
-Exit codes: 0 done; 2 bad usage or input, nothing written; 3 the gate failed, everything written.
-"""
+EXIT_CODES = "Exit codes: 0 done; 2 bad usage or input, nothing written; 3 the gate failed, everything written."
+FLAG_WIDTH = 21  # So that the groups line up.
+FLAGS = {option.name: option.metadata for option in fields(Options) if "help" in option.metadata}
 
 
-def _flags() -> list[click.Parameter]:
-    flags: list[click.Parameter] = [click.Argument(["results"], nargs=-1, metavar="[NAME][@SPLIT]=PATH...")]
-    for option in fields(Options):
-        if about := option.metadata if "help" in option.metadata else None:
-            names = [f"--{option.name.replace('_', '-')}", *(["-o"] if option.name == "output" else [])]
-            text = about["help"] + " Repeats." * about["repeats"]
-            is_switch = not about["metavar"]
-            flags.append(
-                click.Option(
-                    names,
-                    metavar=about["metavar"] or None,
-                    help=text,
-                    multiple=about["repeats"],
-                    is_flag=is_switch or None,
-                )
-            )
-    return [*flags, click.Option(["--config"], metavar="PATH", help="A TOML file of these options. Flags win.")]
+def _flag(name: str) -> click.Option:
+    about = FLAGS[name]
+    return click.Option(
+        [f"--{name.replace('_', '-')}", *(["-o"] if name == "output" else [])],
+        metavar=about["metavar"] or None,
+        help=about["help"] + (" Repeats." if about["repeats"] else ""),
+        multiple=about["repeats"],
+        is_flag=not about["metavar"] or None,
+    )
+
+
+class GroupedCommand(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the flags under their groups. Those that are no `Options`, such as --help, join the last."""
+        groups: dict[str, list[tuple[str, str]]] = {about["group"]: [] for about in FLAGS.values()}
+        for flag in self.get_params(ctx):
+            if isinstance(flag, click.Option) and (record := flag.get_help_record(ctx)):
+                group = FLAGS[flag.name]["group"] if flag.name in FLAGS else list(groups)[-1]
+                groups[group].append((record[0].ljust(FLAG_WIDTH), record[1]))
+        for group, records in groups.items():
+            with formatter.section(group):
+                formatter.write_dl(records)
 
 
 @click.command(
-    params=_flags(),
-    epilog=EXAMPLES,
+    cls=GroupedCommand,
+    params=[
+        click.Argument(["results"], nargs=-1, metavar="[NAME[@SPLIT]=]PATH..."),
+        *map(_flag, FLAGS),
+        click.Option(["--config"], metavar="PATH", help="A TOML file of these options. Flags win."),
+    ],
+    epilog=EXIT_CODES,
     no_args_is_help=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
@@ -59,8 +60,15 @@ def _flags() -> list[click.Parameter]:
 def main(**given: Any) -> None:
     """Turn classifiers' result files into a scorecard.
 
-    Each argument is a file of one model's predictions (CSV, Parquet, npy, npz, JSON and more) or a folder of its
-    shards. The same NAME on several files makes them runs of one model.
+    \b
+    Examples:
+      reportgen resnet.csv vit.csv -o scorecard.html -o scorecard.pdf
+      reportgen 'runs/{model}/{dataset}/seed{run}.csv' -o table.tex
+      reportgen new.csv old.csv --baseline old --require 'accuracy>=baseline-0.01' -o summary.md
+
+    Each PATH holds one model's results (CSV, Parquet, JSON, npy and more): a row per item, with its true label and a
+    prediction or scores. NAME= names the model, and the same NAME on several files makes them its runs. NAME@val=
+    gives its results on another split. {model}, {dataset}, {run} and {split} match parts of paths.
     """
     values = {name: value for name, value in given.items() if value not in (None, (), False)}
     if str(values.get("jobs")).isdecimal():

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reportgen.errors import InputError
+from reportgen.formats import FORMATS
 from reportgen.options import Options
 from reportgen.render import scripts, typesetting
 from reportgen.wording import listed
 
-EXTENSIONS = (".html", ".pdf", ".json", ".md", ".tex", ".csv", ".xml")
 ITEM_EXTENSIONS = (".csv", ".parquet")
 
 
@@ -21,8 +21,8 @@ def check_outputs(options: Sequence[Options], inputs: Sequence[Path]) -> None:
     ledgers = list(dict.fromkeys(own.ledger for own in options if own.ledger))
     folders = [own.figures for own in options if own.figures]
     for path in files:
-        if path.suffix.lower() not in EXTENSIONS:
-            raise InputError(f"-o {path}: the extension must be {listed(EXTENSIONS, 9, 'or')}.")
+        if path.suffix.lower() not in FORMATS:
+            raise InputError(f"-o {path}: the extension must be {listed(FORMATS, 9, 'or')}.")
     tables = list(dict.fromkeys(own.items for own in options if own.items))
     for path in tables:
         if path.suffix.lower() not in ITEM_EXTENSIONS:

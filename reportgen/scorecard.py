@@ -1,7 +1,6 @@
 """A finished evaluation, in each of the formats that it can be written in."""
 
 import html
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,10 +16,11 @@ from reportgen.content.suite import compose_suite
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.scores import Workers
 from reportgen.core.suite import Suite, suite_of
+from reportgen.formats import FORMATS, Output
 from reportgen.options import Options
 from reportgen.outputs import check_outputs, drafted
 from reportgen.pipeline import Scored
-from reportgen.render import figures, junit, latex, markdown, page, paper
+from reportgen.render import figures, page
 from reportgen.request import Request, settings_of
 
 
@@ -79,7 +79,7 @@ class Scorecard:
         if folder:
             contents |= {folder / name: content for name, content in figures.render(self._report).items()}
         for path in dict.fromkeys(dataset.options.items for dataset in self._scored if dataset.options.items):
-            listed = {own.name: own.result.every_item for own in self._scored if own.options.items == path}
+            listed = {own.name: own.result.review.every_item for own in self._scored if own.options.items == path}
             contents[path] = export.items_file({name: own for name, own in listed.items() if own}, path.suffix.lower())
         for dataset in self._scored:
             if dataset.name and (dataset.options.output or dataset.options.figures):
@@ -89,18 +89,4 @@ class Scorecard:
         return contents
 
     def _content(self, path: Path) -> str | bytes:
-        match path.suffix.lower():
-            case ".html":
-                return page.render(self._report)
-            case ".pdf":
-                return paper.render(self._report, self._options.paper)
-            case ".md":
-                return markdown.render(self._report)
-            case ".tex":
-                return latex.render(self._report, path.stem, self._options.title)
-            case ".xml":
-                return junit.render(self._report)
-            case ".csv":
-                return export.to_csv(self._result)
-            case _:
-                return json.dumps(self.to_dict(), allow_nan=False, ensure_ascii=False) + "\n"
+        return FORMATS[path.suffix.lower()](Output(path, self._options, self._result, lambda: self._report))

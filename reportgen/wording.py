@@ -51,3 +51,8 @@ def printable(text: str) -> str:
     """Without the control characters that could steer a terminal, start a new line or turn text around."""
     text = text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
     return re.sub("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", " ", text)
+
+
+def slice_phrase(column: str, value: str) -> str:
+    """`site is north`."""
+    return f"{shortened(column, 40)} is {shortened(value, 60) or 'empty'}"

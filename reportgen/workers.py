@@ -15,7 +15,11 @@ from reportgen.core.scores import Workers
 from reportgen.errors import InputError
 from reportgen.version import __version__
 
+S = TypeVar("S")
 T = TypeVar("T")
+SIDE_BY_SIDE = range(
+    200_000, 20_000_000
+)  # Items. Fewer keep Python too busy to share, and more would cost much memory.
 PATIENCE = 2.0  # Seconds before a bar appears.
 CLUSTER_TIMEOUT = 5
 
@@ -30,6 +34,13 @@ class Pool(Workers):
         if len(calls) == 1 or self.jobs == 1:
             return iter(self.track("Blocks", super().map(function, calls), len(calls)))
         return iter(self.track("Blocks", _in_order(self.threads.submit, function, calls, 2 * self.jobs), len(calls)))
+
+    def each(self, label: str, function: Callable[[S], T], subjects: Sequence[S], items: int) -> list[T]:
+        """Two at a time where that pays. They have threads of their own, since they wait for those of the blocks."""
+        if self.jobs == 1 or self.cluster or items not in SIDE_BY_SIDE:
+            return super().each(label, function, subjects, items)
+        with ThreadPoolExecutor(2) as pair:
+            return list(self.track(label, pair.map(function, subjects), len(subjects)))
 
     def track(self, label: str, steps: Iterable[T], total: int) -> Iterable[T]:
         return self.bar.track(label, steps, total) if self.bar else steps

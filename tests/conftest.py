@@ -34,3 +34,10 @@ def command(folder):
         return done
 
     return run
+
+
+def pytest_collection_modifyitems(items):
+    """A test that starts a browser or another process is slow, whether or not it is marked."""
+    for item in items:
+        if {"browser", "command"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)

@@ -15,6 +15,8 @@ import pytest
 import yaml
 from cases import right_on
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 CHECKOUTS = count()
 FAKE_GH = r"""#!/bin/bash

@@ -16,6 +16,8 @@ from distributed import Client, get_task_stream
 
 from reportgen import InputError, workers
 
+pytestmark = pytest.mark.slow
+
 QUIET = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 

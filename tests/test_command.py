@@ -3,6 +3,7 @@
 import gzip
 import os
 import pty
+import re
 import resource
 import shlex
 import shutil
@@ -19,6 +20,7 @@ import pytest
 from cases import frame, ids, right_on
 
 import reportgen
+from reportgen.cli import main
 
 
 @pytest.fixture
@@ -52,6 +54,7 @@ def test_a_failed_gate_exits_3_with_every_output_written(command, results):
 
 
 @pytest.mark.parametrize("redirect", ["| true", "2>&1 | true", ">&-", ">&- 2>&-", ">/dev/full", ">/dev/full 2>&1"])
+@pytest.mark.slow
 def test_a_stream_that_fails_does_not_change_the_exit_code(results, redirect):
     line = shlex.join([sys.executable, "-m", "reportgen", results, "--require", "accuracy>=0.999", "-o", "out.json"])
     buffered = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
@@ -189,6 +192,7 @@ def held(folder):
 
 
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.slow
 def test_a_signal_leaves_no_partial_or_scratch_file(held, sent, code):
     Path("out.json").write_text("earlier")
     default_interrupt = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731 - Background jobs ignore it.
@@ -218,3 +222,13 @@ def test_slow_work_stays_quiet_in_a_log(held):
     Path("go").touch()
     lines = process.communicate(timeout=60)[1].decode().splitlines()
     assert {line.split()[0] for line in lines} <= {"warning:", "note:", "Wrote"}
+
+
+def test_help_opens_with_three_examples_and_groups_every_flag(command):
+    opening, *groups = re.split(r"(?m)^[A-Z].*:$", command("--help").stdout)
+    assert len(re.findall(r"(?m)^ +reportgen ", opening)) == 3
+    listed = [re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", group) for group in groups]
+    assert max(map(len, listed)) <= 10
+    assert sorted(flag for group in listed for flag in group) == sorted(
+        ["--help", *(flag.opts[0] for flag in main.params[1:])]
+    )

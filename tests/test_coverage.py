@@ -14,6 +14,8 @@ from benchmarks.coverage.worlds import REPORTING, TUNING, World
 from reportgen.core.metrics import METRICS
 from reportgen.core.statistics import differences, estimates, measures
 
+pytestmark = pytest.mark.slow
+
 PLAIN = World("binary", 600, 0.8, scored=False, trials=200)
 GROUPS = replace(PLAIN, group_size=10)
 

@@ -8,7 +8,7 @@ from scipy.special import expit
 from sklearn.metrics import roc_curve
 
 import reportgen
-from reportgen.core import evaluate
+from reportgen.core import scoring
 from reportgen.core.outcomes.curves import shortest_between
 
 
@@ -37,7 +37,7 @@ def every_cut(truth, scores):
 @pytest.mark.parametrize("kind", ["f8", "f4", "tied", "raw"])
 @pytest.mark.parametrize(("items", "budget", "slack"), [(300, 5000, 0), (200_000, 2500, 0.01), (20_000, 60, 0.5)])
 def test_costs_and_f1_are_exact_and_other_goals_stay_within_the_slack(monkeypatch, kind, items, budget, slack):
-    monkeypatch.setattr(evaluate, "CURVE_POINTS", budget)
+    monkeypatch.setattr(scoring, "CURVE_POINTS", budget)
     truth, scores = scored(items, kind)
     curve, (hits, alarms), positives = curve_of(truth, scores), every_cut(truth, scores), truth.sum()
     assert curve.slack <= slack

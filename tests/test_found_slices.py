@@ -77,6 +77,7 @@ def test_with_a_baseline_only_a_loss_is_found():
 
 
 @pytest.mark.parametrize("world", ["plain", "groups"])
+@pytest.mark.slow
 def test_noise_rarely_yields_a_slice(world):
     assert search.share_found(search.NOISE[world], trials=60) <= 0.1
 

@@ -124,6 +124,7 @@ def test_a_perfect_model_has_the_best_value_of_every_metric(task, folder):
     [{"items": 1}, {"items": 7}, {"one_class": True}, {"one_class": True, "skill": 60}, {"skill": -3}],
     ids=str,
 )
+@pytest.mark.slow
 def test_degenerate_results_give_sound_reports(task, odd, folder):
     (a, options), (b, _) = case(task, **odd), case(task, seed=1, **odd)
     assert_sound({"a": a}, folder, **options)
@@ -133,6 +134,7 @@ def test_degenerate_results_give_sound_reports(task, odd, folder):
 
 @each_task
 @pytest.mark.parametrize("items", [1, 60])
+@pytest.mark.slow
 def test_few_groups_give_sound_reports(task, items, folder):
     (a, options), (b, _) = case(task, items), case(task, items, seed=1)
     options["column"] = options.get("column", {}) | {"group": "site"}

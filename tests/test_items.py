@@ -127,6 +127,7 @@ def test_a_long_text_is_cut_with_a_mark_but_not_in_the_file():
     assert texts[0] == "word " * 200 + " […]" and pl.read_csv("i.csv")["text"][0] == "word " * 1000
 
 
+@pytest.mark.slow
 def test_ten_thousand_items_are_held_whole_and_their_texts_within_the_budget():
     rng = np.random.default_rng(0)
     truth = rng.integers(10, size=10_000)
@@ -190,6 +191,7 @@ def test_an_array_of_pictures_follows_the_truths_rows(shape):
     assert [picture(items, row).getpixel((9, 9))[1] for row in (1, 6)] == pytest.approx([30, 180], abs=3)
 
 
+@pytest.mark.slow
 def test_pictures_in_a_column_reach_the_pdf():
     file = io.BytesIO()
     Image.new("RGB", (30, 30), "blue").save(file, "PNG")

@@ -216,6 +216,7 @@ def test_every_split_that_is_shown_is_looked_at():
 
 
 @pytest.mark.parametrize("is_labelled", [True, False])
+@pytest.mark.slow
 def test_a_long_ledger_makes_no_larger_page(is_labelled):
     looks({"m": right_on(60, 100)})
     (entry,), sizes = read(LEDGER), []

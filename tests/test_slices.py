@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 import pytest
@@ -127,3 +129,11 @@ def test_the_largest_gap_is_between_sizeable_slices_and_allows_for_being_picked(
     expected = 0.2, 0.2 - np.hypot(0.9 - a_low, b_high - 0.7), 0.2 + np.hypot(a_high - 0.9, 0.7 - b_low)
     assert (gap["metric"], gap["highest"], gap["lowest"]) == ("accuracy", "a", "b")
     assert tuple(gap["difference"].values()) == pytest.approx(expected)
+
+
+def test_a_command_that_writes_no_numbers_shows_the_same_slices(command, examples):
+    asked = "--config", examples / "protocol/scorecard.toml"
+    command(*asked, "-o", "alone.md")
+    command(*asked, "-o", "beside.md", "-o", "out.json")
+    assert ", by " in Path("alone.md").read_text()
+    assert Path("alone.md").read_text() == Path("beside.md").read_text()

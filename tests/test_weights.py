@@ -297,7 +297,7 @@ def test_other_weights_are_another_look_and_stand_beside_no_earlier_value(folder
         for name in ("", "even", "w", "scaled", "other")
     ]
     assert [card.to_dict()["ledger"]["looks"] for card in cards] == [1, 1, 2, 2, 3]
-    assert [value is None for value in cards[-1]._result.looks.values] == [True, True, False]
+    assert [value is None for value in cards[-1]._result.audit.looks.values] == [True, True, False]
     assert ["weights" in json.loads(line) for line in (folder / "l.jsonl").read_text().splitlines()] == [
         False,
         True,

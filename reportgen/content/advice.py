@@ -6,12 +6,16 @@ from reportgen.wording import listed
 
 def advice(result: Evaluation) -> str:
     models = result.models
-    if result.task == "exact-match":
+    if result.test_set.task == "exact-match":
         has_answers = any(model.answers for model in models)
         return "" if has_answers else "Save each answer beside its grade to see the commonest wrong ones."
     if all(model.counts is None for model in models):
         return "Raw scores make no decisions. Give --threshold to get a confusion matrix and a table of classes."
-    has_top_k = result.task != "multiclass" or len(result.classes) < 3 or any(m.top_k is not None for m in models)
+    has_top_k = (
+        result.test_set.task != "multiclass"
+        or len(result.test_set.classes) < 3
+        or any(m.top_k is not None for m in models)
+    )
     found = {
         "top-k accuracy": has_top_k,
         "threshold curves": any(model.curves for model in models),

@@ -62,7 +62,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Notice:
-    level: Literal["note", "warning", "failure", "success"]
+    severity: Literal["note", "warning", "failure", "success"]
     title: str
     text: str
     cure: str = ""  # For whoever ran the command, so not for paper.

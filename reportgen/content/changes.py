@@ -14,7 +14,7 @@ from reportgen.core.protocol.slices import Slice
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.summaries.head_to_head import Duel
 from reportgen.core.summaries.leaderboard import Comparison
-from reportgen.wording import counted, listed, shortened
+from reportgen.wording import counted, listed, slice_phrase
 
 LOSSES = 3
 CALL = Column("Really", "text", "Whether the change is beyond chance, allowing for every class and slice (Holm).")
@@ -41,9 +41,8 @@ def headline(context: Wording, name: Name, metric: Metric, gap: Difference, *, i
     if abs(gain) < 1e-12:
         return f"{name} is level with {baseline} in {metric.phrase}."
     side = metric.sign * (1 if gain > 0 else -1)
-    low, high = (context.number(metric, end) for end in sorted((side * gap.low, side * gap.high)))
     size = f"{context.points(metric, gain)} {'better' if gain > 0 else 'worse'} than {baseline} in {metric.phrase}"
-    return f"{name} is {size} ({low} to {high}){'' if is_real else ', which is within chance'}."
+    return f"{name} is {size} ({context.ends(metric, gap, side)}){'' if is_real else ', which is within chance'}."
 
 
 def about_others(context: Wording, calls: Mapping[str, int]) -> str:
@@ -123,7 +122,7 @@ def _broken(context: Context, duel: Duel) -> Sentence:
             broken,
             f" that {b} gets right, and mends ",
             mended,
-            f"{', by weight' * context.result.is_weighted}.",
+            f"{', by weight' * context.test_set.is_weighted}.",
         ],
         "finding",
     )
@@ -135,20 +134,16 @@ def _condition(change: Change) -> Condition:
 
 def loss_sentence(context: Context, name: Name, change: Change, subject: str) -> Sentence:
     part, items, metric, gap = change.part, change.items, change.metric, change.difference
-    if isinstance(part, Slice):
-        where = f"where {shortened(part.column, 40)} is {shortened(part.value, 40) or 'empty'}"
-    else:
-        where = f"on {context.spoken(part)}"
-    size, low, high = (
-        context.number(metric, end, items)
-        for end in (change.loss, *sorted((-metric.sign * gap.low, -metric.sign * gap.high)))
+    where = (
+        f"where {slice_phrase(part.column, part.value)}" if isinstance(part, Slice) else f"on {context.spoken(part)}"
     )
+    size, ends = context.number(metric, change.loss, items), context.ends(metric, gap, -metric.sign, items)
     unit = f"{' points' * metric.is_share} {'of' if metric.is_share else 'in'} {metric.phrase}"
     opened = item_set(context, items, _condition(change), ("about", name))
     link = Link(counted(items, "item"), opened and opened._replace(total=items))
     among = " among so many classes and slices" * (gap.low * gap.high > 0)
     chance = "" if change.is_real else f", which is within chance{among}"
-    return Sentence([f"{subject} loses {size}{unit} {where} ({low} to {high}; ", link, f"){chance}."], "finding")
+    return Sentence([f"{subject} loses {size}{unit} {where} ({ends}; ", link, f"){chance}."], "finding")
 
 
 def lead(context: Context, name: Name, changes: Sequence[Change], noun: str) -> Sentence:

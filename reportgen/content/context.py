@@ -12,9 +12,12 @@ from reportgen.abbreviation import abbreviations
 from reportgen.content.blocks import Block, Name, Text, View, Views
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.metrics import Metric
+from reportgen.core.statistics.differences import Difference
+from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.suite import Suite
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS
 from reportgen.core.summaries.standing import Standing
+from reportgen.core.summaries.test_set import TestSet
 from reportgen.rounding import TWO_DECIMALS_FROM, fixed, percent
 from reportgen.wording import counted, listed, shortened
 
@@ -122,6 +125,21 @@ class Wording:
     def gap(self, metric: Metric, value: float, items: int | None = None) -> str:
         return ("+" if value > 1e-12 else "") + self.number(metric, value if abs(value) > 1e-12 else 0, items)
 
+    def ends(self, metric: Metric, gap: Difference, side: int, items: int | None = None) -> str:
+        """A gap's interval as `low to high`. A `side` of −1 turns it round, as for the size of a loss."""
+        return " to ".join(self.number(metric, end, items) for end in sorted((side * gap.low, side * gap.high)))
+
+    def lead_interval(self, metric: Metric, gap: Difference) -> str:
+        """With signs, turned so that a lead is positive."""
+        low, high = (self.gap(metric, end) for end in sorted((metric.sign * gap.low, metric.sign * gap.high)))
+        return f"{self.confidence} interval {low} to {high}"
+
+    def interval_sentence(self, metric: Metric, estimate: Estimate, opening: str = "The") -> str:
+        if estimate.low is None or estimate.high is None:
+            return f"It has no interval: {estimate.reason}."
+        low, high = (self.amount(metric, end) for end in (estimate.low, estimate.high))
+        return f"{opening} {self.confidence} interval runs from {low} to {high}."
+
     def points(self, metric: Metric, value: float) -> str:
         """The size of a gap, for a sentence."""
         return self.number(metric, abs(value)) + " points" * metric.is_share
@@ -133,7 +151,7 @@ class SuiteContext(Wording):
 
     @property
     def items(self) -> int:
-        return min(result.items for result in self.result.datasets.values())
+        return min(result.test_set.items for result in self.result.datasets.values())
 
     def values(self, metric: Metric) -> Iterable[float | None]:
         scored = (model.metrics for result in self.result.datasets.values() for model in result.models)
@@ -150,8 +168,12 @@ class Context(Wording):
     suite: SuiteContext | None = None
 
     @property
+    def test_set(self) -> TestSet:
+        return self.result.test_set
+
+    @property
     def items(self) -> int:
-        return self.result.items
+        return self.test_set.items
 
     def values(self, metric: Metric) -> Iterable[float | None]:
         return (model.metrics[metric.key].value for model in self.result.models)
@@ -170,7 +192,11 @@ class Context(Wording):
     @cached_property
     def listed_models(self) -> set[str]:
         """Those whose answers to single items the page holds."""
-        return {answers.model for answers in self.result.chosen.table.answers} if self.result.chosen else set()
+        return (
+            {answers.model for answers in self.result.review.chosen.table.answers}
+            if self.result.review.chosen
+            else set()
+        )
 
     @property
     def has_every_pair(self) -> bool:
@@ -181,8 +207,8 @@ class Context(Wording):
     @property
     def has_option_letters(self) -> bool:
         """Whether the classes are only the letters of multiple-choice answers, which mean nothing across items."""
-        letters = "".join(sorted(self.result.classes)).upper()
-        return len(letters) == len(self.result.classes) > 3 and ascii_uppercase.startswith(letters)
+        letters = "".join(sorted(self.test_set.classes)).upper()
+        return len(letters) == len(self.test_set.classes) > 3 and ascii_uppercase.startswith(letters)
 
     @property
     def leader(self) -> Standing:
@@ -200,8 +226,8 @@ class Context(Wording):
     @cached_property
     def classes(self) -> list[Name]:
         """Classes that share a name are told apart by their index."""
-        counts = Counter(self.result.classes)
-        return named([name if counts[name] == 1 else f"{name} ({k})" for k, name in enumerate(self.result.classes)])
+        counts = Counter(self.test_set.classes)
+        return named([name if counts[name] == 1 else f"{name} ({k})" for k, name in enumerate(self.test_set.classes)])
 
     def spoken(self, k: int) -> str:
         """A class inside a sentence, where a bare number would pass for a count."""
@@ -211,20 +237,20 @@ class Context(Wording):
     @cached_property
     def smallest_class(self) -> int:
         """Its items, which set the digits of every class's rates so that a column has one number of them."""
-        sizes = self.result.class_items
-        return int(sizes.min(where=sizes > 0, initial=self.result.items))
+        sizes = self.test_set.class_items
+        return int(sizes.min(where=sizes > 0, initial=self.test_set.items))
 
     @property
     def class_noun(self) -> str:
-        return "label" if self.result.task == "multilabel" else "class"
+        return "label" if self.test_set.task == "multilabel" else "class"
 
     def count_classes(self, count: int) -> str:
-        return counted(count, self.class_noun, "labels" if self.result.task == "multilabel" else "classes")
+        return counted(count, self.class_noun, "labels" if self.test_set.task == "multilabel" else "classes")
 
     @property
     def weighted(self) -> str:
         """How the items are weighted, if they are."""
-        column, prevalence = self.result.terms.weight_column, self.result.terms.prevalence
+        column, prevalence = self.test_set.terms.weight_column, self.test_set.terms.prevalence
         ways = [column and f"by {shortened(column, 40)}", prevalence and f"to a prevalence of {100 * prevalence:g}%"]
         return f"weighted {' and '.join(way for way in ways if isinstance(way, str))}" if any(ways) else ""
 

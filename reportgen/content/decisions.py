@@ -40,19 +40,21 @@ class Flagging(NamedTuple):
 def has_counts(context: Context) -> bool:
     """Whether binary models make decisions, and a threshold, a cost or net benefit was asked for."""
     result = context.result
-    is_asked = bool(result.settings.threshold or result.terms.costs) or context.asks_for("net_benefit")
-    return is_asked and result.positive is not None and any(model.counts is not None for model in result.models)
+    is_asked = bool(result.settings.threshold or result.test_set.terms.costs) or context.asks_for("net_benefit")
+    return (
+        is_asked and result.test_set.positive is not None and any(model.counts is not None for model in result.models)
+    )
 
 
 def _flagging(context: Context, model: Standing) -> Flagging | None:
     if model.counts is None or not has_counts(context):
         return None
-    return Flagging(*(model.counts[:, context.result.positive] / model.runs).tolist())
+    return Flagging(*(model.counts[:, context.test_set.positive] / model.runs).tolist())
 
 
 def _total(context: Context, model: Standing) -> Estimate:
     cost = model.metrics.get("cost", Estimate(None))
-    value, low, high = (end and end * context.result.mass for end in (cost.value, cost.low, cost.high))
+    value, low, high = (end and end * context.test_set.mass for end in (cost.value, cost.low, cost.high))
     return Estimate(value, low, high)
 
 
@@ -72,8 +74,8 @@ def sentence(context: Context, model: Standing) -> str:
         said += f", for a net benefit of {benefit} against 0 for treating none and {every} for treating all"
     if total is None:
         return f"{said}."
-    none, every = map(count, context.result.plain_totals)
-    is_dearer = total >= min(context.result.plain_totals) * (1 - 1e-12)
+    none, every = map(count, context.test_set.plain_totals)
+    is_dearer = total >= min(context.test_set.plain_totals) * (1 - 1e-12)
     return (
         f"{said}, at a total cost of {count(total)} against {none} for flagging none and {every} for flagging all"
         f"{', so it saves nothing' * is_dearer}."
@@ -87,7 +89,10 @@ def _plain_benefits(context: Context) -> list[float]:
     thresholds = {float(threshold.values[0]) for model in valued for threshold in model.thresholds}
     if not context.asks_for("net_benefit") or len(thresholds) != 1:
         return []
-    (threshold,), prevalence = thresholds, float(result.class_sizes[result.positive]) / result.mass
+    (threshold,), prevalence = (
+        thresholds,
+        float(result.test_set.class_sizes[result.test_set.positive]) / result.test_set.mass,
+    )
     return [0, prevalence - (1 - prevalence) * threshold / (1 - threshold)]
 
 
@@ -101,13 +106,13 @@ def _thresholds(model: Standing) -> list[float]:
 def table(context: Context) -> Table | None:
     """The models, and then what takes no model: flagging none or all, or the majority's answer."""
     result, models = context.result, context.in_order(context.result.models)
-    references = ["Flag none", "Flag all"] if result.plain_totals or _plain_benefits(context) else []
+    references = ["Flag none", "Flag all"] if result.test_set.plain_totals or _plain_benefits(context) else []
     floor = result.majority.metrics.get("cost") if result.majority and not references else None
     references += [] if floor is None else ["Majority baseline"]
     parts = _counts(context, models) if has_counts(context) else []
     if any(_total(context, model).value is not None for model in models):
         totals = with_best([_total_cell(_total(context, model)) for model in models], METRICS["cost"])
-        plain = result.plain_totals if floor is None else [floor * result.mass]
+        plain = result.test_set.plain_totals if floor is None else [floor * result.test_set.mass]
         parts.append((Column("Total cost"), [*totals, *map(count_cell, plain)]))
     if not parts:
         return None
@@ -116,28 +121,31 @@ def table(context: Context) -> Table | None:
         Row([name, *(cells[at] for _, cells in parts)], name.model, is_reference=name.model is None)
         for at, name in enumerate(names)
     ]
-    caption = f"What each model's decisions come to{f', where {result.terms.costs}' * bool(result.terms.costs)}."
+    costs = context.test_set.terms.costs
+    caption = f"What each model's decisions come to{f', where {costs}' if costs else ''}."
     return Table(caption, [Column("Model", "name"), *(column for column, _ in parts)], rows, _note(context), shown=10)
 
 
 def _counts(context: Context, models: Sequence[Standing]) -> list[tuple[Column, list[Cell]]]:
     """Each column has a cell for each model, for flagging none and for flagging all."""
     result = context.result
-    positives = result.class_sizes[result.positive].item()
-    plain = Flagging(0, 0, positives), Flagging(positives, result.mass - positives, 0)
+    positives = result.test_set.class_sizes[result.test_set.positive].item()
+    plain = Flagging(0, 0, positives), Flagging(positives, result.test_set.mass - positives, 0)
     flaggings = [*(_flagging(context, model) for model in models), *plain]
     counts = [(own.hits + own.alarms, own.hits, own.misses, own.alarms) if own else [None] * 4 for own in flaggings]
     columns = [[NO_VALUE if each is None else count_cell(each) for each in own] for own in zip(*counts, strict=True)]
     for at, (model, own) in enumerate(zip(models, flaggings, strict=False)):
-        if own and result.positive is not None:
+        if own and result.test_set.positive is not None:
             name = context.name(model)
             columns[0][at] = items_cell(
-                context, own.hits + own.alarms, ("says", name, result.positive), runs=model.runs
+                context, own.hits + own.alarms, ("says", name, result.test_set.positive), runs=model.runs
             )
-            columns[1][at], columns[3][at], columns[2][at] = decision_cells(context, name, result.positive, own)
+            columns[1][at], columns[3][at], columns[2][at] = decision_cells(
+                context, name, result.test_set.positive, own
+            )
     parts = list(zip(COUNTS, [[*map(_threshold_cell, models), Cell(), Cell()], *columns], strict=True))
     of_plain: dict[str, Sequence[float | None]] = {
-        "precision": [None, positives / result.mass],
+        "precision": [None, positives / result.test_set.mass],
         "recall": [0, 1],
         "net_benefit": _plain_benefits(context),
     }
@@ -172,12 +180,13 @@ def origin(context: Context) -> str:
 
 def _note(context: Context) -> str:
     result = context.result
-    could_tune = bool(result.plain_totals) and any(model.curves for model in result.models)
+    could_tune = bool(result.test_set.plain_totals) and any(model.curves for model in result.models)
     remarks = [
         origin(context),
         "No threshold was tuned to these costs: --threshold min-cost does that."
         * (could_tune and not result.settings.threshold),
-        f"Counts are of {counted(result.mass, 'item')} at that prevalence." * bool(result.terms.prevalence),
+        f"Counts are of {counted(result.test_set.mass, 'item')} at that prevalence."
+        * bool(result.test_set.terms.prevalence),
         "Counts are means over runs." * any(model.runs > 1 for model in result.models),
     ]
     return " ".join(filter(None, remarks))

@@ -9,7 +9,7 @@ from reportgen.content.sections import checks
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.protocol.gate import TOLERANCE, Rule, Ruling, worst_of
 from reportgen.rounding import fixed
-from reportgen.wording import counted, listed, shortened
+from reportgen.wording import counted, listed, shortened, slice_phrase
 
 MOST_RULINGS = 8
 BOUNDS = {">=": "at least", ">": "over", "<=": "at most", "<": "under"}
@@ -57,7 +57,7 @@ def _explained(ruling: Ruling, context: Wording) -> str:
         return f"it was {'not ' * ruling.passed}found{f' for {model}' if model else ''}{dataset}.{unmade}"
     what = rule.metric.phrase + (f" for {shortened(ruling.label, 40)}" if ruling.label else "") + dataset
     if ruling.slice:
-        what += f" where {shortened(ruling.slice[0], 40)} is {shortened(ruling.slice[1], 40) or 'empty'}"
+        what += f" where {slice_phrase(*ruling.slice)}"
     if measured.value is None:
         scope = f" on any slice of {rule.column}" if rule.column else ""
         return f"{model}'s {what} cannot be judged{scope}, since {measured.reason}."
@@ -77,8 +77,8 @@ def _figure(rule: Rule, value: float, context: Wording) -> str:
     """As the tables print it, with more digits if it takes them to show which side of the bound it is on."""
     scaled, bound = rule.metric.scale * value, rule.metric.scale * rule.bound
     usual = len(context.number(rule.metric, value).partition(".")[2])
-    is_level = abs(value - rule.bound) <= TOLERANCE
-    digits = next((d for d in range(usual, 13) if is_level or (round(scaled, d) - bound) * (scaled - bound) > 0), usual)
+    is_equal = abs(value - rule.bound) <= TOLERANCE
+    digits = next((d for d in range(usual, 13) if is_equal or (round(scaled, d) - bound) * (scaled - bound) > 0), usual)
     return fixed(scaled, digits, ())
 
 

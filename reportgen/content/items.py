@@ -16,7 +16,7 @@ from reportgen.core.items.found_slices import FoundSlice
 from reportgen.core.items.listing import Chosen
 from reportgen.core.items.table import Answers
 from reportgen.rounding import count
-from reportgen.wording import counted, printable, shortened
+from reportgen.wording import counted, printable, shortened, slice_phrase
 
 Condition = tuple[str | int | Name, ...]  # Its kind, and then what it is about. A `Name` is a model.
 
@@ -24,10 +24,14 @@ Condition = tuple[str | int | Name, ...]  # Its kind, and then what it is about.
 def item_set(context: Context, size: float, *conditions: Condition) -> ItemSet | None:
     """None if there is nothing to open. `size` is a number of items, unless it is weighted, or NaN."""
     models = (part for condition in conditions for part in condition if isinstance(part, Name))
-    if not size or context.result.chosen is None or not all(model.whole in context.listed_models for model in models):
+    if (
+        not size
+        or context.result.review.chosen is None
+        or not all(model.whole in context.listed_models for model in models)
+    ):
         return None
     plain = [[part.id if isinstance(part, Name) else part for part in condition] for condition in conditions]
-    return ItemSet(plain, None if context.result.is_weighted or np.isnan(size) else int(size))
+    return ItemSet(plain, None if context.test_set.is_weighted or np.isnan(size) else int(size))
 
 
 def items_cell(context: Context, size: float, *conditions: Condition, runs: int = 1) -> Cell:
@@ -50,18 +54,18 @@ def decision_cells(context: Context, model: Name, k: int, counts: Sequence[float
 
 def browser_data(context: Context) -> dict[str, Any] | None:
     """As `ItemData` in templates/js/types.d.ts describes it."""
-    result, chosen = context.result, context.result.chosen
+    result, chosen = context.result, context.result.review.chosen
     if chosen is None:
         return None
     table, vocabulary = chosen.table, chosen.table.vocabulary
     names = [name.whole for name in context.classes] + [""] if result.levels else vocabulary.names
     return {
-        "total": result.items,
+        "total": result.test_set.items,
         "rows": table.rows.tolist(),
         "ids": None if table.ids is None else [_short(str(own)) for own in table.ids],
         "names": list(map(_short, names)),
-        "labels": vocabulary.labels if result.task == "multilabel" else None,
-        "meanings": vocabulary.meanings().tolist() if result.task == "exact-match" else None,
+        "labels": vocabulary.labels if result.test_set.task == "multilabel" else None,
+        "meanings": vocabulary.meanings().tolist() if result.test_set.task == "exact-match" else None,
         "levels": [
             {"names": level.classes, "ancestors": level.ancestors.tolist()}
             for level in result.levels
@@ -76,13 +80,15 @@ def browser_data(context: Context) -> dict[str, Any] | None:
         "suspects": [[at, _short(own.suggested), own.suspicion] for at, own in chosen.suspects.items()],
         "found": [
             [where(found), places.tolist()]
-            for found, places in zip(result.search.found if result.search else (), chosen.found, strict=True)
+            for found, places in zip(
+                result.review.search.found if result.review.search else (), chosen.found, strict=True
+            )
         ],
     }
 
 
 def where(found: FoundSlice) -> str:
-    return " and ".join(f"{shortened(c, 40)} is {shortened(value, 60) or 'empty'}" for c, value in found.where.items())
+    return " and ".join(slice_phrase(column, value) for column, value in found.where.items())
 
 
 def _short(text: str) -> str:

@@ -24,9 +24,9 @@ def finding_blocks(context: Wording) -> list[Block]:
     """The warnings, and then the notes in a fold."""
     notices = finding_notices(context)
     blocks = [_following(context, notice, found) for notice, found in zip_longest(notices, _by_code(context))]
-    notes = {notice.title: block for notice, block in zip(notices, blocks, strict=True) if notice.level == "note"}
+    notes = {notice.title: block for notice, block in zip(notices, blocks, strict=True) if notice.severity == "note"}
     titles = listed((title[0].lower() + title[1:] for title in notes), 4)
-    warnings = [block for notice, block in zip(notices, blocks, strict=True) if notice.level == "warning"]
+    warnings = [block for notice, block in zip(notices, blocks, strict=True) if notice.severity == "warning"]
     return [*warnings, Fold(f"{counted(len(notes), 'note')}: {titles}", list(notes.values()))] if notes else warnings
 
 
@@ -63,7 +63,7 @@ def _notice(context: Wording, findings: Sequence[Finding]) -> Notice:
         told, more = list(findings[:MOST_FINDINGS]), f"The JSON lists {untold:,} more." if untold > 0 else ""
     text = " ".join([*(finding.facts for finding in told), more]).rstrip()
     cure = " ".join(dict.fromkeys(finding.cure for finding in told)).strip()
-    return Notice(first.level, first.title, context.abbreviated(text), cure, _owners(context, findings))
+    return Notice(first.severity, first.title, context.abbreviated(text), cure, _owners(context, findings))
 
 
 def _owners(context: Wording, findings: Sequence[Finding]) -> list[Name]:

@@ -83,7 +83,7 @@ def compose(context: Context) -> Report:
     return Report(
         title=shortened(context.asked.title or "Classifier scorecard", 200),
         summary=summary(context),
-        test_set=f"Test set: {shortened(result.name, 100)} · fingerprint {result.fingerprint}",
+        test_set=f"Test set: {shortened(result.test_set.name, 100)} · fingerprint {result.test_set.fingerprint}",
         models=list(map(context.name, context.models)),
         baseline=context.baseline,
         classes=context.classes,
@@ -109,19 +109,19 @@ def summary(context: Context) -> str:
     result = context.result
     parts = [
         counted(len(result.models), "model"),
-        counted(result.items, f"{shortened(result.split, 40)} item"),
-        *([counted(result.groups, "group")] if result.groups else []),
-        context.count_classes(len(result.classes)) if result.classes else "exact match",
-        *([] if result.positive is None else [_positives(context, result.positive)]),
+        counted(result.test_set.items, f"{shortened(result.test_set.split, 40)} item"),
+        *([counted(result.test_set.groups, "group")] if result.test_set.groups else []),
+        context.count_classes(len(result.test_set.classes)) if result.test_set.classes else "exact match",
+        *([] if result.test_set.positive is None else [_positives(context, result.test_set.positive)]),
         f"ranked by {result.rank_by.phrase}",
-        *([_weighting(context)] if result.is_weighted else []),
+        *([_weighting(context)] if result.test_set.is_weighted else []),
     ]
     return " · ".join(parts)
 
 
 def _positives(context: Context, k: int) -> str:
     """With weights, no other count in the report says how many there are."""
-    rows = f" ({counted(int(context.result.class_items[k]), 'row')})" * context.result.is_weighted
+    rows = f" ({counted(int(context.test_set.class_items[k]), 'row')})" * context.test_set.is_weighted
     return f"positive class {context.classes[k]}{rows}"
 
 
@@ -129,5 +129,5 @@ def _weighting(context: Context) -> str:
     result = context.result
     return (
         f"every figure and count is {context.weighted} "
-        f"(total {count(result.mass)}, effective size {result.effective_size:,.0f})"
+        f"(total {count(result.test_set.mass)}, effective size {result.test_set.effective_size:,.0f})"
     )

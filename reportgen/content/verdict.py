@@ -26,7 +26,7 @@ def verdicts(context: Context) -> Views:
                 "and the lead is real" if comparison.separated else f"but cannot be separated from {context.name(b)}"
             )
             headline = f"Of the models shown, {context.name(a)} leads at {_score(context, a)}, {ending}."
-            if is_level(context, a, b):
+            if is_equal(context, a, b):
                 headline = (
                     f"Of the models shown, {context.name(a)} and {context.name(b)} are level at {_score(context, a)}."
                 )
@@ -73,8 +73,8 @@ def _on_ranking(context: Context) -> Verdict:
         return Verdict(f"{name} comes first at {score}, but no winner can be named.", f"There is no test: {why}.")
     if not tied:
         headline = f"{name} leads at {score}, and the lead is real."
-    elif level := [model for model in rivals if is_level(context, leader, model)]:
-        headline = f"{_listed(context, [leader, *level])} are level at {score}."
+    elif equals := [model for model in rivals if is_equal(context, leader, model)]:
+        headline = f"{_listed(context, [leader, *equals])} are level at {score}."
     else:
         others = _listed(context, tied) if len(tied) < 3 else f"{len(tied)} other models"
         headline = f"{name} leads at {score}, but this test set cannot separate it from {others}."
@@ -85,7 +85,7 @@ def _on_ranking(context: Context) -> Verdict:
     return Verdict(headline, detail)
 
 
-def is_level(context: Context, a: Standing, b: Standing) -> bool:
+def is_equal(context: Context, a: Standing, b: Standing) -> bool:
     """Whether two models have the same value of the ranking metric."""
     metric = context.result.rank_by
     first, second = (model.metrics[metric.key].value for model in (a, b))
@@ -108,9 +108,8 @@ def _score(context: Context, model: Standing) -> str:
 
 def _lead(context: Context, comparison: Comparison, family: int, to_settle: str = "") -> str:
     gap, metric = comparison.difference, comparison.metric
-    low, high = (context.gap(metric, end) for end in sorted((metric.sign * gap.low, metric.sign * gap.high)))
     subject = "Its lead" if abs(gap.value) > 1e-12 else f"The lead of {context.names[comparison.a]}"
-    size = f"{context.points(metric, gap.value)} ({context.confidence} interval {low} to {high})"
+    size = f"{context.points(metric, gap.value)} ({context.lead_interval(metric, gap)})"
     if not comparison.separated and gap.p_value < 1 - context.result.settings.confidence:
         size += f", which is within chance among {family:,} pairs"
     return f"{subject} over {context.names[comparison.b]} is {size}{to_settle}."
@@ -123,7 +122,7 @@ def _to_settle(context: Context, comparison: Comparison, family: Sequence[Compar
     if any(context.standings[name].runs > 1 for name in (comparison.a, comparison.b)):
         return "; settling it may take more runs as well as more items"
     alpha = (1 - context.result.settings.confidence) / sum(not other.separated for other in family)
-    needed = comparison.difference.items_to_settle(context.result.items, 1 - alpha)
+    needed = comparison.difference.items_to_settle(context.test_set.items, 1 - alpha)
     return f"; a gap this size would take about {roughly(needed)} test items to settle" if needed else ""
 
 
@@ -132,11 +131,7 @@ def _reaches(context: Context, model: Standing) -> Verdict:
     estimate = model.metrics[metric.key]
     if estimate.value is None:
         return Verdict(f"{name} has no {metric.phrase}.", f"It is undefined: {estimate.reason}.")
-    detail = f"It has no interval: {estimate.reason}."
-    if estimate.low is not None and estimate.high is not None:
-        low, high = (context.amount(metric, end) for end in (estimate.low, estimate.high))
-        detail = f"The {context.confidence} interval runs from {low} to {high}."
-    return Verdict(f"{name} reaches {_score(context, model)}.", detail)
+    return Verdict(f"{name} reaches {_score(context, model)}.", context.interval_sentence(metric, estimate))
 
 
 def _alone(context: Context) -> Verdict:

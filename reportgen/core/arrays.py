@@ -44,6 +44,14 @@ def count_each(codes: Array, size: int) -> Array:
     return sum(counts, np.zeros(size, np.int64))
 
 
+def look_up(table: Array, codes: Array) -> Array:
+    """`table[codes]` in pieces, which for small codes is several times faster."""
+    found = np.empty(len(codes), table.dtype)
+    for at in pieces(len(codes)):
+        table.take(codes[at], out=found[at], mode="clip")
+    return found
+
+
 def distinct(keys: Array, bound: int) -> tuple[Array, Array, Array]:
     """The distinct keys in `range(bound)`, each item's index into them, and their counts."""
     if bound > 4 * len(keys):
@@ -53,7 +61,7 @@ def distinct(keys: Array, bound: int) -> tuple[Array, Array, Array]:
     found = np.flatnonzero(counts)
     index = np.zeros(bound, np.min_scalar_type(len(found)))
     index[found] = np.arange(len(found))
-    return found, index[keys], counts[found]
+    return found, look_up(index, keys), counts[found]
 
 
 def members(codes: Array, size: int) -> list[Array]:

@@ -6,9 +6,9 @@ from typing import Literal
 
 from reportgen.wording import quoted
 
-Level = Literal["note", "warning"]
+Severity = Literal["note", "warning"]
 
-KINDS: dict[str, tuple[Level, str]] = {
+KINDS: dict[str, tuple[Severity, str]] = {
     "split-overlap": ("warning", "Leakage"),
     "perfect-score": ("warning", "A perfect score"),
     "no-better-than-majority": ("warning", "No better than the majority class"),
@@ -73,7 +73,7 @@ class Finding:
     is_minor: bool = False  # It is a note, whatever its kind.
 
     @property
-    def level(self) -> Level:
+    def severity(self) -> Severity:
         return "note" if self.is_minor else KINDS[self.code][0]
 
     @property

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from reportgen.core.arrays import pieces
 from reportgen.core.costs import steps_between
 from reportgen.core.formulas import PRECISION, RATES, RECALL, Formula, support
 from reportgen.core.outcomes.outcome import Outcome
@@ -129,17 +130,17 @@ def area(kind: type[Area], outcome: Outcome) -> Measure:
 
 
 def log_loss(outcome: Outcome) -> Measure:
-    chance = _need(outcome.true_probability, NO_PROBABILITIES)
-    losses = np.clip(chance, SMALLEST_PROBABILITY, 1, dtype=np.float64)
-    np.subtract(0, np.log(losses, out=losses), out=losses)
-    return LogLoss(
-        outcome.weighting, losses, int(np.count_nonzero(chance <= 0.5 if outcome.rank is None else outcome.rank))
-    )
+    losses, errors = np.empty(len(outcome.items)), 0
+    for at in pieces(len(losses)):
+        chance = _need(outcome.true_probability(at), NO_PROBABILITIES)
+        losses[at] = 0 - np.log(np.clip(chance, SMALLEST_PROBABILITY, 1, dtype=np.float64))
+        errors += int(np.count_nonzero(chance <= 0.5 if outcome.rank is None else outcome.rank[at]))
+    return LogLoss(outcome.weighting, losses, errors)
 
 
 def brier(outcome: Outcome) -> Measure:
     if outcome.setup.positive is None:
-        chance, squares = (_need(fact, NO_PROBABILITIES) for fact in (outcome.true_probability, outcome.squares))
+        chance, squares = (_need(fact, NO_PROBABILITIES) for fact in (outcome.true_score, outcome.squares))
         return Brier(outcome.weighting, (squares - 2.0 * chance + 1).clip(0), most=2, mistake=2)
     errors = np.subtract(_need(outcome.forecast, NO_PROBABILITIES), outcome.positives[:, 0], dtype=np.float64)
     return Brier(outcome.weighting, np.square(errors, out=errors), most=1, mistake=1)

@@ -53,7 +53,7 @@ class Model:
         except Undefined:
             return None
 
-    def estimate(self, metric: Metric, level: float, at_any_cost: bool = True) -> Estimate:
+    def estimate(self, metric: Metric, confidence: float, at_any_cost: bool = True) -> Estimate:
         try:
             measures = self.measures(metric)
         except Undefined as why:
@@ -62,7 +62,7 @@ class Model:
             per_run = tuple(measure.value for measure in measures) if len(measures) > 1 else ()
             reason = "it takes a slow pass over every score, which is made when --metrics names it"
             return Estimate(self.value(metric), reason=reason, per_run=per_run)
-        return estimate(measures, self.items, level, is_paired=self.is_paired_with(self))
+        return estimate(measures, self.items, confidence, is_paired=self.is_paired_with(self))
 
     def variance(self, metric: Metric) -> Variance:
         """Of a metric that has an interval."""
@@ -72,23 +72,25 @@ class Model:
         """The value, turned so that more is better."""
         return None if (value := self.value(metric)) is None else metric.merit(value)
 
-    def minus(self, other: "Model", metric: Metric, level: float, target: float | None = None) -> Difference | None:
+    def minus(
+        self, other: "Model", metric: Metric, confidence: float, target: float | None = None
+    ) -> Difference | None:
         """Of the values, or of their distances from a `target`. None where the metric is undefined or has no test."""
         if not self.is_paired_with(other):
-            a, b = (model.estimate(metric, level) for model in (self, other))
+            a, b = (model.estimate(metric, confidence) for model in (self, other))
             if target is not None:
                 a, b = a.distance_from(target), b.distance_from(target)
-            return unpaired(a, b, level)
+            return unpaired(a, b, confidence)
         try:
             ours, theirs = (_distances(model.measures(metric), target) for model in (self, other))
         except Undefined:
             return None
         items = self.items
-        return None if no_interval_reason([*ours, *theirs], items) else paired(ours, theirs, items, level)
+        return None if no_interval_reason([*ours, *theirs], items) else paired(ours, theirs, items, confidence)
 
-    def against(self, other: "Model", metric: Metric, level: float) -> Difference | None:
+    def against(self, other: "Model", metric: Metric, confidence: float) -> Difference | None:
         """The difference whose sign, times the metric's, says which model is better."""
-        return self.minus(other, metric, level, metric.target)
+        return self.minus(other, metric, confidence, metric.target)
 
 
 def _distances(measures: Sequence[Measure], target: float | None) -> Sequence[Measure]:

@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 
 from reportgen.core.arrays import Array
 
+S = TypeVar("S")
 T = TypeVar("T")
 Kind = Literal["probabilities", "logits", "raw"]
 BLOCK_CELLS = 1 << 20
@@ -49,6 +50,10 @@ class Workers:
     def map(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]], on_disk: bool = False) -> Iterator[T]:
         """Each call's result, in order. Calls that read `on_disk` data may go to other machines."""
         return (function(*call) for call in calls)
+
+    def each(self, label: str, function: Callable[[S], T], subjects: Sequence[S], items: int) -> list[T]:
+        """The function's result for each of some runs or models, which have this many items."""
+        return [function(subject) for subject in self.track(label, subjects, len(subjects))]
 
     def track(self, label: str, steps: Iterable[T], total: int) -> Iterable[T]:
         """Pass the steps through, showing progress."""
@@ -147,10 +152,12 @@ class Scores:
         calls = [(block, *(array[items] for array in per_item)) for items, block in blocks]
         return zip((items for items, _ in blocks), workers.map(function, calls, self.matrix.on_disk), strict=True)
 
-    def per_item(self, workers: Workers, function: Callable[..., Sequence[Array]], *per_item: Array) -> list[Array]:
+    def per_item(
+        self, workers: Workers, function: Callable[..., Sequence[Array]], *per_item: Array, cells: int = BLOCK_CELLS
+    ) -> list[Array]:
         """Like `each_block` for a function that gives arrays with a row per item, which are put together."""
         whole: list[Array] = []
-        for items, arrays in self.each_block(workers, function, *per_item):
+        for items, arrays in self.each_block(workers, function, *per_item, cells=cells):
             whole = whole or [np.empty((len(self), *array.shape[1:]), array.dtype) for array in arrays]
             for target, array in zip(whole, arrays, strict=True):
                 target[items] = array

@@ -1,23 +1,21 @@
-"""From a study's runs to models: scoring every split, applying thresholds, and building the majority baseline."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""From a study's runs to models: scoring every split, and applying thresholds."""
 
 import numpy as np
 
-from reportgen.core.arrays import names_where
-from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
-from reportgen.core.outcomes.answers import commonest_answer
 from reportgen.core.outcomes.outcome import Outcome, Setup, outcome_of
 from reportgen.core.outcomes.thresholds import Threshold, ThresholdRule
-from reportgen.core.study import VALIDATION, Coded, Items, Run, Study, parts
+from reportgen.core.scores import Workers
+from reportgen.core.settings import Settings
+from reportgen.core.study import VALIDATION, Study
 from reportgen.errors import InputError
 
+CURVE_POINTS = 150_000  # Thresholds over all the curves of a report.
 Scored = dict[str, dict[str, Model]]  # By split, then by name. The headline split comes first.
 
 
-def score_study(study: Study, setup: Setup, rule: ThresholdRule | None) -> Scored:
+def score_study(study: Study, settings: Settings, workers: Workers) -> Scored:
+    setup, rule = _setup(study, settings, workers), settings.threshold
     if rule and study.task not in ("binary", "multilabel"):
         raise InputError(
             f"--threshold is for binary and multi-label tasks, and this one is {study.task}. Leave it out."
@@ -32,7 +30,28 @@ def score_study(study: Study, setup: Setup, rule: ThresholdRule | None) -> Score
             raise InputError("--threshold needs scores, and no model has any. Save each item's score, or leave it out.")
         for name in headline:
             _apply(rule, name, {split: models[name] for split, models in outcomes.items() if name in models})
+    headline_runs = [run for runs in outcomes[study.splits[0].name].values() for run in runs if run.scores is not None]
+    workers.each("Ranking scores", lambda run: run.ranking, headline_runs, len(study.splits[0].items))  # The slow pass.
     return {split: {name: Model(name, runs) for name, runs in models.items()} for split, models in outcomes.items()}
+
+
+def _setup(study: Study, settings: Settings, workers: Workers) -> Setup:
+    scored = {run.model for run in study.splits[0].runs if run.scores is not None}
+    curves = max(1, len(scored)) * (1 if study.positive is not None else max(1, len(study.classes)))
+    points = min(5000, max(12, int(CURVE_POINTS * settings.room) // curves))
+    classes = len(study.classes)
+    return Setup(
+        study.task,
+        classes,
+        study.positive,
+        study.hierarchy,
+        settings.top_k,
+        settings.ece_bins,
+        points,
+        workers,
+        study.terms,
+        settings.room,
+    )
 
 
 def _apply(rule: ThresholdRule, name: str, splits: dict[str, list[Outcome]]) -> None:
@@ -71,37 +90,3 @@ def _choose(rule: ThresholdRule, outcome: Outcome, split: str | None) -> Thresho
         solved.append((value, is_reached, *sweep.either_side(int(sweep.cut_at(np.array(value))))))
     values, are_reached, below, above = map(np.array, zip(*solved, strict=True))
     return Threshold(values, split, tuple(np.flatnonzero(~are_reached).tolist()), (below, above))
-
-
-@dataclass(frozen=True)
-class Majority:
-    """The model that always gives the commonest answer."""
-
-    label: str
-    model: Model
-
-    def value(self, metric: Metric) -> float | None:
-        """One score for every item would rank them no better than chance."""
-        return 0.5 if metric.key == "roc_auc" else self.model.value(metric)
-
-
-def majority(items: Items, classes: Sequence[str], setup: Setup) -> Majority | None:
-    """None where there is no truth to count, as with items that came graded."""
-    count = len(items)
-    if setup.task == "exact-match":
-        label = commonest_answer(items.given, items.weighting)
-        run = Run("", answers=Coded(np.zeros(count, np.int8), [label]))
-        if not label:
-            return None
-    elif items.truth.ndim == 2:
-        counts = items.weighting.masses(items.given.codes, len(items.given.names))
-        code = min(
-            np.flatnonzero(counts == counts.max()).tolist(), key=lambda code: sorted(parts(items.given.names[code]))
-        )
-        flags = items.truth[(items.given.codes == code).argmax()]
-        label = "|".join(names_where(classes, flags))
-        run = Run("", np.broadcast_to(np.append(flags, False), (count, len(flags) + 1)))
-    else:
-        commonest = int(items.class_sizes(len(classes)).argmax())
-        label, run = classes[commonest], Run("", np.broadcast_to(items.truth.dtype.type(commonest), count))
-    return Majority(label, Model("", [outcome_of(run, items, setup)]))

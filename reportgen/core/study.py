@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Literal, Protocol, Self
 
 import numpy as np
+from propcache import cached_property
 
 from reportgen.core.arrays import Array, count_each, divide, names_where
 from reportgen.core.costs import Costs

@@ -111,7 +111,7 @@ def _uneven_runs(datasets: Mapping[str, Evaluation], models: Sequence[str]) -> I
 def _same_items(datasets: Mapping[str, Evaluation]) -> Iterator[Finding]:
     by_fingerprint: dict[str, list[str]] = {}
     for name, result in datasets.items():
-        by_fingerprint.setdefault(result.fingerprint, []).append(name)
+        by_fingerprint.setdefault(result.test_set.fingerprint, []).append(name)
     if len(alike := max(by_fingerprint.values(), key=len)) > 1:
         yield Finding(
             "datasets-alike",
@@ -125,4 +125,5 @@ def _unmet(result: Evaluation, models: Sequence[str]) -> Iterator[Ruling]:
     for model in models:
         if model not in result.standings and model != result.settings.baseline:
             for rule in result.settings.gate.rules:
-                yield Ruling(rule.text, model, False, "missed", rule, Estimate(None, reason="it has no results there"))
+                absent = Estimate(None, reason="it has no results there")
+                yield Ruling(rule.text, model, passed=False, evidence="missed", rule=rule, measured=absent)

@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from reportgen.core.arrays import Array, count_each, divide, pieces, squares_about_mean, sum_of_squares
 

@@ -82,40 +82,40 @@ def _contest(contest: Contest, overview: Overview) -> Json:
 
 
 def _finding(finding: Finding) -> Json:
-    return {"code": finding.code, "level": finding.level, "model": finding.model, "message": finding.text}
+    return {"code": finding.code, "level": finding.severity, "model": finding.model, "message": finding.text}
 
 
 def _evaluation(result: Evaluation, facts: Facts) -> Json:
-    majority, leakage = result.majority, result.leakage
+    majority, leakage = result.majority, result.audit.leakage
     document: Json = {
         "schema_version": SCHEMA_VERSION,
         "version": __version__,
-        "task": result.task,
-        "classes": list(result.classes),
-        "positive": None if result.positive is None else result.classes[result.positive],
+        "task": result.test_set.task,
+        "classes": list(result.test_set.classes),
+        "positive": None if result.test_set.positive is None else result.test_set.classes[result.test_set.positive],
         "rank_by": result.rank_by.key,
         "headline": [metric.key for metric in result.headline],
         "confidence": result.settings.confidence,
         "test_set": {
-            "name": result.name,
-            "split": result.split,
-            "items": result.items,
-            "fingerprint": result.fingerprint,
+            "name": result.test_set.name,
+            "split": result.test_set.split,
+            "items": result.test_set.items,
+            "fingerprint": result.test_set.fingerprint,
         }
-        | _present(weights=result.is_weighted and _weights(result)),
+        | _present(weights=result.test_set.is_weighted and _weights(result)),
         "majority": {"label": majority and majority.label, "accuracy": majority and majority.metrics["accuracy"]},
         "models": [_model(model, result) | _present(facts=facts.get(model.name)) for model in result.models],
         "comparisons": [_comparison(comparison) for comparison in result.comparisons],
         "findings": [_finding(finding) for finding in result.findings],
         "gate": [_ruling(ruling) for ruling in result.gate],
         "passed": result.passed,
-        "label_suspects": [_suspect(suspect) for suspect in result.suspects],
+        "label_suspects": [_suspect(suspect) for suspect in result.review.suspects],
     }
-    if result.search:
-        document["found_slices"] = [_found_slice(found) for found in result.search.found]
+    if result.review.search:
+        document["found_slices"] = [_found_slice(found) for found in result.review.search.found]
     return document | _present(
-        plain_costs=dict(zip(("flag_none", "flag_all"), result.plain_totals, strict=False)),
-        ledger=result.looks and _ledger(result.looks),
+        plain_costs=dict(zip(("flag_none", "flag_all"), result.test_set.plain_totals, strict=False)),
+        ledger=result.audit.looks and _ledger(result.audit.looks),
         overlaps=leakage and [
             {"splits": [o.first, o.second], "by": o.by, "shared": o.shared, "items": o.items} for o in leakage.overlaps
         ],
@@ -133,8 +133,8 @@ def _ledger(looks: Looks) -> Json:
 
 
 def _weights(result: Evaluation) -> Json:
-    source = {"column": result.terms.weight_column, "prevalence": result.terms.prevalence}
-    return source | {"total": result.mass, "effective_size": result.effective_size}
+    source = {"column": result.test_set.terms.weight_column, "prevalence": result.test_set.terms.prevalence}
+    return source | {"total": result.test_set.mass, "effective_size": result.test_set.effective_size}
 
 
 def _bounds(number: Estimate | Difference) -> Json:
@@ -150,17 +150,17 @@ def _estimates(estimates: Mapping[str, Estimate]) -> Json:
 
 
 def _model(model: Standing, result: Evaluation) -> Json:
-    name, classes, history = model.name, len(result.classes), model.history
+    name, classes, history = model.name, len(result.test_set.classes), model.history
     metrics = _estimates(model.metrics)
-    if result.task == "multiclass" and 1 in result.settings.top_k:
+    if result.test_set.task == "multiclass" and 1 in result.settings.top_k:
         metrics["top_1_accuracy"] = metrics["accuracy"]
     if model.noise_floor is not None:
         metrics["ece"]["noise_floor"] = model.noise_floor
     if "cost" in metrics:
         cost = model.metrics["cost"].value
-        metrics["cost"]["total"] = cost and cost * result.mass
+        metrics["cost"]["total"] = cost and cost * result.test_set.mass
     cells = [] if model.confusion is None else model.confusion.tolist()
-    clean = result.leakage and result.leakage.clean.get(name)
+    clean = result.audit.leakage and result.audit.leakage.clean.get(name)
     return {
         "name": name,
         "rank": model.rank,
@@ -176,10 +176,10 @@ def _model(model: Standing, result: Evaluation) -> Json:
         and {"missing": model.abstention.missing, "accuracy": _estimate(model.abstention.accuracy)},
         slices=[_slice(part, name, result) for part in result.slices],
         slice_gaps=[_gap(gap) for gap in result.slice_gaps if gap.model == name],
-        splits=[_split(split, name) for split in result.splits if name in split.metrics],
+        splits=[_split(split, name) for split in result.audit.splits if name in split.metrics],
         without_leaked=clean
-        and result.leakage
-        and {"items": result.leakage.clean_items, "metrics": _estimates({result.rank_by.key: clean})},
+        and result.audit.leakage
+        and {"items": result.audit.leakage.clean_items, "metrics": _estimates({result.rank_by.key: clean})},
         history=history and {"best_epoch": history.best_epoch, "unit": history.unit, "overfits": history.overfits},
         hierarchy=model.tree
         and {
@@ -203,7 +203,7 @@ def _change(model: Standing, result: Evaluation) -> Json:
 def _slice(part: Slice, name: str, result: Evaluation) -> Json:
     entry = {"column": part.column, "value": part.value, "items": part.items, "metrics": _estimates(part.metrics[name])}
     entry |= {} if part.positives is None else {"positives": part.positives}
-    entry |= {"weight": part.mass} if result.is_weighted else {}
+    entry |= {"weight": part.mass} if result.test_set.is_weighted else {}
     change = name in part.change and result.rank_by.target is None and {result.rank_by.key: _bounds(part.change[name])}
     return entry | _present(beats_leader=name in part.beaten_by, change=change)
 
@@ -230,18 +230,25 @@ def _split(split: SplitScores, name: str) -> Json:
 
 
 def _class(model: Standing, result: Evaluation, k: int) -> Json:
-    entry: Json = {"name": result.classes[k], "support": result.class_sizes[k].item()}
+    entry: Json = {"name": result.test_set.classes[k], "support": result.test_set.class_sizes[k].item()}
     entry |= {key: _estimate(estimates[k]) for key, estimates in model.per_class.items()}
     if model.counts is not None:
         hits, alarms, misses = model.counts[:, k].tolist()
-        entry |= {"tp": hits, "fp": alarms, "fn": misses, "tn": result.mass * model.runs - hits - alarms - misses}
+        entry |= {
+            "tp": hits,
+            "fp": alarms,
+            "fn": misses,
+            "tn": result.test_set.mass * model.runs - hits - alarms - misses,
+        }
     return entry
 
 
 def _threshold(model: Standing, result: Evaluation) -> Json | None:
     if not model.thresholds:
         return None
-    per_run = np.array([each.values if result.task == "multilabel" else each.values[0] for each in model.thresholds])
+    per_run = np.array(
+        [each.values if result.test_set.task == "multilabel" else each.values[0] for each in model.thresholds]
+    )
     varies = bool((per_run != per_run[0]).any())
     value = per_run.mean(axis=0) if varies else per_run[0]
     entry = {"value": value.tolist(), "chosen_on": model.thresholds[0].chosen_on}

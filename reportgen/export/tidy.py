@@ -26,7 +26,7 @@ def to_csv(result: Evaluation | Suite) -> str:
 
 def _suite_rows(suite: Suite) -> Iterator[tuple[Any, ...]]:
     """The means, which are of no data set, and then every data set's rows."""
-    items = sum(result.items for result in suite.datasets.values())
+    items = sum(result.test_set.items for result in suite.datasets.values())
     for overview in suite.overviews:
         yield from (("", m.name, "", "", "", "", overview.metric.key, m.mean, items) for m in overview.models)
     yield from (
@@ -45,13 +45,16 @@ def inert(name: str) -> str:
 def _rows(result: Evaluation) -> Iterator[tuple[Any, ...]]:
     for model in result.models:
         name = model.name
-        parts = [(result.split, "", "", model.metrics, result.items)]
-        parts += [(split.name, "", "", split.metrics.get(name, {}), split.items) for split in result.splits[1:]]
-        parts += [(result.split, part.column, part.value, part.metrics[name], part.items) for part in result.slices]
+        parts = [(result.test_set.split, "", "", model.metrics, result.test_set.items)]
+        parts += [(split.name, "", "", split.metrics.get(name, {}), split.items) for split in result.audit.splits[1:]]
+        parts += [
+            (result.test_set.split, part.column, part.value, part.metrics[name], part.items) for part in result.slices
+        ]
         for *place, metrics, items in parts:
             yield from ((name, *place, "", key, estimate, items) for key, estimate in metrics.items())
-        for k, label in enumerate(result.classes):
-            items = int(result.class_items[k])
+        for k, label in enumerate(result.test_set.classes):
+            items = int(result.test_set.class_items[k])
             yield from (
-                (name, result.split, "", "", label, key, each[k], items) for key, each in model.per_class.items()
+                (name, result.test_set.split, "", "", label, key, each[k], items)
+                for key, each in model.per_class.items()
             )

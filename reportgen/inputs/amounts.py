@@ -15,9 +15,9 @@ def amounts(column: pl.Series) -> pl.Series:
     text = column.str.strip_chars().str.replace(CURRENCY, "").str.replace_all(r"(\d)[\s'’](\d{3})", "$1$2")
     by_comma, by_point = (text.str.contains(_shows_decimals(*marks)).any() for marks in ((",", r"\."), (r"\.", ",")))
     if by_comma == by_point:
-        return numbers(text).set(text.str.contains(",").fill_null(False), None)
+        return numbers(text).set(text.str.contains(",").fill_null(value=False), None)
     thousands = r"\." if by_comma else ","
-    is_grouped = text.str.contains(rf"^[-+]?\d{{1,3}}({thousands}\d{{3}})+(\D\d*)?$").fill_null(False)
+    is_grouped = text.str.contains(rf"^[-+]?\d{{1,3}}({thousands}\d{{3}})+(\D\d*)?$").fill_null(value=False)
     return numbers(text.str.replace_all(thousands, "").zip_with(is_grouped, text).str.replace(",", "."))
 
 

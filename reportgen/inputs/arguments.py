@@ -152,10 +152,10 @@ def _default_name(source: Source, sources: Sequence[Source], stems: Mapping[Path
     same_split = [other for other in sources if (other.split or "test") == (source.split or "test")]
     unnamed = [other for other in same_split if not other.is_named]
     if not isinstance(source.data, Path):
-        return f"model {[other is source for other in unnamed].index(True) + 1}" if unnamed[1:] else "model"
+        return f"model {[other is source for other in unnamed].index(True) + 1}" if len(unnamed) > 1 else "model"
     files, own = [other.data for other in unnamed if isinstance(other.data, Path)], stems[source.data]
     rivals = [Path(os.path.abspath(path)) for path in files if stems[path] == own]
-    if rivals[1:]:
+    if len(rivals) > 1:
         return _told_apart(Path(os.path.abspath(source.data)), rivals, needs_stem=len(rivals) < len(files))
     return normal(source.data.name) if any(other.name == own for other in same_split) else own
 

@@ -83,9 +83,9 @@ def classes_of_truth(
         pairs = [[no, yes] for no, yes in OPPOSITES.items() if names in ([no], [yes])]
         return Classes(pairs[0] if pairs else names)
     labels = list(dict.fromkeys([*columns, *labels]))
-    by_name = Classes(declared, True)
+    by_name = Classes(declared, declared=True)
     by_index = all(is_index(folded(label)) for label in labels) and any(by_name.find(label) is None for label in labels)
-    classes = Classes(declared, True, by_index)
+    classes = Classes(declared, declared=True, by_index=by_index)
     if lost := sorted((label for label in labels if classes.find(label) is None), key=natural_order):
         mend = "Add it to --classes, or leave its items out with --ignore-label."
         if lost[0] in declared:

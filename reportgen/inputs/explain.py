@@ -34,7 +34,7 @@ def explanation(attempt: Attempt, hints: Sequence[Hint]) -> Iterator[str]:
         yield printable(f"Task: {'; '.join(filter(None, [study.task, classes, positive]))}")
         yield printable(f"Models: {listed(study.models, 20)}")
         yield printable(f"Items: {', '.join(f'{len(split.items):,} in {split.name}' for split in study.splits)}")
-        yield from (printable(f"{found.level}: {found.title}. {found.text}") for found in study.findings)
+        yield from (printable(f"{found.severity}: {found.title}. {found.text}") for found in study.findings)
 
 
 def columns_at_fault(attempt: Attempt, hints: Sequence[Hint]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reportgen.conversions import Pairs
 from reportgen.core.arrays import Array
 from reportgen.core.history import History, Trace
 from reportgen.core.study import Study
@@ -16,7 +17,6 @@ from reportgen.inputs.patterns import matches
 from reportgen.inputs.read.formats import read_table
 from reportgen.inputs.read.settings import ReadSettings
 from reportgen.inputs.table import Table
-from reportgen.options import Pairs
 from reportgen.wording import quoted, suggestion
 
 Columns = Mapping[str, Array]

@@ -150,4 +150,6 @@ def flag_sets(flags: Array, columns: Sequence[str], one_hot_is_single: bool) -> 
     rows, found = np.nonzero(flags[first].take(order, axis=1))
     labels = [columns[order[k]] for k in found.tolist()]
     edges = [0, *np.cumsum(np.bincount(rows, minlength=len(first))).tolist()]
-    return Labels(codes, [JOINER.join(labels[start:stop]) for start, stop in pairwise(edges)], True, columns)
+    return Labels(
+        codes, [JOINER.join(labels[start:stop]) for start, stop in pairwise(edges)], sets=True, columns=columns
+    )

@@ -17,7 +17,7 @@ from reportgen.core.arrays import Array
 from reportgen.errors import InputError
 
 SIDE = 112
-TINY = 20
+PIXELATED = 20
 MOST_PIXELS = 80_000_000  # Below Pillow's own limit, at which it only warns.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM")
 EXTENSIONS = ("", ".jpg", ".png", ".jpeg", ".JPEG", ".JPG", ".PNG", ".webp", ".tif", ".tiff", ".bmp")
@@ -122,7 +122,7 @@ def thumbnail(pictures: Pictures, item: int) -> bytes | None:
         small.thumbnail((SIDE, SIDE))
         bare, file = Image.new("RGB", small.size, "white"), io.BytesIO()
         bare.paste(small, mask=small if small.mode == "RGBA" else None)
-        if max(bare.size) <= TINY:  # Its pixels stay squares when it is drawn larger.
+        if max(bare.size) <= PIXELATED:  # Its pixels stay squares when it is drawn larger.
             ImageOps.scale(bare, SIDE // max(bare.size), Image.Resampling.NEAREST).save(file, "WEBP", lossless=True)
         else:
             bare.save(file, "WEBP", quality=85 if max(bare.size) <= SIDE / 2 else 60)

@@ -27,20 +27,20 @@ def render(report: Report) -> str:
             if table
         ),
         "\n".join(
-            f"- **{'Warning: ' * (n.level == 'warning')}{n.title}.** {escape(n.with_cure)}" for n in report.findings
+            f"- **{'Warning: ' * (n.severity == 'warning')}{n.title}.** {escape(n.with_cure)}" for n in report.findings
         ),
         f"<sub>{escape(' · '.join(filter(None, (report.summary, report.test_set, report.generator))))}</sub>",
     ]
     paragraphs = [*gate, *verdict, pointers, *rest]
     if report.baseline:
         paragraphs = [*verdict, *gate, pointers, f"<details><summary>{_folded(report)}</summary>", *rest, "</details>"]
-    failed = ": gate failed" * any(notice.level == "failure" for notice in report.gate if report.baseline)
+    failed = ": gate failed" * any(notice.severity == "failure" for notice in report.gate if report.baseline)
     return "\n\n".join(filter(None, [f"## {escape(report.title)}{failed}", *paragraphs])) + "\n"
 
 
 def _folded(report: Report) -> str:
     """A warning is named even while it is folded."""
-    warnings = [notice.title for notice in report.findings if notice.level == "warning"]
+    warnings = [notice.title for notice in report.findings if notice.severity == "warning"]
     what = "The scores and their trend" if report.trend else "The scores"
     return f"{what}. <b>{counted(len(warnings), 'warning')}: {'; '.join(warnings)}.</b>" if warnings else what
 

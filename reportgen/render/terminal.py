@@ -22,18 +22,18 @@ def show(report: Report, written: Sequence[Path], quiet: bool) -> None:
         for line in (*details, "", *tables, *filter(None, (report.summary, report.test_set))):
             say(line)
     for notice in report.findings:
-        if notice.level == "warning" or not quiet:
+        if notice.severity == "warning" or not quiet:
             say(
-                f"{notice.level}: {notice.title}. {notice.with_cure}",
-                "yellow" if notice.level == "warning" else None,
+                f"{notice.severity}: {notice.title}. {notice.with_cure}",
+                "yellow" if notice.severity == "warning" else None,
                 err=True,
             )
     for notice in report.gate:
-        if notice.level == "failure" or not quiet:
+        if notice.severity == "failure" or not quiet:
             say(
                 f"{notice.title}: {notice.text}",
-                "red" if notice.level == "failure" else "green",
-                err=notice.level == "failure",
+                "red" if notice.severity == "failure" else "green",
+                err=notice.severity == "failure",
             )
     if written and not quiet:
         say(f"Wrote {listed(map(str, written), 9)}", err=True)

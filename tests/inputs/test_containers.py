@@ -223,6 +223,7 @@ def test_arff_has_comments_quotes_and_missing_values():
 
 
 @pytest.mark.parametrize(("extra", "is_refused"), [(0, False), (1, True)])
+@pytest.mark.slow
 def test_the_limit_on_a_line_is_in_bytes_and_exact(extra, is_refused):
     text = "é" * ((limits.LINE_BYTES - 4) // 2) + "x" * extra
     write("a.csv", f"text,y,pred / short,a,a / {text},b,a / short,b,b")

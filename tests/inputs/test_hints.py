@@ -62,6 +62,7 @@ def followed(command):
     ],
     ids=lambda columns: " ".join(name for name in columns if name not in FEATURES),
 )
+@pytest.mark.slow
 def test_one_hint_finds_the_truth_among_features_and_decisions(followed, columns):
     found = values(model(followed(saved(**columns))))
     assert (found["accuracy"], found["roc_auc"]) == pytest.approx(

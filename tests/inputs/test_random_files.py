@@ -96,6 +96,7 @@ TEXT = st.lists(PIECES | st.text(st.characters(codec="utf-8", exclude_characters
     names=st.permutations(["text", "label", "pred"]),
 )
 @example(['the "label is', "my prediction of the class label"], ",", csv.QUOTE_MINIMAL, ["text", "label", "pred"])
+@pytest.mark.slow
 def test_no_text_in_the_cells_changes_how_a_clear_header_is_read(texts, separator, quoting, names):
     rows = [{"text": text, "label": "ab"[at % 2], "pred": "aab"[at % 3]} for at, text in enumerate(texts)]
     with Path("m.csv").open("w", encoding="utf-8", newline="") as file:
@@ -113,6 +114,7 @@ def damaged(data, pick):
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if (LAYOUTS / name).is_file()])
+@pytest.mark.slow
 def test_a_damaged_file_is_read_or_refused(name):
     pick = random.Random(name)
     for _ in range(15):

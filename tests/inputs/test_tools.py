@@ -107,6 +107,7 @@ def r(request):
 
 
 @pytest.mark.parametrize("layout", ALONE)
+@pytest.mark.slow
 def test_a_table_with_its_truth_is_read_in_every_container(r, layout):
     frame = pd.DataFrame(ALONE[layout](r))
     r.check(read({"m": frame}))
@@ -116,6 +117,7 @@ def test_a_table_with_its_truth_is_read_in_every_container(r, layout):
 
 
 @pytest.mark.parametrize("layout", APART)
+@pytest.mark.slow
 def test_a_table_in_another_order_is_joined_to_its_truth_in_every_container(r, layout):
     frame = pd.DataFrame(APART[layout](r)).iloc[SHUFFLE].reset_index(drop=True)
     pd.DataFrame({"id": FILES, "label": r.true}).to_csv("truth.csv", index=False)

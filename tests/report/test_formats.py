@@ -77,6 +77,7 @@ def test_latex_marks_the_best_and_the_ties(awkward, folder):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 @pytest.mark.parametrize("name", ["awkward", "crowd", "protocol", "digits", "multilabel", "fifty"])
 @pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
+@pytest.mark.slow
 def test_latex_compiles_within_the_margins(request, folder, name, columns):
     request.getfixturevalue(name).write("table.tex")
     (folder / "a.tex").write_text(

@@ -9,6 +9,8 @@ from pypdfium2 import PdfDocument
 
 import reportgen
 
+pytestmark = pytest.mark.slow
+
 
 def written(scorecard, folder):
     scorecard.write(folder / "r.pdf")

@@ -84,6 +84,7 @@ def test_many_data_sets_turn_the_table_and_leave_the_pdf_only_that(tmp_path):
     assert "subject 20" in pages[0] and "only their table" in " ".join(pages[-1].split()) and len(pages) <= 4
 
 
+@pytest.mark.slow
 def test_each_data_set_takes_at_most_a_page(tmp_path):
     many(3, 14).write(tmp_path / "r.pdf")
     pages = [page.extract_text() for page in PdfReader(tmp_path / "r.pdf").pages]

@@ -25,7 +25,7 @@ FOR_DECISIONS |= {"calibration_slope", "calibration_intercept", "oe_ratio"}
 def section(context: Context) -> Section:
     result, groups = context.result, equal_metrics(context)
     metrics = [first for first, *_ in groups]
-    is_asked = result.settings.threshold or result.terms.costs
+    is_asked = result.settings.threshold or result.test_set.terms.costs
     further = [m for m in metrics if m.key in FOR_DECISIONS and m not in result.headline and not is_asked]
     intervals = f"with {context.confidence} intervals."
     blocks: list[Block] = [_table(context, f"The metrics, {intervals}", [m for m in metrics if m not in further])]
@@ -59,7 +59,7 @@ def _table(context: Context, caption: str, metrics: Sequence[Metric]) -> Table:
 def equal_metrics(context: Context) -> list[list[Metric]]:
     """The metrics that have a value, in groups that are equal by definition. One of the leaderboard's comes first."""
     result = context.result
-    same = equal_by_definition(result.task, result.class_sizes)
+    same = equal_by_definition(result.test_set.task, result.test_set.class_sizes)
     of_tree = [metric.key for metric in result.metrics if metric.needs == "--hierarchy"]
     if all(len({round(model.metrics[key].value or 0, 12) for key in of_tree}) == 1 for model in result.models):
         same |= dict.fromkeys(of_tree, "hierarchical_f1")  # As when every class is equally deep.

@@ -60,7 +60,11 @@ def section(context: Context) -> Section | None:
 
 def _answer_cell(context: Context, model: Standing, answer: str, size: float) -> Cell:
     """How often a model gives a wrong answer, in any spelling, or gives none."""
-    meaning = context.result.chosen.table.vocabulary.meaning_of.get(tidy(answer)) if context.result.chosen else None
+    meaning = (
+        context.result.review.chosen.table.vocabulary.meaning_of.get(tidy(answer))
+        if context.result.review.chosen
+        else None
+    )
     name = context.name(model)
     wrong = [("wrong", name)] * bool(answer)
     return count_cell(size) if meaning is None else items_cell(context, size, ("answers", name, meaning), *wrong)

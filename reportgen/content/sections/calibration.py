@@ -61,7 +61,8 @@ def _lead(context: Context, model: Standing, own: Reliability, k: int | None) ->
     """Names the direction that most of the ECE comes from."""
     name, about = context.name(model), "" if k is None else f" about {context.spoken(k)}"
     stated, observed, ece, noise = (
-        percent(share, context.result.items) for share in (own.mean_stated, own.mean_observed, own.ece, own.noise_floor)
+        percent(share, context.test_set.items)
+        for share in (own.mean_stated, own.mean_observed, own.ece, own.noise_floor)
     )
     size = f"its ECE is {ece}%, and noise alone would give {noise}%"
     shift = own.mean_stated - own.mean_observed
@@ -92,7 +93,7 @@ def _means(context: Context, curves: Curves, k: int) -> Table:
     def cells(model: Standing) -> list[Cell]:
         own = curves[model.name]
         shares = own.ece, own.noise_floor, own.mean_stated, own.mean_observed
-        return [share_cell(share, context.result.items) for share in shares]
+        return [share_cell(share, context.test_set.items) for share in shares]
 
     columns = [Column(title, unit="%") for title in ("ECE", "Noise", "Mean probability", "Share positive")]
     models = [context.standings[name] for name in curves]
@@ -102,7 +103,7 @@ def _means(context: Context, curves: Curves, k: int) -> Table:
 def _figure(context: Context, curves: Curves, k: int | None) -> Figure:
     series = []
     for name, own in curves.items():
-        items, stated, observed = own.merged(min(POINT_ITEMS, max(1, context.result.items // 20)))
+        items, stated, observed = own.merged(min(POINT_ITEMS, max(1, context.test_set.items // 20)))
         names = [counted(count, "item") for count in items.tolist()]
         series.append(
             Series((100 * stated).tolist(), (100 * observed).tolist(), context.names[name], "joined", names=names)

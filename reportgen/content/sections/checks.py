@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reportgen.content.blocks import Block, Cell, Column, PageOnly, Row, Section, Table, Text
 from reportgen.content.context import Context
 from reportgen.core.evaluation import Evaluation
-from reportgen.core.protocol.slices import TINY
+from reportgen.core.protocol.slices import SMALLEST_SLICE
 from reportgen.core.study import TRAINING, VALIDATION
 from reportgen.wording import listed
 
@@ -45,14 +45,14 @@ def lacking(result: Evaluation, code: str) -> str:
 
 
 def _checks(result: Evaluation) -> Iterator[Check]:
-    models, others, several = result.models, result.splits[1:], len(result.models) > 1
+    models, others, several = result.models, result.audit.splits[1:], len(result.models) > 1
     scope = "Rows were matched by position." if result.is_matched_by_position else ""
     yield Check("Different tests for different models", {"items-dropped", "unpaired"}, several, "a second model", scope)
 
     ran = result.majority is not None and any(model.metrics["accuracy"].value is not None for model in models)
     yield Check("No better than the majority baseline", {"no-better-than-majority"}, ran, "true labels and decisions")
 
-    compared = result.leakage.compared if result.leakage else []
+    compared = result.audit.leakage.compared if result.audit.leakage else []
     scope = f"Compared {listed(compared, 3)}."
     yield Check("Leakage between splits", {"split-overlap"}, bool(compared), "another split, with ids or groups", scope)
 
@@ -67,10 +67,14 @@ def _checks(result: Evaluation) -> Iterator[Check]:
     validated = [split.metrics for split in others if split.name in VALIDATION]
     ran = any(len(scored) > 1 and models[0].name in scored for scored in validated)
     yield Check("Another winner on validation", {"validation-disagrees"}, ran, "a validation split and two models")
-    yield Check("A shift in the class mix", {"class-mix-shift"}, bool(others and result.classes), "another split")
+    yield Check(
+        "A shift in the class mix", {"class-mix-shift"}, bool(others and result.test_set.classes), "another split"
+    )
 
     ran = several and any(not part.is_tiny for part in result.slices)
-    yield Check("A slice where the leader loses", {"slice-reversal"}, ran, f"two models and a --slice of {TINY} items")
-    yield Check("Earlier looks at the test set", {"test-set-reused"}, result.looks is not None, "--ledger")
+    yield Check(
+        "A slice where the leader loses", {"slice-reversal"}, ran, f"two models and a --slice of {SMALLEST_SLICE} items"
+    )
+    yield Check("Earlier looks at the test set", {"test-set-reused"}, result.audit.looks is not None, "--ledger")
     if any(threshold.chosen_on for model in models for threshold in model.thresholds):
-        yield Check("A threshold tuned on the test set", {"threshold-tuned-on-test"}, True, "")
+        yield Check("A threshold tuned on the test set", {"threshold-tuned-on-test"}, ran=True, needs="")

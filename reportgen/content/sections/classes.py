@@ -34,14 +34,16 @@ def section(context: Context) -> Section | None:
     models = [model for model in context.models if extremes(model)[0]]
     if not models:
         return None
-    tabled = models[: max(1, int(PAGE_ROWS * result.settings.room) // min(len(result.classes), TABLE_ROWS))]
+    tabled = models[: max(1, int(PAGE_ROWS * result.settings.room) // min(len(result.test_set.classes), TABLE_ROWS))]
     cut = f"The page holds this table for the {len(tabled)} leading models, and the JSON and CSV for all."
     why = cut if len(tabled) < len(models) else "This model has no table here."
     tables = context.by_model(tabled, lambda model: [_table(context, model)], why, "Model")
-    has_chart = len(result.classes) > 2 and not context.baseline  # A column of changes takes its room, and says more.
+    has_chart = (
+        len(result.test_set.classes) > 2 and not context.baseline
+    )  # A column of changes takes its room, and says more.
     body: Block = Beside([[tables], [_charts(context, models)]], [0.62, 0.38]) if has_chart else tables
     lead = context.by_model(models, lambda model: [_opening(context, model)])
-    title = "Labels" if result.task == "multilabel" else "Classes"
+    title = "Labels" if result.test_set.task == "multilabel" else "Classes"
     return Section(title, [lead, body, *context.left_out(models, UNDECIDED)], letters_aside(context))
 
 
@@ -89,7 +91,7 @@ def _lead(context: Context, model: Standing) -> str:
 def _weakest(context: Context, f1: Array, most: int) -> list[int]:
     """The classes with the lowest F1, lowest first unless they have an order of their own."""
     chosen: list[int] = np.argsort(f1, kind="stable")[:most].tolist()
-    return sorted(chosen) if context.result.terms.is_ordinal else chosen
+    return sorted(chosen) if context.test_set.terms.is_ordinal else chosen
 
 
 def _charts(context: Context, models: list[Standing]) -> Views:
@@ -112,7 +114,7 @@ def _table(context: Context, model: Standing) -> Table:
     result, noun, name = context.result, context.class_noun, context.name(model)
     assert model.counts is not None
     metrics = [METRICS[key] for key in MEANINGS if key in model.per_class]
-    has_counts, sizes = result.task != "multiclass", result.class_sizes.tolist()
+    has_counts, sizes = result.test_set.task != "multiclass", result.test_set.class_sizes.tolist()
     columns = [Column(noun.capitalize(), "name"), Column("Items")]
     columns += [Column(title, hint=meaning) for title, meaning in COUNTS.items() if has_counts]
     columns += [Column(m.title if m.is_share else "AP", hint=MEANINGS[m.key], unit=m.unit) for m in metrics]
@@ -122,13 +124,19 @@ def _table(context: Context, model: Standing) -> Table:
             replace(change_column(context), title=f"Change in {next(iter(by_class.values())).metric.phrase}"),
             changes.CALL,
         ]
-        losses = [k for k, change in by_class.items() if changes.is_loss(change) and not result.terms.is_ordinal]
+        losses = [
+            k for k, change in by_class.items() if changes.is_loss(change) and not result.test_set.terms.is_ordinal
+        ]
         order = list(dict.fromkeys([*losses, *order]))[:TABLE_ROWS]
     for k in order:
         counts = (model.counts[:, k] / model.runs).tolist()
         cells = [items_cell(context, sizes[k], ("is", k))]
         cells += changes.change_cells(context, name, by_class.get(k), context.smallest_class) if by_class else []
-        cells += decision_cells(context, name, k, [*counts, max(0, result.mass - sum(counts))]) if has_counts else []
+        cells += (
+            decision_cells(context, name, k, [*counts, max(0, result.test_set.mass - sum(counts))])
+            if has_counts
+            else []
+        )
         rates = [
             estimate_cell(context, metric, model.per_class[metric.key][k], context.smallest_class) for metric in metrics
         ]
@@ -136,13 +144,13 @@ def _table(context: Context, model: Standing) -> Table:
     remarks = []
     if "average_precision" in model.per_class:
         remarks.append("AP is average precision.")
-    if len(result.classes) > TABLE_ROWS:
+    if len(result.test_set.classes) > TABLE_ROWS:
         remarks.append(f"The weakest {TABLE_ROWS:,} are listed, and the JSON and CSV hold all.")
     if any(np.isnan(model.per_class[metric.key].value).any() for metric in metrics):
         remarks.append(f"A dash: the {noun} has no true items, or was never predicted.")
     if model.runs > 1:
         remarks.append(f"These are means over {model.runs} runs.")
-    if 0 < len(by_class) < np.count_nonzero(result.class_sizes):
+    if 0 < len(by_class) < np.count_nonzero(result.test_set.class_sizes):
         remarks.append(f"Changes are given for the {len(by_class):,} that change most.")
-    first = "" if result.terms.is_ordinal else ", losses first" if by_class else ", lowest F1 first"
+    first = "" if result.test_set.terms.is_ordinal else ", losses first" if by_class else ", lowest F1 first"
     return Table(f"{name} by {noun}{first}.", columns, rows, " ".join(remarks))

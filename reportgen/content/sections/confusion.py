@@ -49,7 +49,7 @@ def section(context: Context) -> Section | None:
     if result.levels:
         data = {
             "levels": [_level(context, level, places) for level in result.levels],
-            "isOrdered": result.terms.is_ordinal,
+            "isOrdered": result.test_set.terms.is_ordinal,
         }
         at_rest = [*still(context, matrices), *context.about_runs(shown, "counts are summed over them")]
         if [context.name(model) for model in shown[:2]] == [context.candidate, context.baseline]:
@@ -171,7 +171,7 @@ def _level(context: Context, level: Level, places: Mapping[str, int]) -> dict[st
                 "model": context.names[matrix.model].id,
                 "runs": context.standings[matrix.model].runs,
                 "cells": [matrix.cells[field].tolist() for field in ("true", "said", "count")],
-                "rows": matrix.cells["items"].tolist() if context.result.is_weighted else None,
+                "rows": matrix.cells["items"].tolist() if context.test_set.is_weighted else None,
                 "order": matrix.order,
             }
             for matrix in sorted(level.matrices, key=lambda matrix: places[matrix.model])

@@ -64,7 +64,7 @@ def _heatmap(context: Context, changes: Cells, most: float, title: str) -> Heatm
     """The diagonal has a scale of its own, on which more is better."""
     classes, (true, said) = len(context.classes), np.array(list(changes)).T
     _, window = arrange(cells_of(true, said, np.abs(list(changes.values())), np.zeros(len(true), np.int64)), classes)
-    labels = {k: context.classes[k].label for k in (sorted(window) if context.result.terms.is_ordinal else window)}
+    labels = {k: context.classes[k].label for k in (sorted(window) if context.test_set.terms.is_ordinal else window)}
     rows, most_right = list(labels), max((abs(own) for (a, b), own in changes.items() if a == b), default=1)
     labels |= {classes: NO_CLASS} if (said == classes).any() else {}
 

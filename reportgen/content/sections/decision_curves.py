@@ -17,11 +17,11 @@ def asked_views(context: Context) -> list[str]:
     """By the names that the page's explorer has for them."""
     result, rule = context.result, context.result.settings.threshold
     wanted = {
-        "cost": bool(result.plain_totals),
+        "cost": bool(result.test_set.plain_totals),
         "gains": context.asks_for("lift") or (rule is not None and rule.goal in ("top", "top-share")),
         "benefit": context.asks_for("net_benefit") and any(model.are_probabilities for model in result.models),
     }
-    return [view for view, is_wanted in wanted.items() if is_wanted and result.positive is not None]
+    return [view for view, is_wanted in wanted.items() if is_wanted and result.test_set.positive is not None]
 
 
 def figures(context: Context, models: Sequence[Standing]) -> list[Figure]:
@@ -46,7 +46,7 @@ def _reach(curve: Curve) -> float:
 
 
 def _cost(context: Context, models: Sequence[Standing]) -> tuple[str, Chart]:
-    curves, plain = [model.curves[0] for model in models], min(context.result.plain_totals)
+    curves, plain = [model.curves[0] for model in models], min(context.test_set.plain_totals)
     totals = [curve.costs.sum(axis=0) for curve in curves if curve.costs is not None]
     first = 0 if models[0].are_probabilities else min(float(curve.thresholds[0]) for curve in curves)
     x = axis_over("Threshold", [first, *map(_reach, curves)])
@@ -54,7 +54,7 @@ def _cost(context: Context, models: Sequence[Standing]) -> tuple[str, Chart]:
     for model, curve, total in zip(models, curves, totals, strict=True):
         series += _series(context, model, curve.thresholds, total)
     y = axis_over("Total cost", [0, 1.2 * plain, *(own.y[0] for own in series if own.style == "point")])
-    cheaper = "none" if plain == context.result.plain_totals[0] else "all"
+    cheaper = "none" if plain == context.test_set.plain_totals[0] else "all"
     caption = f"The total cost at each threshold; the grey line is that of flagging {cheaper}."
     return caption, Chart("cost", "Cost", x, y, series)
 

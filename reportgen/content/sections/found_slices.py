@@ -12,7 +12,7 @@ TOLD = 3  # In the terminal and in Markdown.
 
 
 def section(context: Context) -> Section | None:
-    search = context.result.search
+    search = context.result.review.search
     if search is None:
         return None
     by_model: dict[str, list[Block]] = {}
@@ -26,7 +26,7 @@ def section(context: Context) -> Section | None:
 
 def in_brief(context: Context) -> list[str]:
     """The strongest few, each for one model."""
-    if (search := context.result.search) is None:
+    if (search := context.result.review.search) is None:
         return []
     firsts = {where(found): at for at, found in reversed(list(enumerate(search.found)))}
     told = [_sentence(context, search, at).text for at in sorted(firsts.values())[:TOLD]]

@@ -24,7 +24,7 @@ from reportgen.content.tables import (
     share_cell,
     shared_ranks,
 )
-from reportgen.content.verdict import is_level
+from reportgen.content.verdict import is_equal
 from reportgen.core.metrics import METRICS
 from reportgen.core.summaries.standing import Abstention, Standing
 from reportgen.wording import counted, shortened
@@ -47,7 +47,7 @@ def table(context: Context) -> Table:
     ]
     if result.majority:
         rows.append(Row([cell for _, _, cell in parts], is_reference=True))
-    items = f"{counted(result.items, 'item')} {context.weighted}".rstrip()
+    items = f"{counted(result.test_set.items, 'item')} {context.weighted}".rstrip()
     caption = f"Models ranked by {result.rank_by.phrase} on {items}, with {context.confidence} intervals."
     if result.settings.threshold is None and any(model.thresholds for model in models):
         caption += " Probabilities are cut at 0.5."
@@ -102,8 +102,8 @@ def _gap(context: Context, model: Standing, *, is_tested: bool) -> Cell:
     own, best = (each.metrics[metric.key].value for each in (model, leader))
     if own is None or best is None:
         return NO_VALUE
-    if is_level(context, leader, model):
-        is_shared = is_level(context, leader, context.result.models[1])
+    if is_equal(context, leader, model):
+        is_shared = is_equal(context, leader, context.result.models[1])
         return Cell(value=0, badge="level" if is_shared else "best", tone="good")
     gap = metric.sign * (metric.merit(own) - metric.merit(best))
     cell = Cell(context.gap(metric, gap), metric.scale * gap)
@@ -119,7 +119,7 @@ def _extras(context: Context) -> list[Part]:
     if any(model.abstention for model in models):
         return [*_abstentions(context), *facts]
     has_room = len(result.headline) + len(facts) < 5 and max(map(len, context.names)) < 20
-    if len(result.classes) < 3 or context.has_option_letters or not has_room:
+    if len(result.test_set.classes) < 3 or context.has_option_letters or not has_room:
         return facts
     column = Column("Lowest recall", "text", "Of the class whose items are missed most often.", "%")
     return [(column, [_weakest(context, model) for model in models], Cell()), *facts]

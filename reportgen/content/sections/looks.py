@@ -14,7 +14,7 @@ DRAWN = 200
 
 def section(context: Context) -> Section | None:
     """Absent until the ledger holds results of two commands. Beside a trend, it is a remark in the appendix."""
-    looks, metric = context.result.looks, context.result.rank_by
+    looks, metric = context.result.audit.looks, context.result.rank_by
     known = {at: value for at, value in enumerate(looks.values) if value is not None} if looks else {}
     if looks is None or len({looks.all[at].time for at in known}) < 2:
         return None

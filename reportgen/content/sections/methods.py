@@ -26,16 +26,21 @@ def command(context: Wording) -> list[Block]:
 
 def _paragraph(context: Context) -> str:
     result, models = context.result, context.result.models
-    size = counted(result.items, "item") + (f", {context.count_classes(len(result.classes))}" if result.classes else "")
-    test_set = f"the {result.split} set" + f" {result.name}" * (result.name != result.split)
+    size = counted(result.test_set.items, "item") + (
+        f", {context.count_classes(len(result.test_set.classes))}" if result.test_set.classes else ""
+    )
+    test_set = f"the {result.test_set.split} set" + f" {result.test_set.name}" * (
+        result.test_set.name != result.test_set.split
+    )
     sentences = [
-        f"We evaluated {counted(len(models), 'model')} on {test_set} ({size}; fingerprint {result.fingerprint}) "
+        f"We evaluated {counted(len(models), 'model')} on {test_set} "
+        f"({size}; fingerprint {context.test_set.fingerprint}) "
         f"with reportgen {__version__}{f', ranking by {result.rank_by.phrase}' * (len(models) > 1)}."
     ]
-    if result.terms.is_ordinal:
+    if result.test_set.terms.is_ordinal:
         sentences.append(f"The classes were taken in the order {listed(map(str, context.classes), 12)}.")
-    if result.groups:
-        sentences.append(f"Items come in {counted(result.groups, 'group')}, {methods.GROUPS}")
+    if result.test_set.groups:
+        sentences.append(f"Items come in {counted(result.test_set.groups, 'group')}, {methods.GROUPS}")
     shown = [*result.headline, *[METRICS["roc_auc"]] * any(model.risks for model in models)]  # The verdict has that.
     intervals = [(model.metrics[metric.key].method, metric) for metric, model in product(shown, models)]
     tests = [(comparison.difference.method, comparison.metric) for comparison in result.comparisons]
@@ -47,13 +52,13 @@ def _paragraph(context: Context) -> str:
     sentences += [methods.CALIBRATION] if any(model.risks for model in models) else []
     sentences += [methods.SLICE_GAPS] if result.slice_gaps else []
     sentences += [methods.CHANGES] if any(result.changes.values()) else []
-    sentences += [methods.FOUND_SLICES] if result.search and result.search.columns else []
-    if result.is_weighted:
-        size = f"an effective size of {result.effective_size:,.0f} (Kish 1965)"
+    sentences += [methods.FOUND_SLICES] if result.review.search and result.review.search.columns else []
+    if result.test_set.is_weighted:
+        size = f"an effective size of {result.test_set.effective_size:,.0f} (Kish 1965)"
         sentences.append(f"Items were {context.weighted}, which leaves {size}. {methods.WEIGHTS}")
-        sentences += [methods.STRATA] if result.terms.prevalence else []
-    if result.terms.costs:
-        sentences.append(f"In the cost, {result.terms.costs}.")
+        sentences += [methods.STRATA] if result.test_set.terms.prevalence else []
+    if result.test_set.terms.costs:
+        sentences.append(f"In the cost, {result.test_set.terms.costs}.")
     if any(model.runs > 1 for model in models):
         sentences.append(methods.RUNS)
     if any(model.runs == 1 for model in models):

@@ -5,7 +5,7 @@ import numpy as np
 from reportgen.content.blocks import Block, Card, Gallery, Link, PageOnly, Section, Sentence
 from reportgen.content.context import Context
 from reportgen.content.items import Condition, item_set, thousandths
-from reportgen.core.items.choice import LEADERS
+from reportgen.core.items.choice import ASSURED_MODELS
 from reportgen.core.items.listing import Chosen
 from reportgen.core.items.table import Answers
 from reportgen.core.summaries.standing import Standing
@@ -17,14 +17,14 @@ LETTERS = 260  # Of a card's texts together.
 
 def section(context: Context) -> Section | None:
     """On paper only if the items' texts or pictures were asked for."""
-    chosen = context.result.chosen
+    chosen = context.result.review.chosen
     if chosen is None or not chosen.mistakes:
         return None
     answers = {own.model: own for own in chosen.table.answers}
     models = [context.standings[name] for name in chosen.mistakes]
 
     def view(model: Standing) -> list[Block]:
-        has_gallery = model.rank <= LEADERS or context.name(model) == context.baseline
+        has_gallery = model.rank <= ASSURED_MODELS or context.name(model) == context.baseline
         gallery = _gallery(context, chosen, answers[model.name]) if has_gallery else None
         return [PageOnly([_sentence(context, chosen, model)]), *filter(None, [gallery])]
 
@@ -41,8 +41,8 @@ def _sentence(context: Context, chosen: Chosen, model: Standing) -> Sentence:
 
     name, wrong, models = context.name(model), chosen.mistakes[model.name], len(chosen.mistakes)
     parts: list[str | Link] = [f"{'The first run of ' * (model.runs > 1)}{name} makes "]
-    parts += [link(wrong, "mistake", ("wrong", name)), " on ", link(context.result.items, "item")]
-    parts += [", counting each once, whatever its weight. " if context.result.is_weighted else ". "]
+    parts += [link(wrong, "mistake", ("wrong", name)), " on ", link(context.test_set.items, "item")]
+    parts += [", counting each once, whatever its weight. " if context.test_set.is_weighted else ". "]
     if models > 1 and chosen.all_wrong:
         who = "every model is" if models == len(context.names) else f"the {models} leading models are all"
         parts += ["On ", link(chosen.all_wrong, "item", ("allWrong",)), f" {who} wrong. "]

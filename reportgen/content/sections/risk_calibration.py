@@ -15,7 +15,7 @@ from reportgen.core.summaries.calibration import BINS, RiskProfile
 from reportgen.core.summaries.standing import Standing
 from reportgen.rounding import percent
 
-LEADERS = 3  # More bands would hide each other.
+BANDS = 3  # More bands would hide each other.
 BARS = 40
 KEYS = "oe_ratio", "calibration_intercept", "calibration_slope", "brier"
 TITLES = {"calibration_intercept": "Intercept", "calibration_slope": "Slope", "oe_ratio": "O:E", "brier": "Brier"}
@@ -31,17 +31,17 @@ def blocks(context: Context, models: Sequence[Standing], remarks: Sequence[Block
 
 
 def _lead(context: Context, model: Standing) -> str:
-    assert model.reliability and context.result.positive is not None
-    own, items = model.reliability, context.result.items
+    assert model.reliability and context.test_set.positive is not None
+    own, items = model.reliability, context.test_set.items
     return (
         f"The risks of {context.name(model)} {in_words(model)}. They average {percent(own.mean_stated, items)}%, and "
-        f"{percent(own.mean_observed, items)}% of the items are {context.spoken(context.result.positive)}."
+        f"{percent(own.mean_observed, items)}% of the items are {context.spoken(context.test_set.positive)}."
     )
 
 
 def _figure(context: Context, models: Sequence[Standing]) -> Figure:
     profiles = {context.name(model): model.risks for model in models if model.risks}
-    leaders = list(profiles.values())[:LEADERS]
+    leaders = list(profiles.values())[:BANDS]
     tops = [100 * float(max(own.stated[-1], own.observed[0].max())) if len(own.stated) else 100 for own in leaders]
     across = replace(share_axis("Stated risk", [0, *tops]), is_fixed=True)
     curves, bars = [Series([0, across.high], [0, across.high])], []
@@ -49,14 +49,14 @@ def _figure(context: Context, models: Sequence[Standing]) -> Figure:
         x, (y, low, high) = (100 * own.stated).tolist(), (100 * own.observed).tolist()
         curves += [Series(x, y, name), Series(x + x[::-1], low + high[::-1], name, "band")]
         if model.reliability and (len(models) == 1 or not x):
-            _, stated, observed = model.reliability.merged(max(10, context.result.items // 100))
+            _, stated, observed = model.reliability.merged(max(10, context.test_set.items // 100))
             curves.append(Series((100 * stated).tolist(), (100 * observed).tolist(), name, "dots"))
         bars.append(Series(*_histogram(own, across.high), name, "band"))
-    tallest = max(max(own.y) for own in bars[:LEADERS])
+    tallest = max(max(own.y) for own in bars[:BANDS])
     items = Axis("Items", 0, tallest, [], is_fixed=True)
     charts = [
-        Chart("curve", "Observed", across, replace(across, title="Share positive"), curves, LEADERS, height=13),
-        Chart("risks", "Risks", across, items, bars, LEADERS, height=3),
+        Chart("curve", "Observed", across, replace(across, title="Share positive"), curves, BANDS, height=13),
+        Chart("risks", "Risks", across, items, bars, BANDS, height=3),
     ]
     caption = (
         f"A smooth curve with its {context.confidence} band{', and dots for bins' * (len(models) == 1)}, over a "

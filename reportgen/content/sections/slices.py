@@ -37,9 +37,9 @@ from reportgen.content.tables import (
 from reportgen.core.metrics import Metric
 from reportgen.core.protocol.changes import Change
 from reportgen.core.protocol.checks import FEW_POSITIVES, SMALL_CLASS
-from reportgen.core.protocol.slices import TINY, Gap, Slice
+from reportgen.core.protocol.slices import SMALLEST_SLICE, Gap, Slice
 from reportgen.core.summaries.standing import Standing
-from reportgen.wording import counted, listed, shortened
+from reportgen.wording import counted, listed, shortened, slice_phrase
 
 DRAWN = 20
 TABLE_MODELS = 50
@@ -57,7 +57,7 @@ def section(context: Context) -> Section | None:
         if result.settings.metrics and len(result.headline) > 1:
             views = context.by_model(result.models[:TABLE_MODELS], partial(_by_metrics, context, parts), label="Model")
             blocks.append(replace(views, on_paper=BESIDE_MODELS))
-    gaps = f"A largest gap is among slices of {TINY} items or more, and its interval allows for picking it."
+    gaps = f"A largest gap is among slices of {SMALLEST_SLICE} items or more, and its interval allows for picking it."
     cut = f"The tables have the {TABLE_MODELS} leading models, and the JSON and CSV all."
     remarks = [*[Text(gaps, "note")] * bool(result.slice_gaps), *context.left_out(result.models[:TABLE_MODELS], cut)]
     return Section("Slices", [*blocks, *remarks])
@@ -71,7 +71,9 @@ def _changes(context: Context, model: str) -> dict[tuple[str, str], Change]:
 
 def _opening(context: Context, model: Standing) -> Block:
     if by_slice := _changes(context, model.name):
-        return changes.lead(context, context.name(model), list(by_slice.values()), f"slice of {TINY} items or more")
+        return changes.lead(
+            context, context.name(model), list(by_slice.values()), f"slice of {SMALLEST_SLICE} items or more"
+        )
     return Text(_lead(context, model))
 
 
@@ -111,7 +113,10 @@ def _grid(context: Context, parts: Sequence[Slice]) -> Table:
         own = (gap_cell(context, metric, gap, fewest)._replace(interval="", ends=None) for gap in gaps)
         rows.append(Row([Cell(candidate_column(context).title), *own], is_reference=True))
     rows.append(
-        Row([Cell("Items"), *map(count_cell, [*(part.mass for part in parts), context.result.mass])], is_reference=True)
+        Row(
+            [Cell("Items"), *map(count_cell, [*(part.mass for part in parts), context.test_set.mass])],
+            is_reference=True,
+        )
     )
     names = named([part.value or "(empty)" for part in parts])
     columns = [Column("Model", "name"), *(Column(name.short) for name in names), Column("All")]
@@ -130,7 +135,7 @@ def _caveat(context: Context, metric: Metric, part: Slice) -> str:
     k, count = part.rarest
     if not count:
         return f"none is {context.spoken(k)}"
-    is_few = count < (SMALL_CLASS if context.result.positive is None else FEW_POSITIVES)
+    is_few = count < (SMALL_CLASS if context.test_set.positive is None else FEW_POSITIVES)
     return f"only {count} {'is' if count == 1 else 'are'} {context.spoken(k)}" if is_few else ""
 
 
@@ -147,11 +152,11 @@ def _lead(context: Context, model: Standing) -> str:
         return f"The {metric.phrase} of {name} is undefined on every slice."
     sound = [(merit, part) for merit, part in merits if not _caveat(context, metric, part)]
     lowest, worst = min(sound or merits, key=lambda pair: pair[0])
-    level = [part for merit, part in sound or merits if merit == lowest]
+    equals = [part for merit, part in sound or merits if merit == lowest]
     amount = context.amount(metric, worst.metrics[model.name][metric.key].value or 0, _fewest(context, worst.column))
-    where = f"where {shortened(worst.column, 40)} is {shortened(worst.value, 40) or 'empty'}"
+    where = f"where {slice_phrase(worst.column, worst.value)}"
     sentence = f"{name} is weakest {where}, with {metric.phrase} {amount} on {counted(worst.mass, 'item')}"
-    sentence += f", and as weak on {counted(len(level) - 1, 'other slice')}." if len(level) > 1 else "."
+    sentence += f", and as weak on {counted(len(equals) - 1, 'other slice')}." if len(equals) > 1 else "."
     if not sound:
         return f"{sentence} No slice has items enough to say much."
     gaps = [gap for gap in context.result.slice_gaps if (gap.model, gap.metric) == (model.name, metric)]
@@ -204,7 +209,11 @@ def _table(
 ) -> Table:
     """A row for each slice and one for the largest gap, with a column for each of some models' metrics."""
     result, column = context.result, parts[0].column
-    sizes, fewest, rows = ["Items", *["Positives"] * (result.positive is not None)], _fewest(context, column), []
+    sizes, fewest, rows = (
+        ["Items", *["Positives"] * (result.test_set.positive is not None)],
+        _fewest(context, column),
+        [],
+    )
     candidate = context.candidate if columns[0][2] == result.rank_by else None
     by_slice = _changes(context, candidate.whole) if candidate else {}
     for part, name in zip(parts, named([part.value or "(empty)" for part in parts]), strict=True):
@@ -219,8 +228,10 @@ def _table(
             changes.change_cells(context, candidate, by_slice.get((column, part.value)), fewest) if candidate else []
         )
         counts = [_size_cell(context, part, part.mass, part.items)]
-        if result.positive is not None:
-            counts.append(_size_cell(context, part, part.positives or 0, part.positive_items, ("is", result.positive)))
+        if result.test_set.positive is not None:
+            counts.append(
+                _size_cell(context, part, part.positives or 0, part.positive_items, ("is", result.test_set.positive))
+            )
         rows.append(Row([name_cell(name)._replace(aside=_caveat(context, columns[0][2], part)), *counts, *cells]))
     if gaps := {(gap.model, gap.metric): gap for gap in result.slice_gaps if gap.column == column}:
         cells = [_gap_cell(context, gaps.get((model.name, metric))) for _, model, metric in columns]
@@ -239,7 +250,7 @@ def _table(
 
 def _size_cell(context: Context, part: Slice, mass: float, items: int, *conditions: Condition) -> Cell:
     cell = items_cell(context, mass, ("slice", part.column, part.value), *conditions)
-    return cell._replace(interval=counted(items, "row") * context.result.is_weighted)
+    return cell._replace(interval=counted(items, "row") * context.test_set.is_weighted)
 
 
 def _gap_cell(context: Context, gap: Gap | None) -> Cell:

@@ -24,9 +24,9 @@ from reportgen.wording import counted, listed, shortened
 
 def section(context: Context) -> Section | None:
     result = context.result
-    if not result.splits:
+    if not result.audit.splits:
         return None
-    splits = [replace(split, name=shortened(split.name, 40)) for split in result.splits]
+    splits = [replace(split, name=shortened(split.name, 40)) for split in result.audit.splits]
     ordered = sorted(splits, key=lambda split: (split.name not in TRAINING, split.name not in VALIDATION))
     further = [split for split in splits[1:] if split.name not in (*TRAINING, *VALIDATION) and len(split.metrics) > 1]
     blocks: list[Block] = [
@@ -34,7 +34,7 @@ def section(context: Context) -> Section | None:
         _table(context, splits[0], ordered, further),
         _figure(context, splits[0], ordered, further[:2]),
     ]
-    return Section("Splits", blocks + (_leakage(context, result.leakage) if result.leakage else []))
+    return Section("Splits", blocks + (_leakage(context, result.audit.leakage) if result.audit.leakage else []))
 
 
 def _score(context: Context, split: SplitScores, name: str) -> Estimate:
@@ -71,7 +71,7 @@ def _table(context: Context, headline: SplitScores, ordered: list[SplitScores], 
     columns += [Column(f"Rank on {split.name}") for split in further]
     caption = f"{metric_column(metric).heading}, on each split, with {context.confidence} intervals."
     sizes = ", ".join(f"{split.name} {split.items:,}" for split in ordered)
-    note = f"{'Rows' if context.result.is_weighted else 'Items'}: {sizes}."
+    note = f"{'Rows' if context.test_set.is_weighted else 'Items'}: {sizes}."
     note += " Equal scores share a rank, marked =." * any("=" in cell.text for own in ranks for cell in own.values())
     return model_table(context, caption, context.result.models, columns, cells, note=note)
 
@@ -134,7 +134,10 @@ def _leakage(context: Context, leakage: Leakage) -> list[Block]:
         return [estimate_cell(context, metric, own) for own in (model.metrics[metric.key], leakage.clean[model.name])]
 
     if leakage.clean:
-        columns = [Column(f"All {result.items:,} items"), Column(f"The {leakage.clean_items:,} that did not leak")]
+        columns = [
+            Column(f"All {result.test_set.items:,} items"),
+            Column(f"The {leakage.clean_items:,} that did not leak"),
+        ]
         caption = f"{metric_column(metric).heading}, with and without the leaked items."
         blocks.append(model_table(context, caption, map(context.standings.__getitem__, leakage.clean), columns, cells))
     return blocks

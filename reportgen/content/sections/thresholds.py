@@ -52,8 +52,8 @@ def section(context: Context) -> Section | None:
         "models": [_curves(context, model, offered) for model in models],
         "origin": _origin(context, models),
         "opensOn": next(iter(decision_curves.asked_views(context)), "pr"),
-        "isBinary": result.positive is not None,
-        "plainCosts": None if result.plain_costs is None else result.plain_costs.tolist(),
+        "isBinary": result.test_set.positive is not None,
+        "plainCosts": None if result.test_set.plain_costs is None else result.test_set.plain_costs.tolist(),
     }
     lead = Text(_lead(context, models[0], k, is_hardest=len(offered) > 1))
     still: list[Block] = [
@@ -79,7 +79,7 @@ def hardest_first(model: Standing) -> list[int]:
 
 def _class_of(context: Context, column: int) -> int:
     """A binary task has one column of scores, the positive class's."""
-    return column if context.result.positive is None else context.result.positive
+    return column if context.test_set.positive is None else context.test_set.positive
 
 
 def _curves(context: Context, model: Standing, offered: Sequence[int]) -> dict[str, Any]:
@@ -158,7 +158,7 @@ def _figure(context: Context, models: Sequence[Standing], k: int) -> Figure:
     precision, recall = (_axis_from(title, floor) for title in ("Precision", "Recall"))
     fallout = share_axis("False positive rate", [0, reach])
     chance = 100 * curve.positives / (curve.positives + curve.negatives)
-    name = context.spoken(_class_of(context, k)) + " against the rest" * (context.result.positive is None)
+    name = context.spoken(_class_of(context, k)) + " against the rest" * (context.test_set.positive is None)
     caption = f"Flagging {name} when its score exceeds a threshold. Marks show the table's thresholds"
     caption += "; the axes show only the bend of the curves." if floor else ", and grey lines guessing."
     return Figure(

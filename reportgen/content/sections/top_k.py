@@ -22,11 +22,14 @@ def section(context: Context) -> Section | None:
         own = curves[model.name]
         k = min(max(2, *result.settings.top_k), len(own))
         return (
-            f"{context.name(model)} is right first time on {percent(own[0], result.items)}% of the items, and "
-            f"within {k} guesses on {percent(own[k - 1], result.items)}%."
+            f"{context.name(model)} is right first time on {percent(own[0], result.test_set.items)}% of the items, and "
+            f"within {k} guesses on {percent(own[k - 1], result.test_set.items)}%."
         )
 
-    columns = [[share_cell(own[k - 1] if k <= len(own) else None, result.items) for own in curves.values()] for k in ks]
+    columns = [
+        [share_cell(own[k - 1] if k <= len(own) else None, result.test_set.items) for own in curves.values()]
+        for k in ks
+    ]
     cells = dict(zip(curves, zip(*map(with_best, columns), strict=True), strict=True))
     headings = [Column(f"Top-{k}", unit="%") for k in ks]
     table = model_table(context, "Accuracy within the best k guesses.", models, headings, lambda m: cells[m.name])

@@ -35,7 +35,7 @@ def compose_suite(context: SuiteContext, asked: Mapping[str, Presentation]) -> R
     }
     chosen = dict.fromkeys(["leaderboard", *(context.asked.sections or sections)])
     sizes = [counted(len(suite.models), "model"), counted(len(parts), "data set")]
-    sizes.append(counted(sum(result.items for result in suite.datasets.values()), "item"))
+    sizes.append(counted(sum(result.test_set.items for result in suite.datasets.values()), "item"))
     return Report(
         title=shortened(context.asked.title or "Classifier scorecard", 200),
         summary=" · ".join([*sizes, f"ranked by {mean.phrase}"]),
@@ -51,7 +51,7 @@ def compose_suite(context: SuiteContext, asked: Mapping[str, Presentation]) -> R
         + [
             f"In {context.datasets[name]}: {found_slices.in_brief(part)[0]}"
             for name, part in parts.items()
-            if part.result.search and part.result.search.found
+            if part.result.review.search and part.result.review.search.found
         ],
         leaderboard=overview.table(context, ranking),
         decisions=None,

@@ -30,8 +30,8 @@ def _paragraph(context: SuiteContext) -> str:
         sentences.append(f"There, models were compared by {uses}.")
     sentences += dict.fromkeys(step for method, _ in (*intervals, *tests) if method for step in method.corrections)
     sentences += [methods.RUNS] * any(model.runs > 1 for result in results for model in result.models)
-    sentences += [methods.WEIGHTS] * any(result.is_weighted for result in results)
-    if any(result.groups for result in results):
+    sentences += [methods.WEIGHTS] * any(result.test_set.is_weighted for result in results)
+    if any(result.test_set.groups for result in results):
         sentences.append(f"Some items come in groups, {methods.GROUPS}")
     sentences.append("The data sets were taken as independent.")
     sentences += [f"On these data sets, means were compared by {methods.SUMMED_VARIANCES.name}."] * bool(
@@ -48,10 +48,10 @@ def _datasets(context: SuiteContext) -> Table:
         Row(
             [
                 Cell(context.datasets[name].short, name, dataset=name),
-                Cell(result.task),
-                count_cell(result.items),
-                count_cell(len(result.classes)) if result.classes else NO_VALUE,
-                Cell(result.fingerprint),
+                Cell(result.test_set.task),
+                count_cell(result.test_set.items),
+                count_cell(len(result.test_set.classes)) if result.test_set.classes else NO_VALUE,
+                Cell(result.test_set.fingerprint),
             ]
         )
         for name, result in context.result.datasets.items()

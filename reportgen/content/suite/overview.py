@@ -138,7 +138,7 @@ def _of_dataset(context: SuiteContext, overview: Overview, name: str, models: Se
     cells = _with_ties(cells, [any({model.name, other} in close for other in best) for model in models])
     title, unit = context.datasets[name].short, metric.unit * overview.is_mixed
     title += f" ({metric.phrase})" * overview.is_mixed
-    column = Column(title, hint=f"{counted(result.items, 'item')}.", unit=unit, dataset=name)
+    column = Column(title, hint=f"{counted(result.test_set.items, 'item')}.", unit=unit, dataset=name)
     return column, cells, result.majority.metrics.get(metric.key) if result.majority else None
 
 

@@ -63,21 +63,22 @@ def _of_change(context: SuiteContext, model: str, *, has_others: bool) -> Verdic
 
 def losses(context: SuiteContext) -> list[Sentence]:
     """The candidate's gravest, by data set. Which are real is judged after Holm's correction over the data sets."""
-    ranking, level = context.result.overviews[0], context.result.settings.confidence
+    ranking, confidence = context.result.overviews[0], context.result.settings.confidence
     if context.candidate is None or _of_change(context, context.candidate.whole, has_others=False) is None:
         return []
     name, sign = context.candidate.whole, ranking.metric.sign
     own = {key: r.standings[name].change.get(ranking.metrics[key].key) for key, r in context.result.datasets.items()}
     gaps = {key: gap for key, gap in own.items() if gap}
-    is_real = {key: p < 1 - level for key, p in zip(gaps, holm([gap.p_value for gap in gaps.values()]), strict=True)}
+    is_real = {
+        key: p < 1 - confidence for key, p in zip(gaps, holm([gap.p_value for gap in gaps.values()]), strict=True)
+    }
     lost = [key for key, gap in gaps.items() if sign * gap.value < -1e-12]
     lost.sort(key=lambda key: (not is_real[key], sign * gaps[key].value if is_real[key] else gaps[key].p_value))
     sentences = []
     for key in lost[: changes.LOSSES]:
         metric, gap = ranking.metrics[key], gaps[key]
-        low, high = (context.number(metric, end) for end in sorted((-sign * gap.low, -sign * gap.high)))
         size = context.points(metric, gap.value)
-        said = f"{context.candidate} loses {size} on {context.datasets[key]} ({low} to {high})"
+        said = f"{context.candidate} loses {size} on {context.datasets[key]} ({context.ends(metric, gap, -sign)})"
         sentences.append(Sentence([said, "." if is_real[key] else ", which is within chance."], "finding"))
     return sentences
 
@@ -95,10 +96,7 @@ def _alone(context: SuiteContext, model: Placing) -> Verdict:
     metric, name, mean = context.result.overviews[0].metric, context.names[model.name], model.mean
     if mean.value is None:
         return Verdict(f"{name} has no mean {metric.phrase}.", f"That is because {mean.reason}.")
-    detail = f"It has no interval: {mean.reason}."
-    if mean.low is not None and mean.high is not None:
-        low, high = (context.amount(metric, end) for end in (mean.low, mean.high))
-        detail = f"On {these(context)}, the {context.confidence} interval runs from {low} to {high}."
+    detail = context.interval_sentence(metric, mean, f"On {these(context)}, the")
     return Verdict(f"{name} reaches {_mean(context, model)}.", detail)
 
 
@@ -123,10 +121,9 @@ def _on_these(context: SuiteContext, contest: Contest) -> str:
     size = f"On {these(context)}, the lead of {a} over {b} is {context.points(metric, contest.lead)}"
     if gap is None:
         return f"{size}. There is no test of it."
-    low, high = (context.gap(metric, end) for end in sorted((metric.sign * gap.low, metric.sign * gap.high)))
     is_among_many = not contest.separated and gap.p_value < 1 - context.result.settings.confidence
     chance = f", which is within chance among {len(context.result.overviews[0].contests):,} pairs" * is_among_many
-    return f"{size} ({context.confidence} interval {low} to {high}){chance}."
+    return f"{size} ({context.lead_interval(metric, gap)}){chance}."
 
 
 def on_others(context: SuiteContext, contest: Contest) -> str:

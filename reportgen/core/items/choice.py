@@ -14,7 +14,7 @@ from reportgen.core.study import Split
 LIST_BYTES = 450_000  # For ids and answers, compressed,
 CONTENT_BYTES = 1_150_000  # and for texts and pictures.
 ASSURED_ITEMS = 10_000  # A test of this size is held whole, for the leading models.
-LEADERS = 5
+ASSURED_MODELS = 5
 LONGEST_TEXT = 200  # Of an id or an answer.
 LARGE_CELL = 50  # From this size, cells of the confusion matrix take equal turns.
 SAMPLED = 20  # One place in this many goes to an item at random, right or wrong.
@@ -23,14 +23,14 @@ SAMPLED = 20  # One place in this many goes to an item at random, right or wrong
 def held_models(models: Sequence[Model], baseline: str | None, split: Split, room: float) -> tuple[list[Model], int]:
     """The leaders, the baseline and as many more as fit, best first; and the number of items that then fit."""
     paired = [model for model in models if not model.runs[0].pairing]
-    first = {baseline, *(model.name for model in paired[:LEADERS])}
+    first = {baseline, *(model.name for model in paired[:ASSURED_MODELS])}
     wanted = sorted(paired, key=lambda model: model.name not in first)
     assured = min(len(split.items), int(ASSURED_ITEMS * room))
     ids = split.identity.names_of(np.arange(min(100, len(split.items)))) if split.identity.ids_of else []
     own_bytes = 3 + len(split.slices) + _text_bytes(ids)
     sizes = list(accumulate((_answer_bytes(model.runs[0]) for model in wanted), initial=own_bytes))
     fitting = sum(size * assured <= LIST_BYTES * room for size in sizes[1:])
-    count = min(len(wanted), max(fitting, LEADERS + (baseline is not None)))
+    count = min(len(wanted), max(fitting, ASSURED_MODELS + (baseline is not None)))
     held = {model.name for model in wanted[:count]}
     return [model for model in paired if model.name in held], max(assured, int(LIST_BYTES * room / sizes[count]))
 
@@ -50,7 +50,7 @@ def most_telling(models: Sequence[Model], baseline: str | None, suspects: Array,
     random = np.random.default_rng(0)
     size = len(models[0].items)
     sample = random.choice(size, min(size, count), replace=False)
-    leaders = [model for at, model in enumerate(models) if at < LEADERS or model.name == baseline]
+    leaders = [model for at, model in enumerate(models) if at < ASSURED_MODELS or model.name == baseline]
     queues = [suspects, *(queue for model in leaders for queue in _mistakes(model.runs[0], count, random))]
     rival = next((model for model in leaders[1:] if model.name == baseline), leaders[:2][-1])
     if (ours := leaders[0].runs[0].right) is not None and (theirs := rival.runs[0].right) is not None:

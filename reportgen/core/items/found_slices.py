@@ -55,18 +55,18 @@ def search_slices(models: Sequence[Model], features: Features, metrics: Sequence
     searched = [model for model in judged if model is not baseline][:MOST_MODELS]
     outputs = [name for name, own in features.columns.items() if any(_is_output(own, m.runs[0]) for m in searched)]
     columns = {name: own for name, own in features.columns.items() if name not in outputs}
-    codes, level = {name: own.values.codes for name, own in columns.items()}, settings.confidence
+    codes, confidence = {name: own.values.codes for name, own in columns.items()}, settings.confidence
     proposing, confirming = _halves(models[0].items)
     trials = []
     for model in models[0].runs[0].setup.workers.track("Searching", searched, len(searched)) if columns else ():
-        subject = _Subject(_graded(model), baseline and _graded(baseline), level)
+        subject = _Subject(_graded(model), baseline and _graded(baseline), confidence)
         weights = model.items.weighting.take(proposing).times(np.ones(len(proposing)))
         proposals = propose(columns, proposing, subject.losses(proposing), weights)
         trials += [(p, model, subject, own) for own, p in subject.confirm(proposals, codes, confirming)]
 
     found, covered = [], {model.name: np.zeros(len(model.items), bool) for model in searched}
     for p, (_, model, subject, conditions) in zip(holm([p for p, *_ in trials]), trials, strict=True):
-        if (p := p * max(1, settings.datasets)) >= 1 - level:
+        if (p := p * max(1, settings.datasets)) >= 1 - confidence:
             continue
         is_in = meets(conditions, codes)
         here, elsewhere = (subject.score(np.flatnonzero(flags)) for flags in (is_in, ~is_in))
@@ -75,8 +75,8 @@ def search_slices(models: Sequence[Model], features: Features, metrics: Sequence
             covered[model.name] |= is_in
             part, where = model.take(index := np.flatnonzero(is_in)), _in_words(conditions, columns)
             before = baseline and baseline.take(index)
-            estimates = {metric.key: part.estimate(metric, level) for metric in metrics}
-            change = {m.key: gap for m in metrics if before and (gap := part.minus(before, m, level))}
+            estimates = {metric.key: part.estimate(metric, confidence) for metric in metrics}
+            change = {m.key: gap for m in metrics if before and (gap := part.minus(before, m, confidence))}
             found.append(FoundSlice(model.name, conditions, where, len(index), estimates, change, here, elsewhere, p))
     found.sort(key=lambda own: own.p_adjusted)
     names = [model.name for model in searched]
@@ -91,7 +91,7 @@ class _Subject:
 
     model: Model
     baseline: Model | None
-    level: float
+    confidence: float
 
     def losses(self, index: Array) -> Array:
         ours, theirs = (
@@ -102,8 +102,8 @@ class _Subject:
 
     def score(self, index: Array) -> Estimate:
         if self.baseline is None:
-            return self.model.take(index).estimate(ACCURACY, self.level)
-        gap = self.model.take(index).minus(self.baseline.take(index), ACCURACY, self.level)
+            return self.model.take(index).estimate(ACCURACY, self.confidence)
+        gap = self.model.take(index).minus(self.baseline.take(index), ACCURACY, self.confidence)
         return Estimate(gap.value, gap.low, gap.high) if gap else Estimate(None)
 
     def confirm(
@@ -116,7 +116,7 @@ class _Subject:
                 continue
             here, index = self.score(index[is_in]), index[~is_in]
             rivals = [self.score(index), *[Estimate(0, 0, 0)] * (self.baseline is not None)]
-            gaps = (unpaired(here, rival, self.level) for rival in rivals)
+            gaps = (unpaired(here, rival, self.confidence) for rival in rivals)
             yield conditions, max(gap.p_value if gap and gap.value < 0 else 1 for gap in gaps)
 
 
@@ -144,8 +144,11 @@ def _is_output(column: Slicing, run: Outcome) -> bool:
     labels = [run.items.given.codes, run.predicted, run.right if are_flags else None]
     if any(_is_renaming(codes, own[index]) for own in labels if own is not None and own.ndim == 1):
         return True
-    truth = run.true_probability
-    chances = [run.confidence(index), *(own[index] for own in (run.forecast, truth) if own is not None)]
+    chances = [
+        run.confidence(index),
+        run.true_probability(index),
+        None if run.forecast is None else run.forecast[index],
+    ]
     return bool(column.edges) and any(_rank_correlation(codes, own) > 0.9 for own in chances if own is not None)
 
 

@@ -47,8 +47,8 @@ class Panel:
         for run, share in zip(self.runs, self.shares, strict=True):
             assert run.right is not None
             wrong, sureness = np.flatnonzero(~run.right[index]), _sureness(run, index)
-            probability = run.true_probability
-            given += share * (sureness * run.right[index] if probability is None else probability[index])
+            probability = run.true_probability(index)
+            given += share * (sureness * run.right[index] if probability is None else probability)
             places.append(wrong)
             answers.append(np.asarray(vocabulary.answers(run, index[wrong])))
             supports.append(share * sureness[wrong])

@@ -1,9 +1,9 @@
 """One numbering of the truths and answers of any task."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from reportgen.core.arrays import Array
 from reportgen.core.outcomes.answers import tidy

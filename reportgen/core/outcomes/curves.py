@@ -86,7 +86,7 @@ def _kept(column: Column, scores: Scores, points: int) -> tuple[Cuts, float]:
     """The column's own cuts and then the steps that a goal may want, on the scale of thresholds, and their slack."""
     hits, flagged = column.flagged()
     is_corner = column.lower > np.append(-np.inf, column.steps[:-1])  # The next item down is a negative.
-    is_corner[1:] |= column.level[:-1] > 0
+    is_corner[1:] |= column.tied[:-1] > 0
     is_corner[:1] = is_corner[-1:] = True
     if scores.kind == "logits":  # No threshold parts two scores whose probabilities are one float.
         is_apart = scores.as_thresholds(column.lower) < scores.as_thresholds(column.steps)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
+from propcache import cached_property
 from scipy.special import expit
 
 from reportgen.core.arrays import Array
@@ -105,11 +106,11 @@ class Outcome:
             return chance
         return np.where(self.predicted[index] == self.setup.positive, chance, 1 - chance)
 
-    @property
-    def true_probability(self) -> Array | None:
+    def true_probability(self, index: Array | slice) -> Array | None:
+        """The probability that some items' true classes were given."""
         if self.true_score is not None or self.setup.positive is None or self.forecast is None:
-            return self.true_score
-        chance: Array = np.subtract(self.forecast, ~self.positives[:, 0])
+            return None if self.true_score is None else self.true_score[index]
+        chance: Array = np.subtract(self.forecast[index], self.items.truth[index] != self.setup.positive)
         return np.abs(chance, out=chance)
 
     @property

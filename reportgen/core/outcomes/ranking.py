@@ -6,10 +6,11 @@ those add up across blocks and are all that the metrics need.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
+from propcache import cached_property
 
 from reportgen.core.arrays import Array, members, order_of, rough_order, sum_of_squares
 from reportgen.core.scores import BLOCK_CELLS, Scores, Workers
@@ -34,7 +35,7 @@ class Column:
     steps: Array
     mass: Array  # Of the positives with this score.
     above: Array  # Negatives with a higher one.
-    level: Array  # Negatives with the same.
+    tied: Array  # Negatives with the same.
     lower: Array  # The next lower score of any item, or -inf.
     positives: float
     negatives: float
@@ -53,13 +54,13 @@ class Column:
 
     def _placements(self) -> Array:
         """The share of negatives that each step beats."""
-        shares: Array = 1 - (self.above + self.level / 2) / self.negatives
+        shares: Array = 1 - (self.above + self.tied / 2) / self.negatives
         return shares
 
     def flagged(self) -> tuple[Array, Array]:
         """Positives, and all items, scored at or above each step."""
         hits = self.positives - np.cumsum(self.mass, dtype=self.mass.dtype) + self.mass
-        return hits, hits + self.above + self.level
+        return hits, hits + self.above + self.tied
 
     def _mean(self, values: Array) -> float:
         return float((values * self.mass).sum() / self.positives)
@@ -127,9 +128,9 @@ class Ranking:
     def influences(self) -> Array:
         """(items, 2) on the mean AUC and the mean average precision. This searches for every score, so it is slow."""
         tables = {k: (column.steps, column.effects()) for k, column in enumerate(self.columns) if column.defined}
-        return self.weighting.scale(
-            self.scores.per_item(self.workers, partial(_influence_block, tables), self.truth)[0]
-        )
+        cells = max(BLOCK_CELLS, *(len(steps) // 4 for steps, _ in tables.values()))  # As in `rank_columns`.
+        (effects,) = self.scores.per_item(self.workers, partial(_influence_block, tables), self.truth, cells=cells)
+        return self.weighting.scale(effects)
 
 
 def rank_columns(
@@ -210,11 +211,11 @@ def _column(plan: _Plan, counts: _Counts, asked: Array, weighting: Weighting) ->
     at_or_above = np.zeros(len(steps) + 1, mass.dtype)
     np.cumsum(mass[::-1], out=at_or_above[-2::-1])
     positives, hits = at_or_above[0].item(), at_or_above[steps.searchsorted(cuts, "right")]
-    above, level = total - counts.up_to - at_or_above[1:], counts.up_to - counts.below - mass
+    above, tied = total - counts.up_to - at_or_above[1:], counts.up_to - counts.below - mass
     at_cuts = Cuts(hits, total - counts.up_to_cuts - hits, counts.under_cuts, counts.over_cuts)
     sides = (squares, positives), (weighting.squares - squares, total - positives)
     own, rest = (squared / size if squared > 0 < size else weighting.typical for squared, size in sides)
-    return Column(steps, mass, above, level, counts.lower, positives, total - positives, (own, rest), asked, at_cuts)
+    return Column(steps, mass, above, tied, counts.lower, positives, total - positives, (own, rest), asked, at_cuts)
 
 
 def _positives_block(block: Scores, truth: Array, weights: Array | None = None) -> tuple[Array, ...]:

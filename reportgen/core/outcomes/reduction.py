@@ -30,9 +30,9 @@ def reduce_block(block: Scores, truth: Array) -> Facts:
     top = values.argmax(axis=1)
     peak, own = values[items, top], values[items, truth]
     above = _count(values > own[:, None])
-    level = _count(values == own[:, None])
+    equal = _count(values == own[:, None])
     rank = above.copy()
-    tied = np.flatnonzero(level > 1)
+    tied = np.flatnonzero(equal > 1)
     rank[tied] += _count((values[tied] == own[tied, None]) & (np.arange(block.width) < truth[tied, None]))
     top_is_tied = _count(values == peak[:, None]) > 1
     shift = odds = np.zeros_like(peak)
@@ -47,7 +47,7 @@ def reduce_block(block: Scores, truth: Array) -> Facts:
         squares = (1 + np.einsum("ij,ij->i", powers, powers).astype(np.float64)) * best**2
     else:
         best, true, squares = peak, own, np.einsum("ij,ij->i", values, values).astype(np.float64)
-    tie = np.column_stack([above, above + level - 1])
+    tie = np.column_stack([above, above + equal - 1])
     normalisers = np.column_stack([peak, shift, top.astype(values.dtype), odds])
     return Facts(top.astype(np.int32), rank, tie, top_is_tied, best, true, squares, normalisers)
 

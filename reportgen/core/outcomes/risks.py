@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from propcache import cached_property
 from scipy.special import expit
 
 from reportgen.core.arrays import Array, divide

@@ -1,10 +1,10 @@
 """Answering only the most confident items: the error rate against the share answered (El-Yaniv and Wiener, 2010)."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from propcache import cached_property
 
 from reportgen.core.arrays import Array, order_of
 from reportgen.core.weighting import Weighting

@@ -1,9 +1,9 @@
 """Every way to cut one column of scores, with what each cut flags and costs."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from reportgen.core.arrays import Array, order_of
 from reportgen.core.weighting import Weighting

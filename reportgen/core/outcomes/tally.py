@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
-from reportgen.core.arrays import Array, count_each, distinct, divide
+from reportgen.core.arrays import Array, count_each, distinct, divide, look_up
 from reportgen.core.weighting import Weighting
 
 HIT, ALARM, MISS = range(3)
@@ -66,12 +66,19 @@ class Tally:
 
     def influence(self, effects: Array) -> Array:
         """(items,) from the patterns' effects."""
-        return self.weighting.scale(effects.astype(np.float32)[self.pattern])
+        return self.weighting.scale(look_up(effects.astype(np.float32), self.pattern))
 
     def variance(self, effects: Array) -> float:
         """Of a metric on which the patterns have these effects."""
         classes = None if self.cells is None else self.cells[:, 0]
         return self.weighting.pooled_variance(effects, self.mass, self.squared_mass, classes)
+
+    def paired_with(self, other: "Tally") -> tuple[Array, Array, Array]:
+        """Each pair of patterns that an item has here and in the other tally, and how many items have it."""
+        width, size = len(other.repeats), len(self.repeats) * len(other.repeats)
+        counts = count_each(self.pattern.astype(np.min_scalar_type(size)) * width + other.pattern, size)
+        pairs = np.flatnonzero(counts)
+        return pairs // width, pairs % width, counts[pairs]
 
     def head(self, count: int) -> "Tally":
         """Of the first items."""

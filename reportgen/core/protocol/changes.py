@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.core.metrics import METRICS, Metric, of_class
 from reportgen.core.model import Model
-from reportgen.core.protocol.slices import TINY, Slice
+from reportgen.core.protocol.slices import SMALLEST_SLICE, Slice
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.textbook import holm
 from reportgen.core.summaries.standing import Standing
@@ -39,7 +39,7 @@ def class_metric(model: Model) -> Metric:
 
 def changes_of(
     models: Sequence[Model], standings: Sequence[Standing], baseline: str | None, slices: Sequence[Slice],
-    rank_by: Metric, level: float,
+    rank_by: Metric, confidence: float,
 ) -> dict[str, list[Change]]:  # fmt: skip
     """For each leading candidate: real losses by their size, then the other losses, then the rest."""
     pairs = {model.name: (model, standing) for model, standing in zip(models, standings, strict=True)}
@@ -48,11 +48,11 @@ def changes_of(
     base, found = pairs.pop(baseline), {}
     for name, own in list(pairs.items())[:MOST_CANDIDATES]:
         changes = [Change(part, part.items, rank_by, gap) for part in slices if (gap := part.change.get(name))]
-        changes += _of_classes(own, base, level)
+        changes += _of_classes(own, base, confidence)
         untested = len(slices) + own[0].runs[0].setup.classes - len(changes)
         adjusted = holm([change.difference.p_value for change in changes], untested)
         changes = [
-            replace(change, is_real=p < 1 - level and not (isinstance(change.part, Slice) and change.part.is_tiny))
+            replace(change, is_real=p < 1 - confidence and not (isinstance(change.part, Slice) and change.part.is_tiny))
             for change, p in zip(changes, adjusted, strict=True)
         ]
         found[name] = sorted(changes, key=_gravity)
@@ -63,10 +63,10 @@ def _gravity(change: Change) -> tuple[int, float, float]:
     if change.loss <= 1e-12:
         return 3, 0, -change.loss
     size = change.loss if change.metric.is_share or change.metric.limits[1] == 1 else 0  # Other scales do not compare.
-    return (0, -size, -change.loss) if change.is_real else (1 + (change.items < TINY), -size, -change.loss)
+    return (0, -size, -change.loss) if change.is_real else (1 + (change.items < SMALLEST_SLICE), -size, -change.loss)
 
 
-def _of_classes(ours: tuple[Model, Standing], theirs: tuple[Model, Standing], level: float) -> Iterator[Change]:
+def _of_classes(ours: tuple[Model, Standing], theirs: tuple[Model, Standing], confidence: float) -> Iterator[Change]:
     metric, sides = class_metric(ours[0]), (ours, theirs)
     if any(metric.key not in standing.per_class for _, standing in sides):
         return
@@ -75,5 +75,5 @@ def _of_classes(ours: tuple[Model, Standing], theirs: tuple[Model, Standing], le
     most = np.clip(CLASS_CELLS // len(ours[0].items), FEWEST_CLASSES, MOST_CLASSES)
     for k in np.argsort(-sizes, kind="stable")[: min(most, np.count_nonzero(~np.isnan(sizes)))].tolist():
         a, b = (Model(model.name, model.runs) for model, _ in sides)  # So that a measure per class is not held on to.
-        if gap := a.minus(b, of_class(metric.key, k), level):
+        if gap := a.minus(b, of_class(metric.key, k), confidence):
             yield Change(k, int(items[k]), metric, gap)

@@ -11,9 +11,10 @@ from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Setup
 from reportgen.core.outcomes.thresholds import ThresholdRule
-from reportgen.core.scoring import Majority
+from reportgen.core.settings import Settings
 from reportgen.core.study import VALIDATION, Items, Study
 from reportgen.core.summaries.leaderboard import Comparison, is_imbalanced
+from reportgen.core.summaries.majority import Majority
 from reportgen.rounding import percent
 from reportgen.wording import counted, listed
 
@@ -22,7 +23,22 @@ SATURATED = 0.99
 PERFECT_ITEMS = 100
 
 
-def test_set_findings(
+def score_findings(
+    study: Study, models: Sequence[Model], sizes: Array, majority: Majority | None, rank_by: Metric, settings: Settings
+) -> Iterator[Finding]:
+    """Of the test set, and of each model on it."""
+    has_scores = any(run.scores is not None for model in models for run in model.runs)
+    yield from _test_set_findings(models[0].items, study.classes, sizes, models[0].runs[0].setup, has_scores)
+    yield from _top_k_findings(models, settings.asked_top_k)
+    for model in models:
+        yield from _model_findings(model, study, sizes)
+        if majority:
+            yield from _majority_findings(model, majority, rank_by)
+        if settings.threshold:
+            yield from _threshold_findings(model, settings.threshold, study)
+
+
+def _test_set_findings(
     items: Items, classes: Sequence[str], sizes: Array, setup: Setup, scored: bool
 ) -> Iterator[Finding]:
     if is_imbalanced(sizes, setup):
@@ -51,7 +67,7 @@ def smallness(items: Items, classes: Sequence[str], setup: Setup, scored: bool) 
         yield f"the items come from {counted(groups, 'group')}"
 
 
-def majority_findings(model: Model, majority: Majority, rank_by: Metric) -> Iterator[Finding]:
+def _majority_findings(model: Model, majority: Majority, rank_by: Metric) -> Iterator[Finding]:
     """A model that gives up accuracy to win on the ranking metric, as one for a rare class should, is spared."""
     accuracy, floor = (each.value(METRICS["accuracy"]) for each in (model, majority.model))
     own, bar = model.value(rank_by), majority.value(rank_by)
@@ -64,7 +80,7 @@ def majority_findings(model: Model, majority: Majority, rank_by: Metric) -> Iter
         yield Finding("no-better-than-majority", message, model.name)
 
 
-def top_k_findings(models: Sequence[Model], ks: Sequence[int]) -> Iterator[Finding]:
+def _top_k_findings(models: Sequence[Model], ks: Sequence[int]) -> Iterator[Finding]:
     """Each top-k accuracy that was asked for and cannot be given."""
     setup = models[0].runs[0].setup
     for k in sorted(set(ks) - {1}):
@@ -78,7 +94,7 @@ def top_k_findings(models: Sequence[Model], ks: Sequence[int]) -> Iterator[Findi
                 yield Finding("top-k-unavailable", message, model.name, cure="Save more guesses, or every score.")
 
 
-def model_findings(model: Model, study: Study, sizes: Array) -> Iterator[Finding]:
+def _model_findings(model: Model, study: Study, sizes: Array) -> Iterator[Finding]:
     name = model.name
     if model.value(METRICS["accuracy"]) == 1 and len(model.items) >= PERFECT_ITEMS:
         cure = (
@@ -111,7 +127,7 @@ def model_findings(model: Model, study: Study, sizes: Array) -> Iterator[Finding
         yield Finding("decisions-differ", f"{message} {uses}", name)
 
 
-def threshold_findings(model: Model, rule: ThresholdRule, study: Study) -> Iterator[Finding]:
+def _threshold_findings(model: Model, rule: ThresholdRule, study: Study) -> Iterator[Finding]:
     name, threshold = model.name, model.runs[0].threshold
     if threshold is None:
         yield Finding("threshold-unused", f"{name} has no scores, so its own decisions stand.", name)

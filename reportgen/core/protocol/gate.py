@@ -11,7 +11,7 @@ from reportgen.core.formulas import RATES
 from reportgen.core.metrics import Metric, find_metric, of_class
 from reportgen.core.model import Model
 from reportgen.core.outcomes.thresholds import NUMBER
-from reportgen.core.protocol.slices import TINY
+from reportgen.core.protocol.slices import SMALLEST_SLICE
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import Split
 from reportgen.errors import InputError
@@ -108,14 +108,16 @@ def judge(
         next((model for model in models if model.name == baseline), None),
         split.items.class_sizes(len(classes)),
     )
-    level, rulings = 2 * confidence - 1, []  # Each end of this interval is a one-sided bound.
+    confidence, rulings = 2 * confidence - 1, []  # Each end of this interval is a one-sided bound.
     for rule in gate.rules:
         targets, slices = _targets(rule, classes, sizes), _slices(rule, split)
         for model in (model for model in models if model is not base):
             each = []
             for place, index in slices.items():
                 ours, theirs = (own and (own if index is None else own.take(index)) for own in (model, base))
-                measured = ((label, _measure(ours or model, theirs, metric, rule, level)) for label, metric in targets)
+                measured = (
+                    (label, _measure(ours or model, theirs, metric, rule, confidence)) for label, metric in targets
+                )
                 each += [replace(_rule(rule, gate.mode, model, own, label), slice=place) for label, own in measured]
             rulings.append(_summed_up(each, rule, model))
     return rulings
@@ -127,14 +129,14 @@ def _slices(rule: Rule, split: Split) -> dict[tuple[str, str] | None, Array | No
         return {None: None}
     column, values = next((name, own.values) for name, own in split.slices.items() if rule.column in own.asked_as)
     parts = zip(values.names, members(values.codes, len(values.names)), strict=True)
-    return {(column, value): index for value, index in parts if len(index) >= TINY}
+    return {(column, value): index for value, index in parts if len(index) >= SMALLEST_SLICE}
 
 
 def _summed_up(each: Sequence[Ruling], rule: Rule, model: Model) -> Ruling:
     judged = [own for own in each if own.slice is None or own.measured.value is not None]
     skipped = {own.slice[1] for own in each if own.slice} - {own.slice[1] for own in judged if own.slice}
     if not judged:
-        why = each[0].measured.reason if each else f"no slice has {TINY} items"
+        why = each[0].measured.reason if each else f"no slice has {SMALLEST_SLICE} items"
         judged = [_rule(rule, "value", model, Estimate(None, reason=why), None)]
     failures = sum(not own.passed for own in judged)
     names = sorted(skipped, key=natural_order)
@@ -145,7 +147,9 @@ def judge_findings(gate: Gate, findings: Sequence[Finding]) -> list[Ruling]:
     rulings = []
     for code in gate.fail_on:
         found = dict.fromkeys(finding.model for finding in findings if finding.code == code)
-        rulings += [Ruling(code, model, False, "missed") for model in found] or [Ruling(code, None, True, "met")]
+        rulings += [Ruling(code, model, passed=False, evidence="missed") for model in found] or [
+            Ruling(code, None, passed=True, evidence="met")
+        ]
     return rulings
 
 
@@ -159,15 +163,15 @@ def _targets(rule: Rule, classes: Sequence[str], sizes: Array) -> list[tuple[str
     return [(classes[k], of_class(rule.metric.key, k)) for k in chosen]
 
 
-def _measure(model: Model, base: Model | None, metric: Metric, rule: Rule, level: float) -> Estimate:
+def _measure(model: Model, base: Model | None, metric: Metric, rule: Rule, confidence: float) -> Estimate:
     model = Model(model.name, model.runs)  # So that a measure per class is not held on to.
-    own = model.estimate(metric, level)
+    own = model.estimate(metric, confidence)
     if not rule.relative or own.value is None:
         return own
     if base is None:
         return Estimate(None, reason="the baseline has no results there")
     base = Model(base.name, base.runs)
-    if gap := model.minus(base, metric, level):
+    if gap := model.minus(base, metric, confidence):
         return Estimate(gap.value, gap.low, gap.high)
     theirs = base.value(metric)
     return Estimate(None, reason="the baseline has no value") if theirs is None else Estimate(own.value - theirs)

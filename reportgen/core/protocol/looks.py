@@ -99,7 +99,7 @@ def digest(run: Outcome, order: Array | None) -> str:
 def _score_summary(run: Outcome) -> str:
     """A few means. Among thousands of rounded scores, one would always differ between float32 and text."""
     areas = [column.roc_auc for column in run.ranking.columns if column.defined] if run.ranking else []
-    parts = (run.forecast, run.true_probability, areas)
+    parts = (run.forecast, run.true_probability(slice(None)), areas)
     return " ".join(f"{np.mean(part, dtype=np.float64):.5f}" for part in parts if part is not None and len(part))
 
 
@@ -179,7 +179,7 @@ def _by_model(entries: Sequence[Entry]) -> list[list[Entry]]:
 
 def count_looks(
     ledger: Ledger, current: Sequence[Entry], others: Sequence[Sequence[Entry]], leader: Model, identity: Identity,
-    metrics: Sequence[Metric], rank_by: Metric, level: float,
+    metrics: Sequence[Metric], rank_by: Metric, confidence: float,
 ) -> Looks:  # fmt: skip
     """`current` holds this report's entries on the ranked split, and `others` those on each other split."""
     run, new = leader.runs[0], unrecorded(ledger, current)
@@ -193,8 +193,8 @@ def count_looks(
 
     looks = _firsts(entries)
     latest = {entry.digest: values for entry in (*entries, *current) if (values := comparable(entry))}
-    best, luck = leader.estimate(rank_by, level), None
-    in_intervals = expected_maximum(len(looks)) / quantile(level)
+    best, luck = leader.estimate(rank_by, confidence), None
+    in_intervals = expected_maximum(len(looks)) / quantile(confidence)
     if best.low is not None and best.high is not None:
         luck = in_intervals * (best.high - best.low) / 2
     return Looks(

@@ -14,9 +14,9 @@ from reportgen.core.statistics.differences import Difference, unpaired
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.textbook import holm
 from reportgen.core.study import Slicing
-from reportgen.wording import listed
+from reportgen.wording import listed, slice_phrase
 
-TINY = 30  # A slice that counts as fewer items is shown, but raises no alarm and is no end of a gap.
+SMALLEST_SLICE = 30  # A slice that counts as fewer items is shown, but raises no alarm and is no end of a gap.
 Scores = Mapping[str, Mapping[str, Estimate]]  # By model, then by metric.
 
 
@@ -37,7 +37,7 @@ class Slice:
 
     @property
     def is_tiny(self) -> bool:
-        return round(self.effective_size) < TINY
+        return round(self.effective_size) < SMALLEST_SLICE
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def slice_models(
     columns: Mapping[str, Slicing],
     metrics: Sequence[Metric],
     baseline: str | None,
-    level: float,
+    confidence: float,
 ) -> tuple[list[Slice], list[Gap]]:
     """The leader is the first model, and the first metric is the one on which it may be beaten."""
     workers, slices, gaps, trials = models[0].runs[0].setup.workers, [], [], []
@@ -66,26 +66,26 @@ def slice_models(
         parts = {name: index for name, index in zip(names, members(codes, len(names)), strict=True) if len(index)}
         for value, index in workers.track("Slicing", parts.items(), len(parts)):
             leader, *rivals = taken = [model.take(index) for model in models]
-            changes = _changes(taken, baseline, metrics[0], level)
-            slices.append(_slice(column, value, slicing, leader, _scores(taken, metrics, level), changes))
+            changes = _changes(taken, baseline, metrics[0], confidence)
+            slices.append(_slice(column, value, slicing, leader, _scores(taken, metrics, confidence), changes))
             if not slices[-1].is_tiny:
-                found = ((rival.name, leader.against(rival, metrics[0], level)) for rival in rivals)
+                found = ((rival.name, leader.against(rival, metrics[0], confidence)) for rival in rivals)
                 trials += [(len(slices) - 1, name, gap) for name, gap in found if gap]
         large = [part for part in slices if part.column == column and not part.is_tiny]
-        gaps += [gap for model in models for gap in _largest_gaps(model, large, parts, metrics, level)]
+        gaps += [gap for model in models for gap in _largest_gaps(model, large, parts, metrics, confidence)]
     for (at, rival, gap), p in zip(trials, holm([gap.p_value for _, _, gap in trials]), strict=True):
-        if p < 1 - level and gap.value * metrics[0].sign < 0:
+        if p < 1 - confidence and gap.value * metrics[0].sign < 0:
             slices[at] = replace(slices[at], beaten_by=[*slices[at].beaten_by, rival])
     return slices, gaps
 
 
-def _scores(models: Sequence[Model], metrics: Sequence[Metric], level: float) -> Scores:
-    return {model.name: {metric.key: model.estimate(metric, level) for metric in metrics} for model in models}
+def _scores(models: Sequence[Model], metrics: Sequence[Metric], confidence: float) -> Scores:
+    return {model.name: {metric.key: model.estimate(metric, confidence) for metric in metrics} for model in models}
 
 
-def _changes(models: Sequence[Model], baseline: str | None, metric: Metric, level: float) -> dict[str, Difference]:
+def _changes(models: Sequence[Model], baseline: str | None, metric: Metric, confidence: float) -> dict[str, Difference]:
     base = next((model for model in models if model.name == baseline), None)
-    return {m.name: gap for m in models if base and m is not base and (gap := m.against(base, metric, level))}
+    return {m.name: gap for m in models if base and m is not base and (gap := m.against(base, metric, confidence))}
 
 
 def _slice(
@@ -102,20 +102,20 @@ def _slice(
 
 
 def _largest_gaps(
-    model: Model, slices: Sequence[Slice], items: Mapping[str, Array], metrics: Sequence[Metric], level: float
+    model: Model, slices: Sequence[Slice], items: Mapping[str, Array], metrics: Sequence[Metric], confidence: float
 ) -> Iterator[Gap]:
     """Among some slices of one column, whose `items` are given by value. The level is Bonferroni's for all pairs."""
-    joint_level = 1 - (1 - level) / max(1, math.comb(len(slices), 2))
+    joint = 1 - (1 - confidence) / max(1, math.comb(len(slices), 2))
     for metric in metrics:
         values = ((part.metrics[model.name][metric.key].value, part.value) for part in slices)
         if len(known := sorted((value, name) for value, name in values if value is not None)) > 1:
             ends = known[-1][1], known[0][1]
-            highest, lowest = (model.take(items[name]).estimate(metric, joint_level) for name in ends)
-            if gap := unpaired(highest, lowest, joint_level):
+            highest, lowest = (model.take(items[name]).estimate(metric, joint) for name in ends)
+            if gap := unpaired(highest, lowest, joint):
                 yield Gap(slices[0].column, model.name, metric, *ends, gap)
 
 
 def slice_findings(slices: Sequence[Slice], leader: str) -> list[Finding]:
-    places = [f"to {listed(s.beaten_by, 2)} where {s.column} is {s.value or 'empty'}" for s in slices if s.beaten_by]
+    places = [f"to {listed(s.beaten_by, 2)} where {slice_phrase(s.column, s.value)}" for s in slices if s.beaten_by]
     message = f"{leader} leads overall, but loses {listed(places)}, even allowing for {len(slices)} slices."
     return [Finding("slice-reversal", message, leader)] if places else []

@@ -50,18 +50,18 @@ class Leakage:
 
 
 def score_split(
-    split: Split, models: Sequence[Model], metrics: Sequence[Metric], rank_by: Metric, level: float,
+    split: Split, models: Sequence[Model], metrics: Sequence[Metric], rank_by: Metric, confidence: float,
     headline: Mapping[str, Mapping[str, Estimate]],
 ) -> SplitScores:  # fmt: skip
     scores = {
-        model.name: {metric.key: model.estimate(metric, level, metric == rank_by) for metric in metrics}
+        model.name: {metric.key: model.estimate(metric, confidence, metric == rank_by) for metric in metrics}
         for model in ranked(models, rank_by)
     }
-    gaps = {name: unpaired(own[rank_by.key], headline[name][rank_by.key], level) for name, own in scores.items()}
+    gaps = {name: unpaired(own[rank_by.key], headline[name][rank_by.key], confidence) for name, own in scores.items()}
     return SplitScores(split.name, len(split.items), split.identity.fingerprint, scores, gaps)
 
 
-def find_leakage(splits: Sequence[Split], models: Sequence[Model], rank_by: Metric, level: float) -> Leakage:
+def find_leakage(splits: Sequence[Split], models: Sequence[Model], rank_by: Metric, confidence: float) -> Leakage:
     overlaps, compared = [], []
     leaked = np.zeros(len(splits[0].items), bool)
     for first, second in combinations(splits, 2):
@@ -72,7 +72,7 @@ def find_leakage(splits: Sequence[Split], models: Sequence[Model], rank_by: Metr
                 leaked |= touched if first is splits[0] else False
     kept = np.flatnonzero(~leaked)
     lined_up = [model for model in models if not any(run.pairing for run in model.runs)]
-    clean = {m.name: m.take(kept).estimate(rank_by, level) for m in lined_up if 0 < len(kept) < len(leaked)}
+    clean = {m.name: m.take(kept).estimate(rank_by, confidence) for m in lined_up if 0 < len(kept) < len(leaked)}
     return Leakage(compared, overlaps, len(kept), clean)
 
 
@@ -90,7 +90,7 @@ def _shared(first: Split, second: Split) -> Iterator[tuple[str, Array, int, list
 
 def split_findings(
     splits: Sequence[Split], scores: Sequence[SplitScores], leakage: Leakage, classes: Sequence[str], rank_by: Metric,
-    level: float,
+    confidence: float,
 ) -> Iterator[Finding]:  # fmt: skip
     for overlap in leakage.overlaps:
         touched = f", which touches {counted(overlap.items, 'item')} of {overlap.first}" * (overlap.by == "group")
@@ -103,7 +103,7 @@ def split_findings(
         if split.name in VALIDATION:
             yield from _other_winner(scores[0], scored, rank_by)
         if split.name in TRAINING:
-            yield from _overfitted(scored, [other for other in scores if other is not scored], rank_by, level)
+            yield from _overfitted(scored, [other for other in scores if other is not scored], rank_by, confidence)
 
 
 def _other_winner(headline: SplitScores, validation: SplitScores, rank_by: Metric) -> Iterator[Finding]:
@@ -119,13 +119,15 @@ def _other_winner(headline: SplitScores, validation: SplitScores, rank_by: Metri
     yield Finding("validation-disagrees", f"{message} Choosing by {headline.name} flatters the winner.")
 
 
-def _overfitted(train: SplitScores, others: Sequence[SplitScores], rank_by: Metric, level: float) -> Iterator[Finding]:
+def _overfitted(
+    train: SplitScores, others: Sequence[SplitScores], rank_by: Metric, confidence: float
+) -> Iterator[Finding]:
     """Far above: more than chance explains, and twenty points, or five that are half the errors."""
     metric = rank_by if rank_by.higher_is_better and math.isfinite(sum(rank_by.limits)) else METRICS["accuracy"]
     for name, own in train.metrics.items():
         rest = [(other.name, other.metrics[name][metric.key]) for other in others if name in other.metrics]
         split, best = max(rest, key=lambda pair: pair[1].value or 0)
-        gap = unpaired(own[metric.key], best, level)
+        gap = unpaired(own[metric.key], best, confidence)
         far = min(LARGE_GAP, max(SMALL_GAP, (1 - (best.value or 0)) / 2))
         if gap and gap.low > 0 and gap.value >= far:
             size = f"{100 * gap.value:.1f} points" if metric.is_share else f"{gap.value:.3f}"

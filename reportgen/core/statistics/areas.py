@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from reportgen.core.arrays import Array
 from reportgen.core.outcomes.ranking import Column, Ranking
@@ -69,10 +69,10 @@ class AveragePrecision(Area):
     def influence(self) -> Array:
         return self.ranking.influences[:, 1]
 
-    def bounds(self, level: float, design_effect: float) -> Bounds:
+    def bounds(self, confidence: float, design_effect: float) -> Bounds:
         """With weights it hangs on the few heavy negatives that score high, which Student's t allows for."""
         freedom = item_freedom(self.influence(), self.ranking.weighting)
-        return super().bounds(level, design_effect * (quantile(level, freedom) / quantile(level)) ** 2)
+        return super().bounds(confidence, design_effect * (quantile(confidence, freedom) / quantile(confidence)) ** 2)
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from reportgen.core.statistics.textbook import Bounds
 
 
 def rule_of_three(
-    bounds: tuple[ArrayLike, ArrayLike], share: ArrayLike, step: ArrayLike, level: float
+    bounds: tuple[ArrayLike, ArrayLike], share: ArrayLike, step: ArrayLike, confidence: float
 ) -> tuple[Array, Array]:
     """Widen a share's interval to hold errors too rare to have been drawn (after Hanley and Lippman-Hand, 1983).
 
     One such error moves the share by `step`.
     """
-    seen = np.power(1 - level, step)
+    seen = np.power(1 - confidence, step)
     return np.minimum(bounds[0], seen * share), np.maximum(bounds[1], 1 - seen + seen * share)
 
 
@@ -25,13 +25,12 @@ def bias_stretch(bounds: Bounds, bias: float) -> Bounds:
     return bounds[0] - max(bias, 0), bounds[1] - min(bias, 0)
 
 
-def far_end(influence: Array, error: float, t: float, unseen: float) -> float:
-    """How far a gap's interval reaches away from zero: as with one more of its most influential item.
+def far_end(largest: float, error: float, t: float, unseen: float) -> float:
+    """How far a gap's interval reaches away from zero: as with one more of its `largest` influence.
 
     A sample that lacks the few items that make most of a gap understates both the gap and its variance. This is Fay
     and Feuer's (1997) device for a sum. The reach is at least the `unseen` gap.
     """
-    largest = max(float(influence.max()), -float(influence.min()))
     return max(largest + t * math.hypot(error, largest), unseen)
 
 

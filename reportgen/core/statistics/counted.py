@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 
 from reportgen.core.arrays import Array, divide, mean_of
 from reportgen.core.costs import steps_between
@@ -47,7 +47,22 @@ class Counted(Measure):
 
     def null_influences(self, runs: Sequence[Measure]) -> list[Array]:
         counted = [run for run in runs if isinstance(run, Counted)]
-        return [run.tally.influence(run.solve([each.tally for each in counted])[1]) for run in counted]
+        return [run.tally.influence(effects) for run, effects in zip(counted, self.null_effects(counted), strict=True)]
+
+    def null_effects(self, runs: Sequence["Counted"]) -> list[Array]:
+        """Of each run's patterns, at the mean of all their tallies."""
+        return [run.solve([each.tally for each in runs])[1] for run in runs]
+
+    def spread_against(self, other: "Counted") -> tuple[float, float]:
+        """For unweighted, independent items: a gap's variance, and the largest influence on it.
+
+        Items that both runs answer alike have one influence, so they are counted rather than gone through.
+        """
+        ours, theirs, repeats = self.tally.paired_with(other.tally)
+        sides = (self._solved[1], other._solved[1]), self.null_effects([self, other])
+        wald, score = (a[ours] - b[theirs] for a, b in sides)
+        variances = (self.tally.weighting.pooled_variance(gaps, repeats, repeats, None) for gaps in (wald, score))
+        return max(variances), float(np.abs(wald).max())
 
 
 class OfCounts(Counted):
@@ -61,10 +76,9 @@ class OfCounts(Counted):
         value, gradient = self.gradient(tallies)
         return value, self.tally.effect(gradient)
 
-    def null_influences(self, runs: Sequence[Measure]) -> list[Array]:
-        tallies = [run.tally for run in runs if isinstance(run, Counted)]
-        _, gradient = self.gradient(tallies)
-        return [tally.influence(tally.effect(gradient)) for tally in tallies]
+    def null_effects(self, runs: Sequence[Counted]) -> list[Array]:
+        _, gradient = self.gradient([run.tally for run in runs])
+        return [run.tally.effect(gradient) for run in runs]
 
 
 def _mean_counts(tallies: Sequence[Tally]) -> Array:
@@ -99,9 +113,9 @@ class ClassRate(Pooled):
     def step(self) -> float:
         return float(self.rate.step(self.tally.counts[:, self.classes], self.tally.typical_weights[:, self.classes])[0])
 
-    def bounds(self, level: float, design_effect: float) -> Bounds:
+    def bounds(self, confidence: float, design_effect: float) -> Bounds:
         share = Pooled(self.tally, self.rate.share, self.classes)
-        ends = share_bounds(share.value, share.variance * design_effect, self.step * design_effect, level)
+        ends = share_bounds(share.value, share.variance * design_effect, self.step * design_effect, confidence)
         low, high = self.rate.from_share(np.array(ends))
         return float(low), float(high)
 
@@ -113,8 +127,8 @@ class Shortfall(ClassRate):
         value, gradient = super().gradient(tallies)
         return 1 - value, -gradient
 
-    def bounds(self, level: float, design_effect: float) -> Bounds:
-        low, high = super().bounds(level, design_effect)
+    def bounds(self, confidence: float, design_effect: float) -> Bounds:
+        low, high = super().bounds(confidence, design_effect)
         return 1 - high, 1 - low
 
 
@@ -204,8 +218,8 @@ class Lift(OfCounts):
         step = PRECISION.step(self.tally.counts, self.tally.typical_weights)[self.positive]
         return float(step * sizes.sum() / sizes[self.positive])
 
-    def bounds(self, level: float, design_effect: float) -> Bounds:
-        return fay_feuer(self.value, self.variance * design_effect, self.step, level)
+    def bounds(self, confidence: float, design_effect: float) -> Bounds:
+        return fay_feuer(self.value, self.variance * design_effect, self.step, confidence)
 
 
 @dataclass(frozen=True)
@@ -239,12 +253,12 @@ class NetBenefit(Counted):
     def step(self) -> float:
         return max(self._step(HIT), self.odds * self._step(ALARM))
 
-    def bounds(self, level: float, design_effect: float) -> Bounds:
+    def bounds(self, confidence: float, design_effect: float) -> Bounds:
         sides, variances = [], []
         for mark, scale in ((HIT, 1), (ALARM, self.odds)):
             share, effects = self._share(mark)
             variance = self.tally.variance(effects)
-            low, high = share_bounds(share, variance * design_effect, self._step(mark) * design_effect, level)
+            low, high = share_bounds(share, variance * design_effect, self._step(mark) * design_effect, confidence)
             sides.append((scale * (share - float(low)), scale * (float(high) - share)))
             variances.append(scale**2 * variance)
         correlation = float(divide(sum(variances) - self.variance, 2 * math.sqrt(math.prod(variances))).clip(-1, 1))

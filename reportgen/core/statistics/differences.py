@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from reportgen.core.arrays import mean_of
 from reportgen.core.statistics import corrections, methods
+from reportgen.core.statistics.counted import Counted
 from reportgen.core.statistics.estimates import Estimate, Variance, between_runs, item_variance, mean_value, summed
 from reportgen.core.statistics.measures import Measure, Share
 from reportgen.core.statistics.methods import Method
@@ -30,36 +31,55 @@ class Difference:
     def __neg__(self) -> "Difference":
         return replace(self, value=-self.value, low=-self.high, high=-self.low)
 
-    def items_to_settle(self, items: int, level: float) -> int | None:
+    def items_to_settle(self, items: int, confidence: float) -> int | None:
         """How many items would show a gap of this size four times in five."""
         if abs(self.value) < 1e-12:
             return None
-        return math.ceil(items * ((quantile(level) + quantile(2 * POWER - 1)) * self.error / self.value) ** 2)
+        return math.ceil(items * ((quantile(confidence) + quantile(2 * POWER - 1)) * self.error / self.value) ** 2)
 
 
-def paired(a: Sequence[Measure], b: Sequence[Measure], items: Items, level: float) -> Difference:
+def paired(a: Sequence[Measure], b: Sequence[Measure], items: Items, confidence: float) -> Difference:
     """Both sides' runs answered the same items, so what makes an item hard cancels out."""
     first, second = a[0], b[0]
-    is_simple = len(a) == len(b) == 1 and items.groups is None and items.weights is None
-    if is_simple and isinstance(first, Share) and isinstance(second, Share):
-        return _of_shares(*first.disagreements(second), len(items), level)
-    gap = mean_value(a) - mean_value(b)
-    influence = mean_of([m.influence() for m in a]) - mean_of([m.influence() for m in b])
-    within, freedom = item_variance(influence, items)
-    variance = _with_runs(Variance(max(within, _null_variance(a, b, items)), freedom), a, b)
+    if _is_plain(a, b, items) and isinstance(first, Share) and isinstance(second, Share):
+        return _of_shares(*first.disagreements(second), len(items), confidence)
+    gap, (within, largest) = mean_value(a) - mean_value(b), _item_spread(a, b, items)
+    variance = _with_runs(within, a, b)
     error, freedom = math.sqrt(variance.value), variance.freedom
-    unseen = max(measure.unseen_gap(level) for measure in (*a, *b))
-    t = quantile(level, freedom)
+    unseen = max(measure.unseen_gap(confidence) for measure in (*a, *b))
+    t = quantile(confidence, freedom)
     error = error if error > 1e-15 else unseen / t
-    near, far = t * error, corrections.far_end(influence, error, t, unseen)
+    near, far = t * error, corrections.far_end(largest, error, t, unseen)
     down, up = near if gap > 1e-12 else far, near if gap < -1e-12 else far
     span = first.limits[1] - first.limits[0]
     p = p_value(gap / error, freedom) if error else 1.0
     return Difference(gap, max(gap - down, -span), min(gap + up, span), p, error, first.test, variance)
 
 
-def _of_shares(only_a: float, only_b: float, items: int, level: float) -> Difference:
-    low, high = tango(only_a, only_b, items, level)
+def _is_plain(a: Sequence[Measure], b: Sequence[Measure], items: Items) -> bool:
+    """One run on each side, and neither groups nor weights."""
+    return len(a) == len(b) == 1 and items.groups is None and items.weights is None
+
+
+def _item_spread(a: Sequence[Measure], b: Sequence[Measure], items: Items) -> tuple[Variance, float]:
+    """The items' part of a gap's variance, and the largest influence that one of them has on it."""
+    first, second = a[0], b[0]
+    if (
+        _is_plain(a, b, items)
+        and isinstance(first, Counted)
+        and isinstance(second, Counted)
+        and len(first.tally.repeats) * len(second.tally.repeats) <= len(items)
+    ):
+        variance, largest = first.spread_against(second)
+        return Variance(variance), largest
+    influence = mean_of([m.influence() for m in a]) - mean_of([m.influence() for m in b])
+    within, freedom = item_variance(influence, items)
+    largest = max(float(influence.max()), -float(influence.min()))
+    return Variance(max(within, _null_variance(a, b, items)), freedom), largest
+
+
+def _of_shares(only_a: float, only_b: float, items: int, confidence: float) -> Difference:
+    low, high = tango(only_a, only_b, items, confidence)
     error = math.sqrt(only_a + only_b) / items
     gap, freedom = (only_a - only_b) / items, max(1, items - 1)
     variance = Variance(((only_a + only_b) / items - gap**2) / freedom or error**2, freedom)
@@ -82,12 +102,12 @@ def _with_runs(within: Variance, ours: Sequence[Measure], theirs: Sequence[Measu
     return Variance(within.value + sum(variance for variance, _ in between), penalised.freedom)
 
 
-def unpaired(a: Estimate, b: Estimate, level: float) -> Difference | None:
+def unpaired(a: Estimate, b: Estimate, confidence: float) -> Difference | None:
     """From the two intervals alone, by Zou and Donner's (2008) recovery of variances."""
     if a.value is None or a.low is None or a.high is None or b.value is None or b.low is None or b.high is None:
         return None
     gap = a.value - b.value
     down, up = zou_donner((a.value - a.low, a.high - a.value), (b.value - b.low, b.high - b.value))
-    error = (down if gap > 0 else up) / quantile(level)
+    error = (down if gap > 0 else up) / quantile(confidence)
     p = p_value(gap / error) if error else float(gap == 0)
     return Difference(gap, gap - down, gap + up, p, error, methods.UNPAIRED, Variance(error**2))

@@ -102,14 +102,14 @@ def _group_count(items: Items) -> int:
     return int(np.count_nonzero(items.weighting.masses(items.groups.codes, len(items.groups.names))))
 
 
-def design_effect(measure: Measure, items: Items, level: float) -> float:
+def design_effect(measure: Measure, items: Items, confidence: float) -> float:
     """What groups do to the variance (Korn and Graubard, 1998). With no variation, each counts as one item."""
     if items.groups is None:
         return 1.0
     influence = measure.influence()
     (grouped, freedom), plain = item_variance(influence, items), items.weighting.variance(influence)
     effect = grouped / plain if plain > 1e-24 else items.weighting.effective_size / _group_count(items)
-    return max(1.0, effect) * (quantile(level, freedom) / quantile(level)) ** 2
+    return max(1.0, effect) * (quantile(confidence, freedom) / quantile(confidence)) ** 2
 
 
 def no_interval_reason(measures: Sequence[Measure], items: Items) -> str | None:
@@ -118,14 +118,14 @@ def no_interval_reason(measures: Sequence[Measure], items: Items) -> str | None:
     return next(filter(None, (measure.no_interval_reason for measure in measures)), None)
 
 
-def estimate(measures: Sequence[Measure], items: Items, level: float, *, is_paired: bool) -> Estimate:
+def estimate(measures: Sequence[Measure], items: Items, confidence: float, *, is_paired: bool) -> Estimate:
     """The mean over runs. `is_paired` says that their rows are the same items."""
     value = mean_value(measures)
     per_run = tuple(float(measure.value) for measure in measures) if len(measures) > 1 else ()
     if reason := no_interval_reason(measures, items):
         return Estimate(value, reason=reason, per_run=per_run)
-    bounds = [measure.bounds(level, design_effect(measure, items, level)) for measure in measures]
-    low, high = _over_runs(measures, bounds, items, level, is_paired=is_paired) if per_run else bounds[0]
+    bounds = [measure.bounds(confidence, design_effect(measure, items, confidence)) for measure in measures]
+    low, high = _over_runs(measures, bounds, items, confidence, is_paired=is_paired) if per_run else bounds[0]
     least, most = measures[0].limits
     low, high = float(min(max(low, least), value)), float(max(min(high, most), value))
     return Estimate(value, low, high, per_run=per_run, method=measures[0].method)
@@ -136,7 +136,7 @@ def mean_value(measures: Sequence[Measure]) -> float:
 
 
 def _over_runs(
-    measures: Sequence[Measure], bounds: Sequence[Bounds], items: Items, level: float, *, is_paired: bool
+    measures: Sequence[Measure], bounds: Sequence[Bounds], items: Items, confidence: float, *, is_paired: bool
 ) -> Bounds:
     shared = 1.0
     if is_paired:
@@ -144,11 +144,11 @@ def _over_runs(
         apart = np.mean([item_variance(influence, items).value for influence in influences])
         shared = float(divide(item_variance(mean_of(influences), items).value, apart, 1))
     values, (lows, highs) = np.array([measure.value for measure in measures]), np.array(bounds).T
-    low, high = over_runs(values, lows, highs, level, shared)
+    low, high = over_runs(values, lows, highs, confidence, shared)
     return float(low), float(high)
 
 
-def over_runs(values: Array, low: Array, high: Array, level: float, shared: Array | float) -> tuple[Array, Array]:
+def over_runs(values: Array, low: Array, high: Array, confidence: float, shared: Array | float) -> tuple[Array, Array]:
     """Widen the runs' mean interval by their spread, with Satterthwaite's (1946) t.
 
     Runs lie along the first axis. `shared` is the part of a run's item variance that is left in the mean of the runs.
@@ -159,10 +159,10 @@ def over_runs(values: Array, low: Array, high: Array, level: float, shared: Arra
     mean, between = values.mean(axis=0), values.var(axis=0, ddof=1) / runs
 
     def reach(bound: Array) -> Array:
-        within = shared * ((bound.mean(axis=0) - mean) / quantile(level)) ** 2
+        within = shared * ((bound.mean(axis=0) - mean) / quantile(confidence)) ** 2
         penalised = corrections.few_runs_penalty(runs - 1) * between
         freedom = np.minimum(divide((within + penalised) ** 2 * (runs - 1), penalised**2, NORMAL), NORMAL)
-        distance: Array = stdtrit(freedom, 0.5 + level / 2) * np.sqrt(within + between)
+        distance: Array = stdtrit(freedom, 0.5 + confidence / 2) * np.sqrt(within + between)
         return distance
 
     return mean - reach(low), mean + reach(high)

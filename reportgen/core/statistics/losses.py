@@ -41,8 +41,8 @@ class Unbounded(Mean):
         """No loss is the worst, so the largest that was seen stands in."""
         return float(self.weighting.times(self.values).max()) / self.weighting.total
 
-    def bounds(self, level: float, design_effect: float) -> Bounds:
-        return fay_feuer(self.value, self.variance * design_effect, self.step, level)
+    def bounds(self, confidence: float, design_effect: float) -> Bounds:
+        return fay_feuer(self.value, self.variance * design_effect, self.step, confidence)
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class LogLoss(Unbounded):
         few = self.errors < LOG_LOSS_ERRORS or self.value == 0
         return f"log loss hangs on rare confident mistakes, and there are under {LOG_LOSS_ERRORS}" if few else None
 
-    def unseen_gap(self, level: float) -> float:
+    def unseen_gap(self, confidence: float) -> float:
         return 0.0
 
 
@@ -72,5 +72,5 @@ class Cost(Unbounded):
     def step(self) -> float:
         return max(super().step, self._typical_step)
 
-    def unseen_gap(self, level: float) -> float:
-        return -math.log(1 - level) * self._typical_step
+    def unseen_gap(self, confidence: float) -> float:
+        return -math.log(1 - confidence) * self._typical_step

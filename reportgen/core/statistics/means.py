@@ -11,29 +11,29 @@ from reportgen.core.statistics.textbook import Bounds, korn_graubard, p_value, q
 
 
 def mean_estimate(
-    estimates: Sequence[Estimate], variances: Sequence[Variance | None], limits: Bounds, level: float
+    estimates: Sequence[Estimate], variances: Sequence[Variance | None], limits: Bounds, confidence: float
 ) -> Estimate:
     """Of estimates that all have a value: Korn and Graubard's interval, or Student's where there is no limit."""
     value = fmean(estimate.value or 0 for estimate in estimates)
     if reason := next(filter(None, (estimate.reason for estimate in estimates)), None):
         return Estimate(value, reason=reason)
     variance, freedom = _of_mean([variance for variance in variances if variance])
-    reach, least, span = quantile(level, freedom) * math.sqrt(variance), limits[0], limits[1] - limits[0]
+    reach, least, span = quantile(confidence, freedom) * math.sqrt(variance), limits[0], limits[1] - limits[0]
     low, high = value - reach, value + reach
     if math.isfinite(span):
-        ends = korn_graubard((value - least) / span, (reach / quantile(level) / span) ** 2, level)
+        ends = korn_graubard((value - least) / span, (reach / quantile(confidence) / span) ** 2, confidence)
         low, high = (least + span * end for end in ends)
     down, up = _reach_of_one(estimates)
     return Estimate(value, max(least, min(low, value - down)), min(limits[1], max(high, value + up)))
 
 
-def mean_difference(differences: Sequence[Difference], level: float) -> Difference:
+def mean_difference(differences: Sequence[Difference], confidence: float) -> Difference:
     """Student's test and interval. The interval excludes 0 just when the test rejects."""
     if len(differences) == 1:
         return differences[0]
     gap, variance = fmean(each.value for each in differences), _of_mean([each.variance for each in differences])
     error = math.sqrt(variance.value)
-    reach, (down, up) = quantile(level, variance.freedom) * error, _reach_of_one(differences)
+    reach, (down, up) = quantile(confidence, variance.freedom) * error, _reach_of_one(differences)
     low, high = gap - (reach if gap > 1e-12 else max(reach, down)), gap + (reach if gap < -1e-12 else max(reach, up))
     p = p_value(gap / error, variance.freedom) if error else max(each.p_value for each in differences)
     return Difference(gap, low, high, p, error, methods.SUMMED_VARIANCES, variance)

@@ -7,10 +7,11 @@ A sample with few errors shows too little of that, so a measure also has a *step
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
+from propcache import cached_property
 
 from reportgen.core.arrays import Array, divide, squares_about_mean
 from reportgen.core.statistics import corrections, methods
@@ -72,24 +73,24 @@ class Measure:
         """Each run's influence if they could have swapped answers. There are none where that makes no difference."""
         return []
 
-    def unseen_gap(self, level: float) -> float:
+    def unseen_gap(self, confidence: float) -> float:
         """The gap to a rival that disagreements too rare to have been drawn could make: the rule of three."""
-        return -math.log(1 - level) * self.step
+        return -math.log(1 - confidence) * self.step
 
-    def bounds(self, level: float, design_effect: float) -> Bounds:
+    def bounds(self, confidence: float, design_effect: float) -> Bounds:
         """Korn and Graubard's interval, corrected. The variance is `design_effect` times that of independent items."""
         least, span = self.limits[0], self.limits[1] - self.limits[0]
         share = min(max((self.value - least) / span, 0), 1)
-        published = korn_graubard(share, self.variance * design_effect / span**2, level)
+        published = korn_graubard(share, self.variance * design_effect / span**2, confidence)
         stretched = corrections.bias_stretch(published, self.bias / span)
-        low, high = corrections.rule_of_three(stretched, share, self.step * design_effect / span, level)
+        low, high = corrections.rule_of_three(stretched, share, self.step * design_effect / span, confidence)
         return float(least + span * low), float(least + span * high)
 
 
 class OfScores(Measure):
     """A measure whose errors come in all sizes, where a decision is wholly right or wrong."""
 
-    def unseen_gap(self, level: float) -> float:
+    def unseen_gap(self, confidence: float) -> float:
         """One step, since few disagreements between scores come near a whole one."""
         return self.step
 
@@ -152,15 +153,15 @@ class Share(Mean):
     def variance(self) -> float:
         return self.weighting.share_variance(self.values, self.value)
 
-    def bounds(self, level: float, design_effect: float) -> Bounds:
-        return one_share_bounds(self.value, self.variance * design_effect, self.step * design_effect, level)
+    def bounds(self, confidence: float, design_effect: float) -> Bounds:
+        return one_share_bounds(self.value, self.variance * design_effect, self.step * design_effect, confidence)
 
     def disagreements(self, other: "Share") -> tuple[float, float]:
         """The mass that only this one flags, and only the other."""
         return self.weighting.sum(self.values > other.values), self.weighting.sum(other.values > self.values)
 
 
-def share_bounds(share: ArrayLike, variance: ArrayLike, step: ArrayLike, level: float) -> tuple[Array, Array]:
+def share_bounds(share: ArrayLike, variance: ArrayLike, step: ArrayLike, confidence: float) -> tuple[Array, Array]:
     """Clopper-Pearson at the number of trials that gives a share its variance, or if it has none, its step.
 
     Without weights, that is the number of trials, and the interval already holds what `rule_of_three` asks.
@@ -168,13 +169,13 @@ def share_bounds(share: ArrayLike, variance: ArrayLike, step: ArrayLike, level: 
     shares = np.asarray(share)
     trials = divide(shares * (1 - shares), np.where(np.greater(variance, 1e-24), variance, 0))
     trials = np.where(trials > 0, trials, np.divide(1, step))
-    return corrections.rule_of_three(clopper_pearson(shares * trials, trials, level), shares, step, level)
+    return corrections.rule_of_three(clopper_pearson(shares * trials, trials, confidence), shares, step, confidence)
 
 
 @lru_cache(1 << 14)
-def one_share_bounds(share: float, variance: float, step: float, level: float) -> Bounds:
+def one_share_bounds(share: float, variance: float, step: float, confidence: float) -> Bounds:
     """Small test sets and slices have the same few shares again and again."""
-    low, high = share_bounds(share, variance, step, level)
+    low, high = share_bounds(share, variance, step, confidence)
     return float(low), float(high)
 
 
@@ -195,8 +196,8 @@ class Distance(Measure):
     def no_interval_reason(self) -> str | None:
         return self.measure.no_interval_reason
 
-    def unseen_gap(self, level: float) -> float:
-        return self.measure.unseen_gap(level)
+    def unseen_gap(self, confidence: float) -> float:
+        return self.measure.unseen_gap(confidence)
 
     def influence(self) -> Array:
         return self.side * self.measure.influence()

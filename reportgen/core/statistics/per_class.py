@@ -37,19 +37,21 @@ class ClassEstimates:
 
 
 def class_rates(
-    rate: Rate, tallies: Sequence[Tally], groups: Coded | None, level: float, why: str, *, is_paired: bool = False
+    rate: Rate, tallies: Sequence[Tally], groups: Coded | None, confidence: float, why: str, *, is_paired: bool = False
 ) -> ClassEstimates:
     """The mean over runs, with intervals on the share of hits among trials. `is_paired` is as for `estimate`."""
     runs = []
     for tally in tallies:
         share, variance = _share_and_variance(rate, tally)
-        effect = 1.0 if groups is None else _design_effect(rate, tally, groups, level)
-        low, high = _bounds(share, variance * effect, rate.step(tally.counts, tally.typical_weights) * effect, level)
+        effect = 1.0 if groups is None else _design_effect(rate, tally, groups, confidence)
+        low, high = _bounds(
+            share, variance * effect, rate.step(tally.counts, tally.typical_weights) * effect, confidence
+        )
         ends = [rate.per_class(tally.counts)[0], rate.from_share(low), rate.from_share(high)]
         runs.append(np.where(rate.is_defined(tally.counts), ends, np.nan)[:, :-1])
     values, lows, highs = np.swapaxes(runs, 0, 1)
     shared = _shared(rate, tallies, groups)[:-1] if is_paired and len(tallies) > 1 else 1.0
-    low, high = np.clip(over_runs(values, lows, highs, level, shared), 0, 1)
+    low, high = np.clip(over_runs(values, lows, highs, confidence, shared), 0, 1)
     return ClassEstimates(values.mean(axis=0), low, high, why)
 
 
@@ -59,13 +61,15 @@ def _share_and_variance(rate: Rate, tally: Tally) -> tuple[Array, Array]:
     return share, divide((1 - share) ** 2 * of_hits + share**2 * (rate.trials(tally.squares) - of_hits), trials**2)
 
 
-def _bounds(share: Array, variance: Array, step: Array, level: float) -> Array:
+def _bounds(share: Array, variance: Array, step: Array, confidence: float) -> Array:
     """(2, classes) ends, NaN where the step is. Equal classes are solved once, since the beta quantile is slow."""
     if len(share) <= FEW_CLASSES:
         each = zip(share.tolist(), variance.tolist(), step.tolist(), strict=True)
-        return np.array([(math.nan,) * 2 if math.isnan(own[2]) else one_share_bounds(*own, level) for own in each]).T
+        return np.array(
+            [(math.nan,) * 2 if math.isnan(own[2]) else one_share_bounds(*own, confidence) for own in each]
+        ).T
     alike, index = np.unique(np.nan_to_num([share, variance, step], nan=1), axis=1, return_inverse=True)
-    return np.where(np.isnan(step), np.nan, np.array(share_bounds(alike[0], alike[1], alike[2], level))[:, index])
+    return np.where(np.isnan(step), np.nan, np.array(share_bounds(alike[0], alike[1], alike[2], confidence))[:, index])
 
 
 def _surpluses(rate: Rate, tally: Tally, groups: Coded | None) -> tuple[Array, Array, Array]:
@@ -79,7 +83,7 @@ def _surpluses(rate: Rate, tally: Tally, groups: Coded | None) -> tuple[Array, A
     return cells[trials > 0], trials[trials > 0], (hits - share[cells % tally.size] * trials)[trials > 0]
 
 
-def _design_effect(rate: Rate, tally: Tally, groups: Coded, level: float) -> Array:
+def _design_effect(rate: Rate, tally: Tally, groups: Coded, confidence: float) -> Array:
     """What groups do to each class's variance. NaN where one group holds all its trials."""
     cells, trials, surplus = _surpluses(rate, tally, groups)
     label, total = cells % tally.size, rate.trials(tally.counts)
@@ -87,7 +91,7 @@ def _design_effect(rate: Rate, tally: Tally, groups: Coded, level: float) -> Arr
     held, grouped, fourths = (np.bincount(label, weight, tally.size) for weight in (None, squares, squares**2))
     plain = _share_and_variance(rate, tally)[1] * total**2
     effect = np.where(plain > 0, divide(grouped, plain), divide(total**2, rate.trials(tally.squares) * held))
-    widening = (stdtrit(group_freedom(grouped, fourths, held), 0.5 + level / 2) / quantile(level)) ** 2
+    widening = (stdtrit(group_freedom(grouped, fourths, held), 0.5 + confidence / 2) / quantile(confidence)) ** 2
     return np.where(held > 1, np.maximum(effect, 1) * widening, np.nan)
 
 

@@ -57,6 +57,6 @@ def _chances_of_sums(terms: tuple[int, ...]) -> Array:
     return chances
 
 
-def datasets_needed(models: int, level: float) -> int:
+def datasets_needed(models: int, confidence: float) -> int:
     """The fewest with which a model that wins them all passes Wilcoxon's exact test, after Holm's adjustment."""
-    return math.floor(math.log2(math.comb(models, 2) / (1 - level))) + 2
+    return math.floor(math.log2(math.comb(models, 2) / (1 - confidence))) + 2

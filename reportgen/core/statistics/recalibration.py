@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache import cached_property
 from scipy.special import expit
 
 from reportgen.core.arrays import Array
@@ -23,19 +23,19 @@ class OfRisks(Measure):
         """Of a unit of each pool's weight."""
         raise NotImplementedError
 
-    def reach(self, level: float, design_effect: float) -> float:
+    def reach(self, confidence: float, design_effect: float) -> float:
         """Half the interval's width, by Student's t with fewer degrees of freedom where few items hold the variance."""
         pools = self.risks.pools
         effects, sizes = self.effects(pools), pools.mass**2 / pools.squared_mass
         squares = pools.squared_mass * effects**2
         freedom = float(group_freedom(squares.sum(), (squares**2 / sizes).sum(), sizes.sum()))
         variance = self.risks.weighting.pooled_variance(effects, pools.mass, pools.squared_mass, pools.happened)
-        return quantile(level, freedom) * math.sqrt(variance * design_effect)
+        return quantile(confidence, freedom) * math.sqrt(variance * design_effect)
 
     def influence(self) -> Array:
         return self.risks.weighting.times(self.effects(self.risks.of_items()))
 
-    def unseen_gap(self, level: float) -> float:
+    def unseen_gap(self, confidence: float) -> float:
         return 0.0
 
 
@@ -54,8 +54,8 @@ class Coefficient(OfRisks):
     def effects(self, pools: Pools) -> Array:
         return self.regression.effects(pools, self.contrast)
 
-    def bounds(self, level: float, design_effect: float) -> Bounds:
-        reach = self.reach(level, design_effect)
+    def bounds(self, confidence: float, design_effect: float) -> Bounds:
+        reach = self.reach(confidence, design_effect)
         return self.value - reach, self.value + reach
 
 
@@ -84,6 +84,6 @@ class ObservedOverExpected(OfRisks):
         effects: Array = (pools.happened - self.value * expit(pools.log_odds)) / self.expected
         return effects
 
-    def bounds(self, level: float, design_effect: float) -> Bounds:
-        factor = math.exp(min(self.reach(level, design_effect) / self.value, 700))
+    def bounds(self, confidence: float, design_effect: float) -> Bounds:
+        factor = math.exp(min(self.reach(confidence, design_effect) / self.value, 700))
         return self.value / factor, self.value * factor

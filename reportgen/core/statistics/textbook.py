@@ -1,4 +1,4 @@
-"""Published intervals and tests, on plain numbers. A `level` is two-sided, such as 0.95."""
+"""Published intervals and tests, on plain numbers. A `confidence` is two-sided, such as 0.95."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -15,37 +15,37 @@ NORMAL = 1e9  # Degrees of freedom at which t is the normal distribution.
 
 
 @lru_cache(1024)
-def quantile(level: float, freedom: float = NORMAL) -> float:
-    return float(ndtri(0.5 + level / 2) if freedom >= NORMAL else stdtrit(freedom, 0.5 + level / 2))
+def quantile(confidence: float, freedom: float = NORMAL) -> float:
+    return float(ndtri(0.5 + confidence / 2) if freedom >= NORMAL else stdtrit(freedom, 0.5 + confidence / 2))
 
 
 def p_value(statistic: float, freedom: float = NORMAL) -> float:
     return float(2 * (ndtr(-abs(statistic)) if freedom >= NORMAL else stdtr(freedom, -abs(statistic))))
 
 
-def clopper_pearson(hits: ArrayLike, trials: ArrayLike, level: float) -> tuple[Array, Array]:
+def clopper_pearson(hits: ArrayLike, trials: ArrayLike, confidence: float) -> tuple[Array, Array]:
     """Clopper and Pearson (1934). The counts need not be whole."""
-    yes, no, tail = np.asarray(hits, float), np.subtract(trials, hits, dtype=float), (1 - level) / 2
+    yes, no, tail = np.asarray(hits, float), np.subtract(trials, hits, dtype=float), (1 - confidence) / 2
     low = np.where(yes > 0, betaincinv(np.maximum(yes, 1e-9), no + 1, tail), 0.0)
     return low, np.where(no > 0, betaincinv(yes + 1, np.maximum(no, 1e-9), 1 - tail), 1.0)
 
 
-def korn_graubard(share: float, variance: float, level: float) -> Bounds:
+def korn_graubard(share: float, variance: float, confidence: float) -> Bounds:
     """Korn and Graubard (1998): Clopper-Pearson, at the number of trials that would give a share this variance."""
     if variance < 1e-24 or not 0 < share < 1:
         return share, share
-    trials, tail = share * (1 - share) / variance, (1 - level) / 2
+    trials, tail = share * (1 - share) / variance, (1 - confidence) / 2
     yes, no = max(share * trials, 1e-9), max(trials - share * trials, 1e-9)
     return float(betaincinv(yes, no + 1, tail)), float(betaincinv(yes + 1, no, 1 - tail))
 
 
-def fay_feuer(total: float, variance: float, largest: float, level: float) -> Bounds:
+def fay_feuer(total: float, variance: float, largest: float, confidence: float) -> Bounds:
     """Fay and Feuer's (1997) gamma interval for a positive sum. The upper end adds one more of the `largest` term."""
 
     def gamma_quantile(mean: float, variance: float, share: float) -> float:
         return float(gammaincinv(mean**2 / variance, share)) * variance / mean if variance > 1e-24 else mean
 
-    tail = (1 - level) / 2
+    tail = (1 - confidence) / 2
     return gamma_quantile(total, variance, tail), gamma_quantile(total + largest, variance + largest**2, 1 - tail)
 
 
@@ -60,9 +60,9 @@ def mcnemar(only_a: float, only_b: float) -> float:
     return p_value((only_a - only_b) / math.sqrt(only_a + only_b)) if only_a + only_b else 1.0
 
 
-def tango(only_a: float, only_b: float, items: int, level: float) -> Bounds:
+def tango(only_a: float, only_b: float, items: int, confidence: float) -> Bounds:
     """Tango's (1998) interval for a difference of paired shares. It excludes 0 just when `mcnemar` rejects."""
-    z = quantile(level)
+    z = quantile(confidence)
     return -_tango_upper(only_b, only_a, items, z), _tango_upper(only_a, only_b, items, z)
 
 

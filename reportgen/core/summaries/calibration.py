@@ -23,17 +23,19 @@ class RiskProfile:
     observed: Array  # and (3, risks): the share that happens at each, and the two ends of its interval.
 
 
-def risk_profile(run: Outcome, level: float) -> RiskProfile | None:
+def risk_profile(run: Outcome, confidence: float) -> RiskProfile | None:
     if (risks := run.risks) is None:
         return None
     pools = risks.pools
     bins = (expit(pools.log_odds) * BINS).astype(np.intp).clip(max=BINS - 1)
     histogram = np.bincount(bins, pools.mass, BINS) / pools.mass.sum()
-    stated, effect = curve_span(run), band_effect(run, level)
+    stated, effect = curve_span(run), band_effect(run, confidence)
     if effect is None or not len(stated):
         return RiskProfile(histogram, np.zeros(0), np.zeros((3, 0)))
     points = [curve_point(risks, log_odds) for log_odds in stated.tolist()]
-    return RiskProfile(histogram, expit(stated), expit([(own.value, *own.bounds(level, effect)) for own in points]).T)
+    return RiskProfile(
+        histogram, expit(stated), expit([(own.value, *own.bounds(confidence, effect)) for own in points]).T
+    )
 
 
 def curve_span(run: Outcome) -> Array:
@@ -49,10 +51,10 @@ def curve_span(run: Outcome) -> Array:
     return np.union1d(np.linspace(low, high, POINTS), logit(np.linspace(expit(low), expit(high), POINTS)[1:-1]))
 
 
-def band_effect(run: Outcome, level: float) -> float | None:
+def band_effect(run: Outcome, confidence: float) -> float | None:
     """What groups do to the band's variance: the most that they do to a straight line's. None if there is no band."""
     assert run.risks is not None
     line = run.risks.line
     if line is None or no_interval_reason([], run.items):
         return None
-    return max(design_effect(Coefficient(run.risks, line, contrast), run.items, level) for contrast in np.eye(2))
+    return max(design_effect(Coefficient(run.risks, line, contrast), run.items, confidence) for contrast in np.eye(2))

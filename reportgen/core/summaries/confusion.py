@@ -8,10 +8,11 @@ import numpy as np
 from reportgen.core.arrays import Array, distinct
 from reportgen.core.model import Model
 from reportgen.core.outcomes.tally import ALARM, MISS, Tally, tally_classes
+from reportgen.core.study import Study
 
 WINDOW = 20  # Classes in a matrix that can be read at a glance.
 EXPLORED_CELLS = 150_000  # Over all models. The leaders come first.
-SWAP_LABELS = 1_000
+SWAP_MODELS, SWAP_LABELS = 10, 1_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,17 @@ def summed_cells(tallies: Sequence[Tally]) -> Array | None:
     return cells_of(keys // size, keys % size, count, items)
 
 
-def level_of(
+def levels_of(models: Sequence[Model], study: Study) -> list[Level]:
+    """The classes, then the hierarchy's levels from the top. None where an item can have several labels."""
+    if study.task not in ("binary", "multiclass"):
+        return []
+    tree = study.hierarchy
+    merged = [(depth, *tree.level(depth)) for depth in range(1, tree.depth)] if tree else []
+    levels = [(None, study.classes, None), *merged]
+    return [_level(models, names, depth, merge, len(levels)) for depth, names, merge in levels]
+
+
+def _level(
     models: Sequence[Model], classes: Sequence[str], depth: int | None, merge: Array | None, levels: int
 ) -> Level:
     """`merge` maps each class to its ancestor at this level."""
@@ -104,7 +115,13 @@ def arrange(cells: Array, classes: int) -> tuple[list[int], list[int]]:
     return order, [k for k in order if k in window] or order[:WINDOW]
 
 
-def swaps(model: Model, classes: int) -> Confusion | None:
+def swaps_of(models: Sequence[Model], study: Study) -> list[Confusion]:
+    """For the leading models of a multi-label task."""
+    leaders = models[:SWAP_MODELS] if study.task == "multilabel" else []
+    return list(filter(None, (_swaps(model, len(study.classes)) for model in leaders)))
+
+
+def _swaps(model: Model, classes: int) -> Confusion | None:
     """For several labels per item: how often one label is wrongly added to an item that misses another."""
     runs = [(run.items.truth, run.predicted[:, :-1], run.tally) for run in model.runs if run.predicted is not None]
     if len(runs) < len(model.runs):

@@ -49,7 +49,7 @@ def comparable(metrics: Sequence[Metric], models: Sequence[Model]) -> list[Metri
     """Net benefit prices a false alarm by the threshold, so it says nothing of models whose thresholds differ."""
     runs = (run for model in models for run in model.runs if run.forecast is not None)
     differ = len({float(run.threshold.values[0]) for run in runs if run.threshold}) > 1
-    return [replace(m, has_best=False) if m.key == "net_benefit" and differ and models[1:] else m for m in metrics]
+    return [replace(m, has_best=False) if m.key == "net_benefit" and differ and len(models) > 1 else m for m in metrics]
 
 
 def choose_metrics(
@@ -130,6 +130,12 @@ def compare(
             separated = p < 1 - settings.confidence
             comparisons.append(Comparison(a.name, b.name, metric, gap, p, separated, only_right(a, b, metric)))
     return comparisons
+
+
+def tied_with_best(models: Sequence[Model], rank_by: Metric, on_rank: Sequence[Comparison]) -> set[str]:
+    """The names of the leader and of those that the ranking metric cannot separate from it."""
+    behind = {comparison.b for comparison in on_rank if comparison.a == models[0].name and comparison.separated}
+    return {model.name for model in models if model.value(rank_by) is not None} - behind
 
 
 def only_right(a: Model, b: Model, metric: Metric) -> tuple[float, float] | None:

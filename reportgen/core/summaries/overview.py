@@ -101,18 +101,18 @@ class Overview:
 
 
 def overview_of(
-    datasets: Mapping[str, Evaluation], metrics: Mapping[str, Metric], models: Sequence[str], level: float
+    datasets: Mapping[str, Evaluation], metrics: Mapping[str, Metric], models: Sequence[str], confidence: float
 ) -> Overview:
     """Equal means keep the order of `models`, and those with no mean come last."""
     metric = _standing_for(list(metrics.values()))
-    placings = [_placing(name, datasets, metrics, metric, level) for name in models]
+    placings = [_placing(name, datasets, metrics, metric, confidence) for name in models]
     complete = [placing for placing in placings if placing.mean.value is not None]
     complete.sort(key=lambda placing: -round(metric.merit(placing.mean.value or 0), ranks.DIGITS))
     merits = metric.sign * np.array([[placing.scores[name].value for placing in complete] for name in datasets], float)
     ranked = np.array([ranks.mean_ranks(-row) for row in merits])
     friedman_p = ranks.friedman(ranked) if len(complete) > 2 else None
     gaps = [_gaps(result, metrics[name]) for name, result in datasets.items()]
-    contests = _contests([placing.name for placing in complete], merits, metric.sign, gaps, friedman_p, level)
+    contests = _contests([placing.name for placing in complete], merits, metric.sign, gaps, friedman_p, confidence)
     behind = {b for (a, b), contest in contests.items() if a == complete[0].name and contest.separated}
     complete = [
         replace(placing, mean_rank=float(own.mean()), tied_with_best=placing.name not in behind)
@@ -137,16 +137,18 @@ def _standing_for(metrics: Sequence[Metric]) -> Metric:
 
 
 def _placing(
-    model: str, datasets: Mapping[str, Evaluation], metrics: Mapping[str, Metric], metric: Metric, level: float
+    model: str, datasets: Mapping[str, Evaluation], metrics: Mapping[str, Metric], metric: Metric, confidence: float
 ) -> Placing:
     own = {name: result.standings[model] for name, result in datasets.items() if model in result.standings}
     scores = {name: standing.metrics[metrics[name].key] for name, standing in own.items()}
     if lacking := [name for name in datasets if name not in scores or scores[name].value is None]:
         return Placing(model, scores, Estimate(None, reason=f"it has no value on {listed(lacking, 3)}"))
     variances = [standing.variances.get(metrics[name].key) for name, standing in own.items()]
-    mean, pooled = mean_estimate(list(scores.values()), variances, metric.limits, level), None
+    mean, pooled = mean_estimate(list(scores.values()), variances, metric.limits, confidence), None
     if metric.key == "accuracy":
-        pooled = fmean([score.value or 0 for score in scores.values()], [result.mass for result in datasets.values()])
+        pooled = fmean(
+            [score.value or 0 for score in scores.values()], [result.test_set.mass for result in datasets.values()]
+        )
     return Placing(model, scores, mean, pooled)
 
 
@@ -160,15 +162,15 @@ def _contests(
     sign: int,
     gaps: Sequence[Mapping[tuple[str, str], Difference]],
     friedman_p: float | None,
-    level: float,
+    confidence: float,
 ) -> dict[tuple[str, str], Contest]:
     """`merits` is (data sets, models), and `gaps` holds each data set's pairs in one order or the other."""
-    pairs, alpha = list(combinations(models, 2)), 1 - level
+    pairs, alpha = list(combinations(models, 2)), 1 - confidence
     leads = [(a - b).round(ranks.DIGITS) for a, b in combinations(merits.T, 2)]
     means = {}
     for a, b in pairs:
         if all((a, b) in own or (b, a) in own for own in gaps):
-            means[a, b] = mean_difference([own.get((a, b)) or -own[b, a] for own in gaps], level)
+            means[a, b] = mean_difference([own.get((a, b)) or -own[b, a] for own in gaps], confidence)
     adjusted = dict(zip(means, holm([gap.p_value for gap in means.values()], len(pairs) - len(means)), strict=True))
     wilcoxon = [ranks.wilcoxon(a - b) for a, b in combinations(merits.T, 2)]
     ranks_differ = friedman_p is None or friedman_p < alpha

@@ -53,8 +53,6 @@ class Standing:
     """Over several runs, metrics are means and counts are sums. Curves and answers are the first run's."""
 
     name: str
-    rank: int
-    tied_with_best: bool
     runs: int
     metrics: Mapping[str, Estimate]
     change: Mapping[str, Difference]  # Its metrics minus the baseline's, where the gap has a test.
@@ -75,6 +73,8 @@ class Standing:
     answers: AnswerSummary | None
     abstention: Abstention | None
     history: History | None
+    rank: int = 1  # These two are set once the models are compared.
+    tied_with_best: bool = True
 
 
 def standing_of(
@@ -84,17 +84,14 @@ def standing_of(
     metrics: Sequence[Metric],
     headline: Sequence[Metric],
     settings: Settings,
-    *,
-    rank: int,
-    tied_with_best: bool,
 ) -> Standing:
-    first, level = model.runs[0], settings.confidence
+    first, confidence = model.runs[0], settings.confidence
     given = [run for run in study.splits[0].runs if run.model == model.name]
-    estimates = _estimates(model, metrics, headline, level)
+    estimates = _estimates(model, metrics, headline, confidence)
     with_intervals = [metric for metric in metrics if estimates[metric.key].low is not None]
     tallies = _all([run.tally for run in model.runs])
     reliabilities = _all([run.reliability for run in model.runs])
-    per_class = {key: _class_rates(model, tallies, key, level) for key in RATES if tallies}
+    per_class = {key: _class_rates(model, tallies, key, confidence) for key in RATES if tallies}
     counts = (
         np.sum([tally.counts[:, :-1] for tally in tallies], axis=0).astype(tallies[0].mass.dtype) if tallies else None
     )
@@ -105,11 +102,9 @@ def standing_of(
         answers = summarise_answers(model.items.given, first.answers, first.right, first.weighting, graded)
     return Standing(
         name=model.name,
-        rank=rank,
-        tied_with_best=tied_with_best,
         runs=len(model.runs),
         metrics=estimates,
-        change=_change(model, baseline, with_intervals, level) if baseline and baseline is not model else {},
+        change=_change(model, baseline, with_intervals, confidence) if baseline and baseline is not model else {},
         variances={m.key: model.variance(m) for m in with_intervals if settings.datasets and m in headline},
         per_class=per_class | _class_areas(model),
         counts=counts,
@@ -120,12 +115,12 @@ def standing_of(
         reliability=first.reliability,
         class_reliabilities=_class_reliabilities(first, len(study.models)),
         noise_floor=float(np.mean([found.noise_floor for found in reliabilities])) if reliabilities else None,
-        risks=risk_profile(first, level),
+        risks=risk_profile(first, confidence),
         answered=selection.curve() if selection else None,
         top_k=_top_k(model),
-        tree=_tree(model, study.hierarchy, level) if study.hierarchy and tallies else None,
+        tree=_tree(model, study.hierarchy, confidence) if study.hierarchy and tallies else None,
         answers=answers,
-        abstention=_abstention(model, given, level),
+        abstention=_abstention(model, given, confidence),
         history=study.histories.get(model.name),
     )
 
@@ -136,36 +131,38 @@ def _all(values: Sequence[T | None]) -> list[T]:
     return found if len(found) == len(values) else []
 
 
-def _estimates(model: Model, metrics: Sequence[Metric], asked: Sequence[Metric], level: float) -> dict[str, Estimate]:
+def _estimates(
+    model: Model, metrics: Sequence[Metric], asked: Sequence[Metric], confidence: float
+) -> dict[str, Estimate]:
     """Those that are one metric under two names, whatever the test set, are worked out once."""
     same, found = equal_by_definition(model.runs[0].setup.task, np.zeros(0)), dict[str, Estimate]()
     for metric in metrics:
-        found[metric.key] = found.get(same.get(metric.key, "")) or model.estimate(metric, level, metric in asked)
+        found[metric.key] = found.get(same.get(metric.key, "")) or model.estimate(metric, confidence, metric in asked)
     return found
 
 
-def _change(model: Model, baseline: Model, metrics: Sequence[Metric], level: float) -> dict[str, Difference]:
-    return {metric.key: gap for metric in metrics if (gap := model.minus(baseline, metric, level))}
+def _change(model: Model, baseline: Model, metrics: Sequence[Metric], confidence: float) -> dict[str, Difference]:
+    return {metric.key: gap for metric in metrics if (gap := model.minus(baseline, metric, confidence))}
 
 
-def _abstention(model: Model, given: Sequence[Run], level: float) -> Abstention | None:
+def _abstention(model: Model, given: Sequence[Run], confidence: float) -> Abstention | None:
     if all(run.unanswered is None for run in given):
         return None
     flags = [np.zeros(len(model.items), bool) if run.unanswered is None else run.unanswered for run in given]
     answered = (Model(model.name, [run.take(np.flatnonzero(~own))]) for run, own in zip(model.runs, flags, strict=True))
-    each = [part.estimate(METRICS["accuracy"], level) for part in answered]
+    each = [part.estimate(METRICS["accuracy"], confidence) for part in answered]
     values = _all([estimate.value for estimate in each])
     over_runs = Estimate(float(np.mean(values)) if values else None, reason="its runs answer different items")
     missing = float(np.mean(list(map(model.items.weighting.sum, flags))))
     return Abstention(missing, each[0] if len(each) == 1 else over_runs)
 
 
-def _class_rates(model: Model, tallies: Sequence[Tally], key: str, level: float) -> ClassEstimates:
+def _class_rates(model: Model, tallies: Sequence[Tally], key: str, confidence: float) -> ClassEstimates:
     """All classes at once, but for a binary task with groups or fixed shares, whose headline rates they must equal."""
     if model.runs[0].setup.positive is None or not (model.items.is_stratified or model.items.groups):
         is_paired = model.is_paired_with(model)
-        return class_rates(RATES[key], tallies, model.items.groups, level, NO_TRIALS[key], is_paired=is_paired)
-    each = [model.estimate(of_class(key, k), level) for k in range(2)]
+        return class_rates(RATES[key], tallies, model.items.groups, confidence, NO_TRIALS[key], is_paired=is_paired)
+    each = [model.estimate(of_class(key, k), confidence) for k in range(2)]
     values, lows, highs = np.array([(own.value, own.low, own.high) for own in each], float).T
     return ClassEstimates(values, lows, highs, NO_TRIALS[key])
 
@@ -211,13 +208,13 @@ def _top_k(model: Model) -> Array | None:
     return shares
 
 
-def _tree(model: Model, hierarchy: Hierarchy, level: float) -> TreeScores:
+def _tree(model: Model, hierarchy: Hierarchy, confidence: float) -> TreeScores:
     items, runs = model.items, [(run, run.predicted) for run in model.runs if run.predicted is not None]
     levels = []
     for depth in range(1, hierarchy.depth + 1):
         merge = hierarchy.level(depth)[1]
         merged = replace(items, truth=merge[items.truth])
         coarse = Model(model.name, [Outcome(run.setup, merged, run.pairing, merge[said]) for run, said in runs])
-        levels.append(coarse.estimate(METRICS["accuracy"], level))
+        levels.append(coarse.estimate(METRICS["accuracy"], confidence))
     near, wrong = np.sum([hierarchy.near_misses(run.tally) for run, _ in runs if run.tally], axis=0).tolist()
     return TreeScores(levels, near / wrong if wrong else None)

@@ -57,11 +57,13 @@ def check_paired(sheets: Sequence[Sheet], what: str) -> None:
 def identity_of(sheets: Sequence[Sheet], given: Coded, anonymous: bool) -> Identity:
     """The fingerprint comes from the truth's own sheet. Where that has no ids, a model's may still name the items."""
     reference = sheets[0]
-    own = identify(given, reference.ids, _counts_rows(reference), reference.file_rows, anonymous)
+    is_whole = reference.rows is None and reference.table.origin is None
+    rows_of = np.asarray if is_whole else reference.file_rows  # The method would keep the whole table in memory.
+    own = identify(given, reference.ids, _counts_rows(reference), rows_of, anonymous)
     named = next((sheet for sheet in sheets if sheet.file.ids is not None and not sheet.pairing), reference)
     if named is reference:
         return own
-    borrowed = identify(given, named.ids, _counts_rows(named), reference.file_rows, anonymous)
+    borrowed = identify(given, named.ids, _counts_rows(named), rows_of, anonymous)
     return replace(borrowed, fingerprint=own.fingerprint, order=own.order)
 
 

@@ -111,5 +111,7 @@ def _crossed(slicings: Sequence[Slicing], text: str) -> Slicing:
         pairs = (
             (whole.values.names[a], other.names[b]) for a, b in zip(*np.divmod(keys, len(other.names)), strict=True)
         )
-        whole = Slicing(Coded(codes, [" · ".join(name or "(empty)" for name in pair) for pair in pairs]), False)
+        whole = Slicing(
+            Coded(codes, [" · ".join(name or "(empty)" for name in pair) for pair in pairs]), is_ordered=False
+        )
     return whole

@@ -51,7 +51,7 @@ def _known_as(name: str, splits: Sequence[str]) -> str | None:
 
 def _headline(sheets: Sequence[Sheet], asked: str | None) -> str:
     splits = list(dict.fromkeys(sheet.split for sheet in sheets))
-    default = DEFAULT_SPLIT if splits[1:] else splits[0]
+    default = DEFAULT_SPLIT if len(splits) > 1 else splits[0]
     headline = _known_as(default if asked is None else split_name(asked), splits)
     if headline is None and asked is None:
         held_out = sorted((split for split in splits if split not in TRAINING), key=VALIDATION.__contains__)

@@ -108,8 +108,9 @@ def in_order(classes: Classes, task: Task, sheets: Sequence[Sheet]) -> Classes:
         raise InputError(f"--ordinal is for one class per item, and this task is {task}. Leave it out.")
     if not classes.declared:
         if words := [name for name in classes.names if not NUMBER.fullmatch(name)]:
+            verb = "are" if len(words) > 1 else "is"
             raise InputError(
-                f"--ordinal needs the classes' order, and {quoted(words)} {'are' if words[1:] else 'is'} no number. "
+                f"--ordinal needs the classes' order, and {quoted(words)} {verb} no number. "
                 "Name them from first to last with --classes a,b,c."
             )
         said = (

@@ -74,7 +74,11 @@ def detect(
     blanks = [blank_schema(table, options, is_truth_file=False) for table in results]
     matrices = [confusion_matrix(schema, has_truth_file=bool(truths)) for schema in blanks]
     truth_files = [
-        _follow([*KEY_RULES, truth.require_truth], blank_schema(table, options, True), Context(options, blanks))
+        _follow(
+            [*KEY_RULES, truth.require_truth],
+            blank_schema(table, options, is_truth_file=True),
+            Context(options, blanks),
+        )
         for table in truths
     ]
     context = Context(options, truth_files)

@@ -45,7 +45,7 @@ def _without_margins(schema: Schema, pair: list[str]) -> Schema:
         return schema
     counts, kept = numbers(table.series(schema.columns("count")[0])), pl.repeat(True, table.height, eager=True)
     for name in filter(table.is_flat, pair):
-        is_margin = table.series(name).cast(pl.String).str.contains(MARGIN).fill_null(False)
+        is_margin = table.series(name).cast(pl.String).str.contains(MARGIN).fill_null(value=False)
         if is_margin.any() and counts.filter(is_margin).sum() == counts.filter(~is_margin).sum():
             kept &= ~is_margin
     if kept.all() or not kept.any():

@@ -102,7 +102,7 @@ def _checked_survey(scores: ScoreColumns, table: Table, workers: Workers) -> Sur
     if found.bad_row is not None:
         row = scores.matrix.part(found.bad_row, found.bad_row + 1).read()[0].astype(float)
         at = int(np.argmax(np.isnan(row) | (row == np.inf)))
-        name = scores.columns[at if scores.columns[1:] else 0]
+        name = scores.columns[at if len(scores.columns) > 1 else 0]
         cell = table.series(name).slice(found.bad_row, 1) if table.is_flat(name) else None
         what = "infinite" if not np.isnan(row[at]) else "NaN or empty"
         if cell is None and np.isnan(row).all():

@@ -136,7 +136,9 @@ def read_safetensors(path: Path, settings: ReadSettings) -> Table:
                 start, end = (8 + length + int(at) for at in header[name]["data_offsets"])
                 where = f"{path}, tensor {name!r}"
                 if kind in TENSOR_TYPES:
-                    arrays |= _stored(path, start, min(end, size), TENSOR_TYPES[kind], shape, False, where, name)
+                    arrays |= _stored(
+                        path, start, min(end, size), TENSOR_TYPES[kind], shape, by_column=False, where=where, name=name
+                    )
                 else:
                     arrays[name] = Unusable(InputError(f"{where} holds {kind} values. Save them as F32."), shape)
         except (AttributeError, KeyError, TypeError, RecursionError) as error:

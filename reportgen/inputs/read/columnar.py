@@ -72,7 +72,8 @@ def _gather(scan: pl.LazyFrame, path: Path, settings: ReadSettings) -> Table:
     held: dict[str, pl.Series] = {}
     for group in _groups(plan.held, rows):
         limits.check_room(2 * rows * len(group) * CELL_BYTES)
-        held |= scan.select(nth[name] for name in group).collect().rechunk().to_dict()
+        columns = scan.select(nth[name] for name in group).collect().get_columns()
+        held |= {own.name: own if own.dtype.is_integer() else own.rechunk() for own in columns}  # Labels need no copy.
     lists = {name: _lists(scan.select(nth[name]), rows, width, settings) for name, width in plan.long_lists.items()}
     bulk = _bulk(scan, [nth[name] for name in plan.bulk], plan.bulk_type, rows, settings) if plan.bulk else None
     return Table(str(path), plan.columns(names, held, lists), rows, unnamed, bulk, plan.bulk)

@@ -109,7 +109,7 @@ def _without_thousands(columns: Mapping[str, Column], settings: ReadSettings) ->
     ):
         return columns
     return dict(columns) | {
-        name: own.str.replace_all(r"[.\s]", "").zip_with(own.str.contains(GROUPED).fill_null(False), own)
+        name: own.str.replace_all(r"[.\s]", "").zip_with(own.str.contains(GROUPED).fill_null(value=False), own)
         for name, own in named.items()
         if (own.str.contains(GROUPED) | ~own.str.contains(".", literal=True)).all()
     }

@@ -94,7 +94,7 @@ def block_of_lists(column: pl.Series, width: int) -> Array:
     """A list of another length becomes NaN, which is an error only if the column turns out to hold the scores."""
     lists = as_lists(column)
     assert lists is not None
-    fits = (lists.list.len() == width).fill_null(False)
+    fits = (lists.list.len() == width).fill_null(value=False)
     values = lists.filter(fits).explode().to_numpy() if fits.any() else np.empty(0)
     if fits.all():
         return values.reshape(-1, width)

@@ -58,7 +58,7 @@ def _read_with(text: str, separator: str, settings: ReadSettings) -> tuple[_Meri
     numbered = list(islice(numbered_rows(text, separator), SAMPLE_ROWS))
     rows = [[cell.strip() for cell in row] for row, _ in numbered]
     if not any(map(any, rows)):
-        return _Merit(-inf, 0, False, -1), Layout(separator, 1, None, 0, [], [])
+        return _Merit(-inf, 0, splits=False, steadiness=-1), Layout(separator, 1, None, 0, [], [])
     reach, steadiness = _usual_width([row for row in rows if any(row)], separator)
     start, roles = find_start(rows, reach, settings)
     layout = _from_row(start, rows, [0, *(end for _, end in numbered)], separator, reach, roles > 0)
@@ -68,8 +68,8 @@ def _read_with(text: str, separator: str, settings: ReadSettings) -> tuple[_Meri
         # The last row may be cut short by the end of the sample. Any other text fits the rows of no wrong separator.
         fits = all(len(row) == len(rows[start]) for row in rows[start:-1] if any(row))
         is_clear = layout.header is not None and fits and (roles > 0 or start == 0) and separator != " "
-        return _Merit(-layout.skipped_lines if is_clear else -inf, roles, True, steadiness), layout
-    return _Merit(-inf, roles if layout.width == 1 else -1, False, -layout.width), layout
+        return _Merit(-layout.skipped_lines if is_clear else -inf, roles, splits=True, steadiness=steadiness), layout
+    return _Merit(-inf, roles if layout.width == 1 else -1, splits=False, steadiness=-layout.width), layout
 
 
 def _usual_width(rows: Sequence[Row], separator: str) -> tuple[int, float]:
@@ -91,7 +91,7 @@ def _from_row(start: int, rows: list[Row], lines: list[int], separator: str, rea
     if extent(header) == len(header) == reach - 1 > 1 and all(extent(row) > len(header) for row in body):
         header = ["", *header]  # R leaves out the cell above the row names.
     items, skipped, notes = [row for row in body if row != rows[start]], lines[start + 1], []
-    if items[1:] and items[0] is body[0] and holds_units(items[0], items[1:]):
+    if len(items) > 1 and items[0] is body[0] and holds_units(items[0], items[1:]):
         items, skipped = items[1:], lines[below[0] + 1]
         notes.append(f"line {skipped}, which holds units")
     width = max(extent(row) for row in (header, *items) if len(row) == len(header))

@@ -110,7 +110,7 @@ class Parser:
         same = np.full(frame.height, bool(words))
         for name, cell in words:
             if same.any():
-                same &= (frame[name].str.strip_chars(" \ufeff") == cell).fill_null(False).to_numpy()
+                same &= (frame[name].str.strip_chars(" \ufeff") == cell).fill_null(value=False).to_numpy()
         return same
 
 

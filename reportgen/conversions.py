@@ -1,0 +1,122 @@
+"""Turning an option's value, as typed or as given in Python, into its type. A `ValueError` says what it takes."""
+
+import codecs
+import math
+import re
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from reportgen.wording import listed
+
+Pairs = tuple[tuple[str, Any], ...]
+
+
+def as_given(value: Any) -> Any:
+    return value
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, Mapping | list | tuple):
+        raise ValueError("one value")
+    return str(value)
+
+
+def _each(value: Any) -> tuple[Any, ...]:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return tuple(value) if isinstance(value, list | tuple | range) else (value,)
+
+
+def as_texts(value: Any) -> tuple[str, ...]:
+    return tuple(map(as_text, _each(value)))
+
+
+def as_paths(value: Any) -> tuple[Path, ...]:
+    return tuple(map(Path, as_texts(value)))
+
+
+def as_path(value: Any) -> Path:
+    return Path(as_text(value))
+
+
+def as_commas(value: Any) -> tuple[str, ...]:
+    return tuple(filter(None, (part.strip() for text in as_texts(value) for part in text.split(","))))
+
+
+def as_switch(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false")
+    return value
+
+
+def as_count(most: int) -> Callable[[Any], int]:
+    def convert(value: Any) -> int:
+        if not (str(value).isdecimal() and 1 <= int(value) <= most):
+            raise ValueError(f"a whole number from 1 to {most:,}")
+        return int(value)
+
+    return convert
+
+
+def as_choice(*choices: str) -> Callable[[Any], str]:
+    def convert(value: Any) -> str:
+        if str(value).lower() not in choices:
+            raise ValueError(listed(choices, last="or"))
+        return str(value).lower()
+
+    return convert
+
+
+def as_confidence(value: Any) -> float:
+    if not (str(value).replace(".", "", 1).isdecimal() and 0.5 < float(value) < 1):
+        raise ValueError("a number above 0.5 and below 1, such as 0.95")
+    return float(value)
+
+
+def as_share(value: Any) -> float:
+    match = re.fullmatch(r"\s*(\d*\.?\d+(?:e-\d+)?)\s*(%?)\s*", str(value))
+    if not match or not 1e-12 <= (share := float(Decimal(match[1]) / (100 if match[2] else 1))) < 1:
+        raise ValueError("a share above 0 and below 1, such as 0.02 or 2%")
+    return share
+
+
+def as_cost(value: Any) -> str:
+    return (
+        ",".join(f"{side}={price}" for side, price in value.items()) if isinstance(value, Mapping) else as_text(value)
+    )
+
+
+def as_encoding(value: Any) -> str:
+    try:
+        "".encode(codecs.lookup(as_text(value)).name)
+    except LookupError:
+        raise ValueError("the name of a text encoding, such as cp1252") from None
+    return str(value)
+
+
+def as_pairs(value: Any) -> Pairs:
+    """`NAME=VALUE` texts, or a mapping from a name to one value or a list of them."""
+    if isinstance(value, Mapping):
+        return tuple((str(name), each) for name, values in value.items() for each in as_texts(values))
+    if not all("=" in text for text in as_texts(value)):
+        raise ValueError("a name, then =, then a value")
+    return tuple((text.partition("=")[0], text.partition("=")[2]) for text in as_texts(value))
+
+
+def as_facts(value: Any) -> dict[str, dict[str, Any]]:
+    def is_fact(fact: Any) -> bool:
+        return isinstance(fact, str | int) or (isinstance(fact, float) and math.isfinite(fact))
+
+    tables = value.values() if isinstance(value, Mapping) else [None]
+    if not all(isinstance(table, Mapping) and all(map(is_fact, table.values())) for table in tables):
+        raise ValueError("a table of finite numbers or text for each model")
+    return {str(name): dict(table) for name, table in value.items()}
+
+
+def as_top_k(value: Any) -> tuple[int, ...]:
+    return tuple(map(as_count(100_000), as_commas(value) or [""]))
+
+
+def as_threshold(value: Any) -> str:
+    return ",".join(as_texts(value))

@@ -1,0 +1,46 @@
+"""Going through the items themselves: suspect labels, weak slices, and those that a report lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.core.findings import Finding
+from reportgen.core.items.found_slices import Search, search_slices
+from reportgen.core.items.listing import Chosen, EveryItem, choose_items, every_item
+from reportgen.core.items.suspects import Suspect, panel_of, suspects_of, worth_reviewing
+from reportgen.core.metrics import METRICS, Metric
+from reportgen.core.model import Model
+from reportgen.core.settings import Settings
+from reportgen.core.study import Study
+from reportgen.core.summaries.majority import Majority
+from reportgen.core.summaries.standing import Standing
+
+
+@dataclass(frozen=True)
+class Review:
+    suspects: Sequence[Suspect]
+    search: Search | None
+    chosen: Chosen | None  # Those that the page has room for.
+    every_item: EveryItem | None
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        return self.chosen.excerpts.findings if self.chosen else []
+
+
+def review_items(
+    study: Study,
+    models: Sequence[Model],
+    standings: Sequence[Standing],
+    majority: Majority | None,
+    metrics: Sequence[Metric],
+    settings: Settings,
+) -> Review:
+    """The models come best first. A slice that is found is scored on the `metrics`."""
+    split, panel = study.splits[0], panel_of(models, study.classes)
+    search = search_slices(models, split.features, metrics, settings) if split.features else None
+    suspects = suspects_of(panel, split.identity) if panel else []
+    best = max(standing.metrics["accuracy"].value or 0 for standing in standings)
+    reviewed = worth_reviewing(suspects, best, (majority and majority.value(METRICS["accuracy"])) or 0)
+    chosen = choose_items(study, models, {own.name: own.curves for own in standings}, reviewed, search, settings)
+    as_given = sorted(models, key=lambda model: study.models.index(model.name))
+    return Review(suspects, search, chosen, every_item(study, as_given, panel) if settings.lists_every_item else None)

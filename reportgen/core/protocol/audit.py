@@ -1,0 +1,78 @@
+"""Whether the test set was kept apart: from the other splits, and from being tried again and again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.core.findings import Finding
+from reportgen.core.metrics import Metric
+from reportgen.core.model import Model
+from reportgen.core.protocol.looks import Ledger, Looks, count_looks, entries_of, look_findings
+from reportgen.core.protocol.splits import Leakage, SplitScores, find_leakage, score_split, split_findings
+from reportgen.core.scoring import Scored
+from reportgen.core.study import Study
+from reportgen.core.summaries.standing import Standing
+
+
+@dataclass(frozen=True)
+class Audit:
+    splits: Sequence[SplitScores]  # Empty unless there are several. The headline split comes first.
+    leakage: Leakage | None
+    looks: Looks | None
+    findings: Sequence[Finding]
+
+
+def audit_study(
+    study: Study,
+    scored: Scored,
+    standings: Sequence[Standing],
+    ledger: Ledger | None,
+    metrics: Sequence[Metric],
+    rank_by: Metric,
+    confidence: float,
+) -> Audit:
+    """Each check runs if its input was given. The standings come best first."""
+    models = [scored[study.splits[0].name][standing.name] for standing in standings]
+    splits, leakage, looks, findings = [], None, None, list[Finding]()
+    if len(study.splits) > 1:
+        splits = _score_splits(study, scored, standings, metrics, rank_by, confidence)
+        leakage = find_leakage(study.splits, models, rank_by, confidence)
+        findings += split_findings(study.splits, splits, leakage, study.classes, rank_by, confidence)
+    if ledger:
+        looks = _looks(ledger, study, scored, models[0], metrics, rank_by, confidence)
+        findings += look_findings(looks)
+    return Audit(splits, leakage, looks, findings)
+
+
+def _score_splits(
+    study: Study,
+    scored: Scored,
+    standings: Sequence[Standing],
+    metrics: Sequence[Metric],
+    rank_by: Metric,
+    confidence: float,
+) -> list[SplitScores]:
+    first, *rest = study.splits
+    headline = {standing.name: standing.metrics for standing in standings}
+    others = [
+        score_split(split, [*scored[split.name].values()], metrics, rank_by, confidence, headline) for split in rest
+    ]
+    return [SplitScores(first.name, len(first.items), first.identity.fingerprint, headline, {}), *others]
+
+
+def _looks(
+    ledger: Ledger,
+    study: Study,
+    scored: Scored,
+    leader: Model,
+    metrics: Sequence[Metric],
+    rank_by: Metric,
+    confidence: float,
+) -> Looks:
+    """Showing a split's scores is a look at it. Of splits with one fingerprint, the first stands for all."""
+    distinct = {split.identity.fingerprint: split for split in reversed(study.splits)}
+    current, *others = (
+        entries_of(ledger, list(scored[split.name].values()), split.identity, study.classes, metrics)
+        for split in study.splits
+        if distinct[split.identity.fingerprint] is split
+    )
+    return count_looks(ledger, current, others, leader, study.splits[0].identity, metrics, rank_by, confidence)

@@ -1,0 +1,72 @@
+"""The majority baseline: always giving the commonest answer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.core.arrays import names_where
+from reportgen.core.metrics import Metric
+from reportgen.core.model import Model
+from reportgen.core.outcomes.answers import commonest_answer
+from reportgen.core.outcomes.outcome import Setup, outcome_of
+from reportgen.core.statistics.differences import Difference, unpaired
+from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.study import Coded, Items, Run, parts
+
+
+@dataclass(frozen=True)
+class Majority:
+    """The model that always gives the commonest answer."""
+
+    label: str
+    model: Model
+
+    def value(self, metric: Metric) -> float | None:
+        """One score for every item would rank them no better than chance."""
+        return 0.5 if metric.key == "roc_auc" else self.model.value(metric)
+
+
+def majority_of(items: Items, classes: Sequence[str], setup: Setup) -> Majority | None:
+    """None where there is no truth to count, as with items that came graded."""
+    count = len(items)
+    if setup.task == "exact-match":
+        label = commonest_answer(items.given, items.weighting)
+        run = Run("", answers=Coded(np.zeros(count, np.int8), [label]))
+        if not label:
+            return None
+    elif items.truth.ndim == 2:
+        counts = items.weighting.masses(items.given.codes, len(items.given.names))
+        code = min(
+            np.flatnonzero(counts == counts.max()).tolist(), key=lambda code: sorted(parts(items.given.names[code]))
+        )
+        flags = items.truth[(items.given.codes == code).argmax()]
+        label = "|".join(names_where(classes, flags))
+        run = Run("", np.broadcast_to(np.append(flags, False), (count, len(flags) + 1)))
+    else:
+        commonest = int(items.class_sizes(len(classes)).argmax())
+        label, run = classes[commonest], Run("", np.broadcast_to(items.truth.dtype.type(commonest), count))
+    return Majority(label, Model("", [outcome_of(run, items, setup)]))
+
+
+@dataclass(frozen=True)
+class MajorityScores:
+    """How always giving the commonest answer does."""
+
+    label: str
+    metrics: Mapping[str, float | None]
+    lead: Difference | None  # The leader's, on the ranking metric.
+
+
+def score_majority(
+    majority: Majority, leader: Model, metrics: Sequence[Metric], rank_by: Metric, confidence: float
+) -> MajorityScores:
+    values = {metric.key: majority.model.value(metric) for metric in metrics}
+    if rank_by.key == "roc_auc":
+        values["roc_auc"] = majority.value(rank_by)
+        lead = unpaired(leader.estimate(rank_by, confidence), Estimate(0.5, 0.5, 0.5), confidence)
+    else:
+        # It gives every item the same answer, so it pairs with rows in any order.
+        constant = Model("", [replace(majority.model.runs[0], pairing=leader.runs[0].pairing)])
+        lead = leader.minus(constant if leader.runs[0].pairing else majority.model, rank_by, confidence)
+    return MajorityScores(majority.label, values, lead)

@@ -1,0 +1,69 @@
+"""What was tested on, whichever models sat the test."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.core.arrays import Array
+from reportgen.core.study import Items, Study, Task, Terms
+
+
+@dataclass(frozen=True)
+class TestSet:
+    """The headline split."""
+
+    name: str
+    split: str
+    fingerprint: str
+    task: Task
+    terms: Terms
+    items: int
+    mass: float  # The sum of their weights.
+    effective_size: float
+    groups: int | None
+    classes: Sequence[str]
+    class_sizes: Array  # The mass of each one's true items,
+    class_items: Array  # and their number.
+    positive: int | None
+    plain_costs: Array | None  # (2, 2) of flagging no item and every item: the total on the positives, and on the rest.
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.terms.weight_column is not None or self.terms.prevalence is not None
+
+    @property
+    def plain_totals(self) -> list[float]:
+        """What flagging no item costs, and flagging every item. Empty unless a binary task has costs."""
+        return [] if self.plain_costs is None else self.plain_costs.sum(axis=1).tolist()
+
+
+def describe_test_set(study: Study) -> TestSet:
+    split, items, classes = study.splits[0], study.splits[0].items, len(study.classes)
+    sizes = items.class_sizes(classes)
+    return TestSet(
+        name=study.name,
+        split=split.name,
+        fingerprint=split.identity.fingerprint,
+        task=study.task,
+        terms=study.terms,
+        items=len(items),
+        mass=items.weighting.total,
+        effective_size=items.weighting.effective_size,
+        groups=len(items.groups.used()) if items.groups else None,
+        classes=study.classes,
+        class_sizes=sizes,
+        class_items=sizes if items.weights is None else replace(items, weights=None).class_sizes(classes),
+        positive=study.positive,
+        plain_costs=_plain_costs(items, study.positive),
+    )
+
+
+def _plain_costs(items: Items, positive: int | None) -> Array | None:
+    if items.costs is None or positive is None:
+        return None
+    is_positive = items.truth == positive
+    flagged, passed = items.costs.either_way(is_positive, positive)
+    return np.array(
+        [[items.weighting.sum(c * side) for side in (is_positive, ~is_positive)] for c in (passed, flagged)]
+    )
