@@ -7,10 +7,20 @@ need = @$(1) >/dev/null 2>&1 || if command -v apt-get >/dev/null; \
 	then $(AS_ROOT) apt-get update -qq && $(AS_ROOT) apt-get install -y -qq --no-install-recommends $(2); \
 	else echo "Install your system's equivalent of: $(2)"; exit 1; fi
 
-.PHONY: example test lint benchmark pango
+.PHONY: example gallery pictures quick test lint benchmark pango
 
 example: .venv/xlsx.installed pango
-	$(BIN)/reportgen examples/digits/*.csv --images examples/digits/pictures.npy --title "Handwritten digits" -o scorecard.html -o scorecard.pdf
+	$(BIN)/reportgen examples/digits/*.csv --images examples/digits/pictures.npy -o scorecard.html -o scorecard.pdf
+
+gallery: .venv/xlsx.installed pango
+	$(BIN)/python examples/gallery.py gallery
+
+pictures: .venv/test.installed pango
+	$(call need,command -v chromium,chromium)
+	$(BIN)/python docs/pictures/take.py
+
+quick: .venv/test.installed pango
+	$(BIN)/pytest -m "not slow"
 
 test: lint pango
 	$(call need,command -v chromium,chromium)

@@ -32,7 +32,8 @@ def test_the_keywords_are_the_flags():
 def test_the_docs_name_every_flag_metric_and_finding():
     flags = [parameter.opts[0] for parameter in main.params[1:]]
     assert [flag for flag in flags if not re.search(f"{flag}[ `]", (DOCS / "command.md").read_text())] == []
-    assert [key for key in (*METRICS, *KINDS) if f"`{key}`" not in (DOCS / "metrics.md").read_text()] == []
+    for keys, page in ((METRICS, "metrics.md"), (KINDS, "warnings.md")):
+        assert [key for key in keys if f"`{key}`" not in (DOCS / page).read_text()] == []
 
 
 def test_it_writes_and_prints_nothing_unless_asked(capsys):
