@@ -4,13 +4,15 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from reportgen import export
 from reportgen.content.blocks import Report
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.suite import Suite
 from reportgen.options import Options
-from reportgen.render import junit, latex, markdown, page, paper
+from reportgen.render import junit, latex, markdown, page, paper, scripts
+from reportgen.render.typesetting import load_weasyprint
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,22 @@ def _json(output: Output) -> str:
     return json.dumps(export.to_dict(output.result, output.options.facts), allow_nan=False, ensure_ascii=False) + "\n"
 
 
-FORMATS: dict[str, Callable[[Output], str | bytes]] = {
-    ".html": lambda output: page.render(output.report()),
-    ".pdf": lambda output: paper.render(output.report(), output.options.paper),
-    ".json": _json,
-    ".md": lambda output: markdown.render(output.report()),
-    ".tex": lambda output: latex.render(output.report(), output.path.stem, output.options.title),
-    ".csv": lambda output: export.to_csv(output.result),
-    ".xml": lambda output: junit.render(output.report()),
+class Format(NamedTuple):
+    write: Callable[[Output], str | bytes]
+    prepare: Callable[[], object] = lambda: None  # Before the work: fails early, or gets a head start.
+    shows_report: bool = False  # It holds only what a report shows, so no other number need be worked out.
+
+
+FORMATS = {
+    ".html": Format(lambda output: page.render(output.report()), scripts.pack_plotly, shows_report=True),
+    ".pdf": Format(
+        lambda output: paper.render(output.report(), output.options.paper), load_weasyprint, shows_report=True
+    ),
+    ".json": Format(_json),
+    ".md": Format(lambda output: markdown.render(output.report()), shows_report=True),
+    ".tex": Format(
+        lambda output: latex.render(output.report(), output.path.stem, output.options.title), shows_report=True
+    ),
+    ".csv": Format(lambda output: export.to_csv(output.result)),
+    ".xml": Format(lambda output: junit.render(output.report()), shows_report=True),
 }

@@ -9,7 +9,6 @@ from pathlib import Path
 from reportgen.errors import InputError
 from reportgen.formats import FORMATS
 from reportgen.options import Options
-from reportgen.render import scripts, typesetting
 from reportgen.wording import listed
 
 ITEM_EXTENSIONS = (".csv", ".parquet")
@@ -34,10 +33,10 @@ def check_outputs(options: Sequence[Options], inputs: Sequence[Path]) -> None:
         if not os.path.exists(Path(os.path.realpath(path)).parent):
             raise InputError(f"{path} cannot be written: the folder {path.parent} does not exist. Create it first.")
         _check_place(path, inputs, is_folder=False)
-    if folders or any(path.suffix.lower() == ".pdf" for path in files):
-        typesetting.load_weasyprint()
-    if any(path.suffix.lower() == ".html" for path in files):
-        scripts.pack_plotly()
+    for path in files:
+        FORMATS[path.suffix.lower()].prepare()
+    if folders:
+        FORMATS[".pdf"].prepare()
 
 
 def _check_place(path: Path, taken: Sequence[Path], *, is_folder: bool) -> None:

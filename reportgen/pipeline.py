@@ -12,9 +12,9 @@ from reportgen.core.evaluate import evaluate_study
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.metrics import Metric
 from reportgen.core.protocol.looks import Ledger
-from reportgen.core.scores import Workers
 from reportgen.core.study import Study
 from reportgen.core.suite import shared_metric
+from reportgen.core.workers import Workers
 from reportgen.errors import InputError, NoSuchColumn
 from reportgen.inputs import limits
 from reportgen.inputs.cutting import cut_by_column
@@ -64,7 +64,7 @@ class Pipeline:
     def score(self, dataset: Dataset, rank_by: Metric | None = None) -> Scored:
         options, settings = dataset.options, settings_of(dataset.options)
         settings = replace(settings, rank_by=rank_by or settings.rank_by, exports_numbers=self.request.exports_numbers)
-        settings = replace(settings, datasets=len(self.datasets)) if dataset.name else settings
+        settings = replace(settings, suite_size=len(self.datasets)) if dataset.name else settings
         with self.reading(dataset) as study:
             result = evaluate_study(study, settings, self.workers, self._ledger(dataset))
         result = _anonymous(result) if options.anonymous else _with_short_paths(result, self.folder)

@@ -13,6 +13,7 @@ from reportgen.core.outcomes.thresholds import parse_threshold
 from reportgen.core.protocol.gate import parse_gate
 from reportgen.core.settings import Settings
 from reportgen.errors import InputError
+from reportgen.formats import FORMATS
 from reportgen.inputs.arguments import Arguments
 from reportgen.inputs.asked import asked_costs
 from reportgen.inputs.datasets import Dataset, find_datasets
@@ -33,9 +34,9 @@ class Request:
 
     @property
     def exports_numbers(self) -> bool:
-        """Whether JSON or CSV may be written. In Python, that can be asked for afterwards."""
+        """Whether a format of all the numbers may be written. In Python, that can be asked for afterwards."""
         paths = (path for own in (self.options, *(each.options for each in self.datasets)) for path in own.output)
-        return self.command is None or any(path.suffix.lower() in (".json", ".csv") for path in paths)
+        return self.command is None or not all(FORMATS[path.suffix.lower()].shows_report for path in paths)
 
 
 def request_of(given: Mapping[str, Any], *, is_command: bool) -> Request:

@@ -14,8 +14,8 @@ from reportgen.content.context import Context, Presentation, SuiteContext
 from reportgen.content.report import compose
 from reportgen.content.suite import compose_suite
 from reportgen.core.evaluation import Evaluation
-from reportgen.core.scores import Workers
 from reportgen.core.suite import Suite, suite_of
+from reportgen.core.workers import Workers
 from reportgen.formats import FORMATS, Output
 from reportgen.options import Options
 from reportgen.outputs import check_outputs, drafted
@@ -45,7 +45,7 @@ class Scorecard:
         return export.to_dict(self._result, self._options.facts)
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Write .html, .pdf, .json, .md, .tex, .csv or .xml, by the path's extension."""
+        """Write the format of the path's extension, as `--output` does."""
         ledgers = [dataset.options.ledger for dataset in self._scored if dataset.options.ledger]
         check_outputs([Options(output=(Path(path),))], [*self._request.inputs, *ledgers])
         with drafted({Path(path): self._content(Path(path))}):
@@ -89,4 +89,4 @@ class Scorecard:
         return contents
 
     def _content(self, path: Path) -> str | bytes:
-        return FORMATS[path.suffix.lower()](Output(path, self._options, self._result, lambda: self._report))
+        return FORMATS[path.suffix.lower()].write(Output(path, self._options, self._result, lambda: self._report))

@@ -18,6 +18,7 @@ from reportgen import InputError
 from reportgen.cli import main
 from reportgen.core.findings import KINDS
 from reportgen.core.metrics import METRICS
+from reportgen.formats import FORMATS
 
 pytestmark = pytest.mark.usefixtures("folder")
 RESULTS = {"m": right_on(8, 10)}
@@ -148,3 +149,8 @@ def test_the_csv_has_a_row_per_number_and_no_formula():
     assert found["test", "y", "", "accuracy"] == ("1.0", "1")
     assert found["test", "", "-1", "recall"] == ("1.0", "1")
     assert found["test", "", "'=A1", "recall"] == ("0.5", "2")
+
+
+def test_the_help_names_every_output_format():
+    (output,) = (flag for flag in main.params if flag.name == "output")
+    assert re.findall(r"\.\w+\b(?!\])", output.help) == list(FORMATS)

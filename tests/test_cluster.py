@@ -14,7 +14,8 @@ import pytest
 from cases import frame, logits, scored
 from distributed import Client, get_task_stream
 
-from reportgen import InputError, workers
+from reportgen import InputError
+from reportgen.workers import cluster as dask_workers
 
 pytestmark = pytest.mark.slow
 
@@ -68,13 +69,13 @@ def study(folder):
 def after_first_block(monkeypatch, act):
     pending = [act]
 
-    def result(self, future, real=workers.Cluster._result):
+    def result(self, future, real=dask_workers.Cluster._result):
         found = real(self, future)
         if pending:
             pending.pop()()
         return found
 
-    monkeypatch.setattr(workers.Cluster, "_result", result)
+    monkeypatch.setattr(dask_workers.Cluster, "_result", result)
 
 
 def test_the_cluster_gives_the_local_json(cluster, study):
@@ -90,7 +91,7 @@ def test_a_file_that_workers_cannot_see_is_named(cluster, study, monkeypatch):
 
 
 def test_another_version_on_the_cluster_is_refused(cluster, study, monkeypatch):
-    monkeypatch.setattr(workers, "__version__", "99")
+    monkeypatch.setattr(dask_workers, "__version__", "99")
     with pytest.raises(InputError, match="Install reportgen 99"):
         scored(**study, scheduler=cluster.address)
 
@@ -102,7 +103,7 @@ def test_a_worker_killed_midway_changes_nothing(cluster, study, monkeypatch):
 
 
 def test_losing_the_last_worker_is_an_error(cluster, study, monkeypatch):
-    monkeypatch.setattr(workers, "CLUSTER_TIMEOUT", 1)
+    monkeypatch.setattr(dask_workers, "CLUSTER_TIMEOUT", 1)
     after_first_block(monkeypatch, lambda: [process.kill() for process in cluster.processes])
     with pytest.raises(InputError, match="has no workers"):
         scored(**study, scheduler=cluster.address, output="out.json")
@@ -113,7 +114,7 @@ def test_losing_the_scheduler_is_an_error(study, folder, monkeypatch):
     with scheduler(folder) as (address, process), worker(folder, address):
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(1, timeout=90)
-        monkeypatch.setattr(workers, "CLUSTER_TIMEOUT", 2)
+        monkeypatch.setattr(dask_workers, "CLUSTER_TIMEOUT", 2)
         after_first_block(monkeypatch, process.kill)
         with pytest.raises(InputError, match=address):
             scored(**study, scheduler=address)
@@ -121,7 +122,7 @@ def test_losing_the_scheduler_is_an_error(study, folder, monkeypatch):
 
 @pytest.mark.parametrize(("scheme", "said"), [("tcp", "cannot be reached"), ("typo", "an address like")])
 def test_a_closed_port_or_a_malformed_address_is_an_error(scheme, said, examples, monkeypatch):
-    monkeypatch.setattr(workers, "CLUSTER_TIMEOUT", 0.5)
+    monkeypatch.setattr(dask_workers, "CLUSTER_TIMEOUT", 0.5)
     with socket.socket() as reserved:  # Bound, so that nothing else can listen there.
         reserved.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match=said):

@@ -162,7 +162,7 @@ def held(*arguments, reduce_block=outcome.reduce_block):
         time.sleep(0.01)
     return reduce_block(*arguments)
 
-outcome.reduce_block, workers.PATIENCE, matrices.HELD_BYTES = held, 0, 0
+outcome.reduce_block, workers.progress.PATIENCE, matrices.HELD_BYTES = held, 0, 0
 cli.main()
 """
 

@@ -7,6 +7,10 @@ from scipy.stats import norm
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
+from reportgen.core.metrics import METRICS
+from reportgen.core.outcomes.outcome import Outcome, Setup
+from reportgen.core.study import Coded, Items
+
 
 def on(card, metric="accuracy"):
     return [each for each in card["comparisons"] if each["metric"] == metric]
@@ -122,3 +126,14 @@ def test_files_in_different_orders_without_ids_are_compared_unpaired():
     assert values(model(card, "b"))["accuracy"] == 0.8
     assert found["only_a_right"] is None
     assert width(found["difference"]) == pytest.approx(2 * norm.ppf(0.975) * error, rel=0.06)
+
+
+@pytest.mark.parametrize("metric", ["macro_f1", "mcc", "balanced_accuracy"])
+def test_a_gap_over_pairs_of_patterns_has_the_variance_of_the_items_influences(metric):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(3, size=400)
+    items, setup = Items(truth, Coded(truth, "abc")), Setup("multiclass", 3)
+    answers = (np.where(rng.random(400) < share, truth, rng.integers(3, size=400)) for share in (0.7, 0.6))
+    a, b = (METRICS[metric].measure(Outcome(setup, items, predicted=own)) for own in answers)
+    wald, score = a.influence() - b.influence(), np.subtract(*a.null_influences([a, b]))
+    assert a.spread_against(b) == pytest.approx((400 * max(wald.var(), score.var()), np.abs(wald).max()), rel=1e-5)

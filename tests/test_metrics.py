@@ -12,7 +12,7 @@ from reportgen.core.metrics import METRICS
 from reportgen.core.outcomes.calibration import reliability
 from reportgen.core.scores import BLOCK_CELLS
 from reportgen.core.weighting import Weighting
-from reportgen.workers import SIDE_BY_SIDE
+from reportgen.workers import PARALLEL_ITEMS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -223,9 +223,9 @@ def test_a_label_that_every_item_has_is_left_out_of_the_mean_average_precision()
 
 def test_models_that_are_measured_side_by_side_get_scikit_learns_values():
     rng = np.random.default_rng(0)
-    truth = rng.random(SIDE_BY_SIDE.start) < 0.3
+    truth = rng.random(PARALLEL_ITEMS.start) < 0.3
     scores = {name: (rng.random(len(truth)) + lead * truth) / 2 for name, lead in (("a", 0.2), ("b", 0.6), ("c", 0.4))}
-    models = reportgen.evaluate(scores, truth=truth, jobs=2, rank_by="auc").to_dict()["models"]
+    models = reportgen.evaluate(scores, truth=truth, jobs=2, rank_by="auc", baseline="a").to_dict()["models"]
     assert [own["name"] for own in models] == ["b", "c", "a"]
     for own in models:
         for key, reference in (("roc_auc", sk.roc_auc_score), ("log_loss", sk.log_loss)):

@@ -160,12 +160,17 @@ class Table:
     rows: Sequence[Row]
     note: str = ""
     shown: int = 12  # How many rows of a long table show, on the page until the reader asks for more.
-    key: str = ""  # What its marks mean.
+    marks_best: bool = False  # Its strong cells are the best, which a format that has no bold shows in its own way.
+    legend: str = ""  # What its other marks mean.
     name: str = ""  # For its label in a paper.
+
+    def key(self, best: str = "is in bold") -> str:
+        """What all its marks mean."""
+        return f"{f'The best {best}.' if self.marks_best else ''} {self.legend}".strip()
 
     @property
     def footnote(self) -> str:
-        return f"{self.key} {self.note}".strip()
+        return f"{self.key()} {self.note}".strip()
 
 
 @dataclass(frozen=True)
@@ -377,5 +382,5 @@ def walk(blocks: Sequence[Block]) -> Iterator[Block]:
         elif isinstance(block, Views):
             views = block.views[:1] if block.follows == "class" else block.views
             yield from walk([inner for view in views for inner in view.blocks])
-        elif isinstance(block, Explorer | Fold | PageOnly):
+        elif isinstance(block, Explorer | Fold | PageOnly | Sheet):
             yield from walk(block.blocks)

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from reportgen.content.blocks import Cell, Column, Link, Name, Sentence, Verdict
-from reportgen.content.context import Context, Wording
+from reportgen.content.context import BaseContext, Context
 from reportgen.content.items import Condition, item_set, items_link
 from reportgen.content.tables import NO_VALUE, gap_cell
 from reportgen.core.metrics import Metric
@@ -20,22 +19,7 @@ LOSSES = 3
 CALL = Column("Really", "text", "Whether the change is beyond chance, allowing for every class and slice (Holm).")
 
 
-def seen_by(comparison: Comparison, model: str) -> Comparison:
-    """With that model as its first side."""
-    if comparison.a == model:
-        return comparison
-    only_right = comparison.only_right and comparison.only_right[::-1]
-    return replace(comparison, a=model, b=comparison.a, difference=-comparison.difference, only_right=only_right)
-
-
-def duel_seen_by(duel: Duel, model: str) -> Duel:
-    if duel.a == model:
-        return duel
-    gains = [(k, -gain) for k, gain in duel.gains]
-    return replace(duel, a=model, b=duel.a, only_a=duel.only_b, only_b=duel.only_a, gains=gains)
-
-
-def headline(context: Wording, name: Name, metric: Metric, gap: Difference, *, is_real: bool) -> str:
+def headline(context: BaseContext, name: Name, metric: Metric, gap: Difference, *, is_real: bool) -> str:
     """`gap` is the model's value minus the baseline's."""
     baseline, gain = context.baseline, metric.sign * gap.value
     if abs(gain) < 1e-12:
@@ -45,7 +29,7 @@ def headline(context: Wording, name: Name, metric: Metric, gap: Difference, *, i
     return f"{name} is {size} ({context.ends(metric, gap, side)}){'' if is_real else ', which is within chance'}."
 
 
-def about_others(context: Wording, calls: Mapping[str, int]) -> str:
+def about_others(context: BaseContext, calls: Mapping[str, int]) -> str:
     """`calls` has, for each other candidate, 1 if it is really better than the baseline, −1 if worse, and else 0."""
     words = {1: "Really better than", -1: "Really worse than", 0: "Within chance of"}
     names = {call: [str(context.names[name]) for name, own in calls.items() if own == call] for call in words}
@@ -57,7 +41,7 @@ def verdict(context: Context, name: Name, *, has_others: bool) -> Verdict | None
     result, metric, baseline = context.result, context.result.rank_by, context.baseline
     assert baseline
     tests = [
-        seen_by(test, test.b if test.a == baseline.whole else test.a)
+        test.seen_by(test.b if test.a == baseline.whole else test.a)
         for test in result.comparisons
         if baseline.whole in (test.a, test.b)
     ]
@@ -91,13 +75,16 @@ def sentences(context: Context, name: Name | None = None) -> list[Sentence]:
     name, baseline = name or context.candidate, context.baseline
     if name is None or baseline is None or verdict(context, name, has_others=False) is None:
         return []
-    duels = [duel_seen_by(d, name.whole) for d in context.result.duels if {d.a, d.b} == {name.whole, baseline.whole}]
+    duels = [d.seen_by(name.whole) for d in context.result.duels if {d.a, d.b} == {name.whole, baseline.whole}]
     losses = _largest_losses(context.result.changes.get(name.whole, ()))
     return [*(_broken(context, duel) for duel in duels), *(loss_sentence(context, name, own, "It") for own in losses)]
 
 
 def _largest_losses(changes: Sequence[Change]) -> list[Change]:
-    """Classes are many and small, so they would often crowd out a real loss on a slice."""
+    """The gravest few losses, including a real one on a slice if there is one.
+
+    Classes are many and small, so they would often crowd out a real loss on a slice.
+    """
     losses = list(filter(is_loss, changes))
     on_slice = next((at for at, own in enumerate(losses) if own.is_real and isinstance(own.part, Slice)), 0)
     return losses[:LOSSES] if on_slice < LOSSES else [*losses[: LOSSES - 1], losses[on_slice]]

@@ -52,11 +52,11 @@ class Presentation:
 
 
 @dataclass(frozen=True)
-class Wording:
+class BaseContext:
     """How models are named and numbers are printed, in the report of a test set or of a suite."""
 
     result: Evaluation | Suite
-    asked: Presentation
+    presentation: Presentation
 
     @property
     def items(self) -> int:
@@ -89,7 +89,7 @@ class Wording:
 
     def in_order(self, models: Iterable[M]) -> list[M]:
         """As a table lists them."""
-        order = self.result.given_order if self.asked.keeps_given_order else list(self.names)
+        order = self.result.given_order if self.presentation.keeps_given_order else list(self.names)
         return sorted(models, key=lambda model: order.index(model.name))
 
     def abbreviated(self, text: str) -> str:
@@ -146,7 +146,7 @@ class Wording:
 
 
 @dataclass(frozen=True)
-class SuiteContext(Wording):
+class SuiteContext(BaseContext):
     result: Suite
 
     @property
@@ -163,7 +163,7 @@ class SuiteContext(Wording):
 
 
 @dataclass(frozen=True)
-class Context(Wording):
+class Context(BaseContext):
     result: Evaluation
     suite: SuiteContext | None = None
 
@@ -202,7 +202,7 @@ class Context(Wording):
     def has_every_pair(self) -> bool:
         """Whether the page has room for a view of each pair of models."""
         models = len(self.names)
-        return models <= ALL_PAIRS_MODELS and math.comb(models, 2) * self.result.settings.datasets <= SUITE_PAIRS
+        return models <= ALL_PAIRS_MODELS and math.comb(models, 2) * self.result.settings.suite_size <= SUITE_PAIRS
 
     @property
     def has_option_letters(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportgen.content.blocks import Check, Notice
-from reportgen.content.context import Wording
+from reportgen.content.context import BaseContext
 from reportgen.content.sections import checks
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.protocol.gate import TOLERANCE, Rule, Ruling, worst_of
@@ -15,7 +15,7 @@ MOST_RULINGS = 8
 BOUNDS = {">=": "at least", ">": "over", "<=": "at most", "<": "under"}
 
 
-def gate_notices(context: Wording) -> list[Notice]:
+def gate_notices(context: BaseContext) -> list[Notice]:
     """A notice for each failure, or else one that gives each rule's closest call."""
     rulings = context.result.gate
     failed = [ruling for ruling in rulings if not ruling.passed]
@@ -31,7 +31,7 @@ def gate_notices(context: Wording) -> list[Notice]:
     return [Notice("success", "Gate passed", " ".join(texts + more))]
 
 
-def gate_rulings(context: Wording) -> list[Check]:
+def gate_rulings(context: BaseContext) -> list[Check]:
     """Each has a subject and a rule that no other has."""
 
     def check(ruling: Ruling) -> Check:
@@ -42,12 +42,12 @@ def gate_rulings(context: Wording) -> list[Check]:
     return list(map(check, context.result.gate))
 
 
-def _closest(rulings: Sequence[Ruling], context: Wording) -> str:
+def _closest(rulings: Sequence[Ruling], context: BaseContext) -> str:
     closest = replace(worst_of(rulings), parts=sum(ruling.parts for ruling in rulings))
     return f"{closest.text}: {_explained(closest, context)}"
 
 
-def _explained(ruling: Ruling, context: Wording) -> str:
+def _explained(ruling: Ruling, context: BaseContext) -> str:
     rule, measured = ruling.rule, ruling.measured
     model = context.names.get(ruling.model or "", ruling.model)
     dataset = f" on {shortened(ruling.dataset, 40)}" if ruling.dataset else ""
@@ -73,7 +73,7 @@ def _explained(ruling: Ruling, context: Wording) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _figure(rule: Rule, value: float, context: Wording) -> str:
+def _figure(rule: Rule, value: float, context: BaseContext) -> str:
     """As the tables print it, with more digits if it takes them to show which side of the bound it is on."""
     scaled, bound = rule.metric.scale * value, rule.metric.scale * rule.bound
     usual = len(context.number(rule.metric, value).partition(".")[2])
@@ -88,17 +88,17 @@ def _bound(rule: Rule) -> str:
     )
 
 
-def _against_bound(rule: Rule, value: float, context: Wording) -> str:
+def _against_bound(rule: Rule, value: float, context: BaseContext) -> str:
     unit, total = rule.metric.unit, " per item, not in total" * (rule.metric.key == "cost")
     return f"{_figure(rule, value, context)}{unit}, and must be {BOUNDS[rule.comparison]} {_bound(rule)}{unit}{total}"
 
 
-def _gap(rule: Rule, value: float, context: Wording) -> str:
+def _gap(rule: Rule, value: float, context: BaseContext) -> str:
     size = _figure(rule, value, context).removeprefix("−")
     return f"{size}{' points' * rule.metric.is_share} {'above' if value > 0 else 'below'}"
 
 
-def _against_baseline(rule: Rule, value: float, context: Wording) -> str:
+def _against_baseline(rule: Rule, value: float, context: BaseContext) -> str:
     baseline = context.baseline or "the baseline"
     gap = "the same as" if abs(value) <= TOLERANCE else _gap(rule, value, context)
     wants_more, may_equal = rule.comparison[0] == ">", rule.comparison.endswith("=")
@@ -116,7 +116,7 @@ def _against_baseline(rule: Rule, value: float, context: Wording) -> str:
     return f"{gap} {baseline}'s, and {needs}{slip}"
 
 
-def _reason(ruling: Ruling, rule: Rule, context: Wording) -> str:
+def _reason(ruling: Ruling, rule: Rule, context: BaseContext) -> str:
     """What the interval says, and what the gate's mode makes of that."""
     measured, meets = ruling.measured, rule.holds(ruling.measured.value)
     if ruling.evidence != "inconclusive":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reportgen.content.blocks import Cell, Column, Row, Table
-from reportgen.content.context import Wording
+from reportgen.content.context import BaseContext
 from reportgen.content.tables import estimate_cell, model_column
 from reportgen.core.metrics import Metric
 from reportgen.core.statistics.estimates import Estimate
@@ -12,7 +12,7 @@ from reportgen.core.statistics.estimates import Estimate
 LINE = 88  # About as many letters as fit across a paper's page.
 
 
-def grid_cell(context: Wording, metric: Metric, estimate: Estimate, items: int | None = None) -> Cell:
+def grid_cell(context: BaseContext, metric: Metric, estimate: Estimate, items: int | None = None) -> Cell:
     """The value, and over several runs their standard deviation. The interval is only a hint."""
     cell = estimate_cell(context, metric, estimate, items)
     hint = f"{context.confidence} interval {cell.interval}" if cell.interval else cell.hint

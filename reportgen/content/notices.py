@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from reportgen.content.blocks import Block, Fold, Name, Notice, View, Views
-from reportgen.content.context import Wording
+from reportgen.content.context import BaseContext
 from reportgen.core.findings import Finding
 from reportgen.wording import counted, listed, shortened
 
 MOST_FINDINGS = 5  # Of one code.
 
 
-def finding_notices(context: Wording) -> list[Notice]:
+def finding_notices(context: BaseContext) -> list[Notice]:
     notices = [_notice(context, findings) for findings in _by_code(context)]
     if context.result.is_matched_by_position:
         text = "Not all items have ids, so the order of rows is trusted."
@@ -20,7 +20,7 @@ def finding_notices(context: Wording) -> list[Notice]:
     return notices
 
 
-def finding_blocks(context: Wording) -> list[Block]:
+def finding_blocks(context: BaseContext) -> list[Block]:
     """The warnings, and then the notes in a fold."""
     notices = finding_notices(context)
     blocks = [_following(context, notice, found) for notice, found in zip_longest(notices, _by_code(context))]
@@ -30,14 +30,14 @@ def finding_blocks(context: Wording) -> list[Block]:
     return [*warnings, Fold(f"{counted(len(notes), 'note')}: {titles}", list(notes.values()))] if notes else warnings
 
 
-def _by_code(context: Wording) -> list[list[Finding]]:
+def _by_code(context: BaseContext) -> list[list[Finding]]:
     groups: dict[str, list[Finding]] = {}
     for finding in context.result.findings:
         groups.setdefault(finding.code, []).append(finding)
     return list(groups.values())
 
 
-def _following(context: Wording, notice: Notice, findings: Sequence[Finding]) -> Block:
+def _following(context: BaseContext, notice: Notice, findings: Sequence[Finding]) -> Block:
     """Once some models are hidden, a notice about several speaks of the best of them that is shown."""
     if len(notice.models) < 2:
         return notice
@@ -49,7 +49,7 @@ def _following(context: Wording, notice: Notice, findings: Sequence[Finding]) ->
     return Views("leaders", views)
 
 
-def _notice(context: Wording, findings: Sequence[Finding]) -> Notice:
+def _notice(context: BaseContext, findings: Sequence[Finding]) -> Notice:
     """Of findings with one code. Where many models raise it, the first speaks for the rest."""
     if datasets := list(dict.fromkeys(finding.dataset for finding in findings if finding.dataset)):
         return _across_datasets(context, findings, datasets)
@@ -66,14 +66,14 @@ def _notice(context: Wording, findings: Sequence[Finding]) -> Notice:
     return Notice(first.severity, first.title, context.abbreviated(text), cure, _owners(context, findings))
 
 
-def _owners(context: Wording, findings: Sequence[Finding]) -> list[Name]:
+def _owners(context: BaseContext, findings: Sequence[Finding]) -> list[Name]:
     """The models that raise some findings, unless one is of no model."""
     owners = dict.fromkeys(finding.model for finding in findings)
     models = [context.names[owner] for owner in owners if owner and owner in context.names]
     return models if len(models) == len(owners) else []
 
 
-def _across_datasets(context: Wording, findings: Sequence[Finding], datasets: Sequence[str]) -> Notice:
+def _across_datasets(context: BaseContext, findings: Sequence[Finding], datasets: Sequence[str]) -> Notice:
     """The first data set speaks for the rest."""
     first, *rest = (shortened(name, 40) for name in datasets)
     told = _notice(context, [replace(finding, dataset=None) for finding in findings if finding.dataset == datasets[0]])

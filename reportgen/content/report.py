@@ -7,9 +7,9 @@ from functools import partial
 from reportgen.content import changes, decisions
 from reportgen.content.advice import advice
 from reportgen.content.blocks import Report, Section
+from reportgen.content.browser import browser_data
 from reportgen.content.context import Context
 from reportgen.content.gate import gate_notices, gate_rulings
-from reportgen.content.items import browser_data
 from reportgen.content.notices import finding_blocks, finding_notices
 from reportgen.content.sections import (
     all_metrics,
@@ -75,13 +75,16 @@ def choose_sections(headings: Sequence[str]) -> list[str]:
 
 def compose(context: Context) -> Report:
     """With the sections that were asked for, or else all. The gate, the verdict and the findings are always there."""
-    result, chosen = context.result, [key for key in context.asked.sections if key in SECTIONS]
+    result, chosen = (
+        context.result,
+        [key for key in context.presentation.sections if key in SECTIONS or not context.suite],
+    )
     gate, findings = gate_notices(context), finding_notices(context)
-    sections = {key: SECTIONS[key](context) for key in chosen or SECTIONS}
+    sections = {key: SECTIONS[key](context) if key in SECTIONS else None for key in chosen or SECTIONS}
     empty = [key for key in chosen if sections[key] is None]
     kept = [section for section in sections.values() if section]
     return Report(
-        title=shortened(context.asked.title or "Classifier scorecard", 200),
+        title=shortened(context.presentation.title or "Classifier scorecard", 200),
         summary=summary(context),
         test_set=f"Test set: {shortened(result.test_set.name, 100)} · fingerprint {result.test_set.fingerprint}",
         models=list(map(context.name, context.models)),
@@ -120,7 +123,10 @@ def summary(context: Context) -> str:
 
 
 def _positives(context: Context, k: int) -> str:
-    """With weights, no other count in the report says how many there are."""
+    """Name the positive class, with its number of rows if items are weighted.
+
+    With weights, no other count in the report says how many there are.
+    """
     rows = f" ({counted(int(context.test_set.class_items[k]), 'row')})" * context.test_set.is_weighted
     return f"positive class {context.classes[k]}{rows}"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 
 from reportgen.content.blocks import Cell, Column, Name, Row, Table
-from reportgen.content.context import Context, Wording
+from reportgen.content.context import BaseContext, Context
 from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
@@ -41,7 +41,7 @@ def model_column(name: Name) -> Column:
     return Column(name.label, hint=name.whole * (name.label != name.whole), model=name)
 
 
-def estimate_cell(context: Wording, metric: Metric, estimate: Estimate, items: int | None = None) -> Cell:
+def estimate_cell(context: BaseContext, metric: Metric, estimate: Estimate, items: int | None = None) -> Cell:
     if estimate.value is None:
         return Cell("–", hint=f"Undefined: {estimate.reason}.")
     text, scale = context.number(metric, estimate.value, items), metric.scale
@@ -52,7 +52,7 @@ def estimate_cell(context: Wording, metric: Metric, estimate: Estimate, items: i
     return Cell(text, scale * estimate.value, interval, (scale * estimate.low, scale * estimate.high))
 
 
-def gap_cell(context: Wording, metric: Metric, gap: Difference | None, items: int | None = None) -> Cell:
+def gap_cell(context: BaseContext, metric: Metric, gap: Difference | None, items: int | None = None) -> Cell:
     if gap is None:
         return NO_VALUE
     interval = f"{context.gap(metric, gap.low, items)} to {context.gap(metric, gap.high, items)}"
@@ -60,12 +60,12 @@ def gap_cell(context: Wording, metric: Metric, gap: Difference | None, items: in
     return Cell(context.gap(metric, gap.value, items), value, interval, (low, high))
 
 
-def change_column(context: Wording) -> Column:
+def change_column(context: BaseContext) -> Column:
     hint = f"Each model minus {context.baseline}, with its {context.confidence} interval."
     return Column("Change", hint=hint, keeps_intervals=True)
 
 
-def candidate_column(context: Wording) -> Column:
+def candidate_column(context: BaseContext) -> Column:
     """For a table in which the models are columns."""
     assert context.candidate
     title = "Change" if len(context.names) == 2 else f"Change of {context.candidate.label}"
@@ -73,9 +73,9 @@ def candidate_column(context: Wording) -> Column:
     return Column(title, hint=hint, keeps_intervals=True)
 
 
-def fact_columns(context: Wording, models: Sequence[str]) -> list[tuple[Column, list[Cell]]]:
+def fact_columns(context: BaseContext, models: Sequence[str]) -> list[tuple[Column, list[Cell]]]:
     """What the user said of the models."""
-    facts = context.asked.facts
+    facts = context.presentation.facts
     return [
         (Column(shortened(fact, 60)), [_fact(facts.get(model, {}).get(fact)) for model in models])
         for fact in dict.fromkeys(name for own in facts.values() for name in own)

@@ -32,7 +32,9 @@ def verdicts(context: Context) -> Views:
                 )
             said = Verdict(headline, _lead(context, comparison, len(family)))
             views.append(View(_of_pair(context, a, b, said), models=[context.name(a), context.name(b)]))
-    views += [View([_introduced(context, m, _reaches(context, m))], models=[context.name(m)]) for m in result.models]
+    views += [
+        View([_with_decisions(context, m, _score_verdict(context, m))], models=[context.name(m)]) for m in result.models
+    ]
     return Views("leaders", views)
 
 
@@ -40,17 +42,17 @@ def _of_pair(context: Context, a: Standing, b: Standing, said: Verdict) -> list[
     """If one of the two is the baseline, it is about the other's change."""
     others = [model for model in (a, b) if context.name(model) != context.baseline]
     if len(others) == 1 and (change := changes.verdict(context, context.name(others[0]), has_others=False)):
-        return [_introduced(context, others[0], change), *changes.sentences(context, context.name(others[0]))]
-    return [_introduced(context, a, said)]
+        return [_with_decisions(context, others[0], change), *changes.sentences(context, context.name(others[0]))]
+    return [_with_decisions(context, a, said)]
 
 
 def verdict(context: Context) -> Verdict:
     if context.candidate and (said := changes.verdict(context, context.candidate, has_others=True)):
-        return _introduced(context, context.models[0], said)
-    return _introduced(context, context.leader, _on_ranking(context))
+        return _with_decisions(context, context.models[0], said)
+    return _with_decisions(context, context.leader, _on_ranking(context))
 
 
-def _introduced(context: Context, model: Standing, said: Verdict) -> Verdict:
+def _with_decisions(context: Context, model: Standing, said: Verdict) -> Verdict:
     """With what the model's decisions come to, and how good its probabilities of two classes are."""
     sentences = [said.detail, decisions.sentence(context, model)]
     if model.risks and (auc := model.metrics["roc_auc"].value) is not None:
@@ -126,7 +128,7 @@ def _to_settle(context: Context, comparison: Comparison, family: Sequence[Compar
     return f"; a gap this size would take about {roughly(needed)} test items to settle" if needed else ""
 
 
-def _reaches(context: Context, model: Standing) -> Verdict:
+def _score_verdict(context: Context, model: Standing) -> Verdict:
     metric, name = context.result.rank_by, context.name(model)
     estimate = model.metrics[metric.key]
     if estimate.value is None:
@@ -136,7 +138,7 @@ def _reaches(context: Context, model: Standing) -> Verdict:
 
 def _alone(context: Context) -> Verdict:
     """A model with no rival is set against the majority baseline."""
-    result, said = context.result, _reaches(context, context.leader)
+    result, said = context.result, _score_verdict(context, context.leader)
     metric, majority = result.rank_by, result.majority
     if majority is None or (floor := majority.metrics[metric.key]) is None:
         return said

@@ -13,7 +13,6 @@ from reportgen.core.protocol.checks import saturation, score_findings
 from reportgen.core.protocol.gate import check_baseline, judge, judge_findings
 from reportgen.core.protocol.looks import Ledger
 from reportgen.core.protocol.slices import slice_findings, slice_models
-from reportgen.core.scores import Workers
 from reportgen.core.scoring import score_study
 from reportgen.core.settings import Settings
 from reportgen.core.study import Study
@@ -23,11 +22,12 @@ from reportgen.core.summaries.leaderboard import choose_metrics, comparable, com
 from reportgen.core.summaries.majority import majority_of, score_majority
 from reportgen.core.summaries.standing import standing_of
 from reportgen.core.summaries.test_set import describe_test_set
+from reportgen.core.workers import Workers
 
 
 def evaluate_study(study: Study, settings: Settings, workers: Workers, ledger: Ledger | None) -> Evaluation:
     """Score every run, rank and compare the models, and then break their scores down and check the protocol."""
-    if not settings.datasets:
+    if not settings.suite_size:
         check_baseline(settings.gate, settings.baseline, study.models)
     split, test_set, confidence = study.splits[0], describe_test_set(study), settings.confidence
     scored = score_study(study, settings, workers)

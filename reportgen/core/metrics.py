@@ -52,6 +52,7 @@ class Metric:
     target: float | None = None  # Where it is best, if not at an end. Its distance from there is better lower.
     has_best: bool = field(default=True, compare=False)  # Otherwise models are not compared on it.
     is_item_mean: bool = False  # Every item counts alike, so a rare class cannot sway it.
+    guesses: int = 1  # The k of a top-k accuracy.
     keeps_capital: bool = field(default=False, compare=False)  # Inside a sentence.
 
     def __hash__(self) -> int:
@@ -184,6 +185,7 @@ def top_k(k: int) -> Metric:
         partial(measuring.top_k, k),
         ("multiclass",),
         is_item_mean=True,
+        guesses=k,
     )
 
 
@@ -221,8 +223,8 @@ def metrics_for(setup: Setup, guesses: int, asked: Sequence[Metric] = ()) -> lis
 
     Two classes get AURC only if it is asked for: it takes one more sort, and their other curves say more.
     """
-    ks = {*setup.top_k, *(int(metric.key.split("_")[1]) for metric in asked if metric.key.startswith("top_"))}
-    named = METRICS | {metric.key: metric for metric in asked if metric.title in TITLES.values()}
+    ks = {*setup.top_k, *(metric.guesses for metric in asked)}
+    named = METRICS | {own.key: own for own in asked if own.key in METRICS and own.title != METRICS[own.key].title}
     first, *rest = (m for m in named.values() if m.key != "aurc" or setup.task != "binary" or m in asked)
     tops = [top_k(k) for k in sorted(ks) if 1 < k < setup.classes and k <= guesses]
     return [metric for metric in (first, *tops, *rest) if metric.applies_to(setup)]

@@ -1,16 +1,16 @@
 """Score matrices, which are read a block of rows at a time and never held whole."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Literal, Protocol, TypeVar
 
 import numpy as np
 from scipy.special import expit, logit
 
 from reportgen.core.arrays import Array
+from reportgen.core.workers import Workers
 
-S = TypeVar("S")
 T = TypeVar("T")
 Kind = Literal["probabilities", "logits", "raw"]
 BLOCK_CELLS = 1 << 20
@@ -42,22 +42,6 @@ class InMemory:
 
     def read(self) -> Array:
         return self.values
-
-
-class Workers:
-    """Who does the work. These do it one step after another, in silence."""
-
-    def map(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]], on_disk: bool = False) -> Iterator[T]:
-        """Each call's result, in order. Calls that read `on_disk` data may go to other machines."""
-        return (function(*call) for call in calls)
-
-    def each(self, label: str, function: Callable[[S], T], subjects: Sequence[S], items: int) -> list[T]:
-        """The function's result for each of some runs or models, which have this many items."""
-        return [function(subject) for subject in self.track(label, subjects, len(subjects))]
-
-    def track(self, label: str, steps: Iterable[T], total: int) -> Iterable[T]:
-        """Pass the steps through, showing progress."""
-        return steps
 
 
 @dataclass(frozen=True)

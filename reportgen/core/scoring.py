@@ -5,9 +5,9 @@ import numpy as np
 from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Outcome, Setup, outcome_of
 from reportgen.core.outcomes.thresholds import Threshold, ThresholdRule
-from reportgen.core.scores import Workers
 from reportgen.core.settings import Settings
 from reportgen.core.study import VALIDATION, Study
+from reportgen.core.workers import Workers
 from reportgen.errors import InputError
 
 CURVE_POINTS = 150_000  # Thresholds over all the curves of a report.

@@ -20,12 +20,12 @@ class Settings:
     gate: Gate = Gate()
     lists_every_item: bool = False
     exports_numbers: bool = True  # Otherwise slices get only the metrics that a report shows.
-    datasets: int = 0  # How many the suite has, if this is for one of them.
+    suite_size: int = 0  # How many data sets the suite has, if this is for one of them.
 
     @property
     def room(self) -> float:
         """The share of a report's budgets for curves and items that falls to this data set."""
-        return min(1, 2 / max(1, self.datasets))
+        return min(1, 2 / max(1, self.suite_size))
 
     @property
     def top_k(self) -> tuple[int, ...]:

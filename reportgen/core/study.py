@@ -12,8 +12,9 @@ from reportgen.core.costs import Costs
 from reportgen.core.findings import Finding
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.history import History
-from reportgen.core.scores import Scores, Workers
+from reportgen.core.scores import Scores
 from reportgen.core.weighting import Weighting
+from reportgen.core.workers import Workers
 
 Task = Literal["binary", "multiclass", "multilabel", "exact-match"]
 JOINER = "\x1f"  # Between the members of a set of labels or of acceptable answers.

@@ -9,7 +9,9 @@ from reportgen.core.findings import Finding, gravest_first
 from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.protocol.gate import Ruling, check_baseline, judge_findings
 from reportgen.core.settings import Settings
+from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
+from reportgen.core.statistics.textbook import holm
 from reportgen.core.summaries.overview import Overview, Placing, overview_of
 from reportgen.errors import InputError
 from reportgen.wording import listed
@@ -27,6 +29,13 @@ class Suite:
     @property
     def models(self) -> Sequence[Placing]:
         return self.overviews[0].models
+
+    def changes_of(self, model: str) -> dict[str, tuple[Difference, bool]]:
+        """By data set: a model minus the baseline, and whether that is real after Holm's correction over them."""
+        own = {name: result.standings[model].change.get(result.rank_by.key) for name, result in self.datasets.items()}
+        gaps = {name: gap for name, gap in own.items() if gap}
+        adjusted = holm([gap.p_value for gap in gaps.values()])
+        return {name: (gaps[name], p < 1 - self.settings.confidence) for name, p in zip(gaps, adjusted, strict=True)}
 
     @property
     def passed(self) -> bool:

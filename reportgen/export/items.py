@@ -9,10 +9,7 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.core.items.listing import EveryItem
-from reportgen.core.outcomes.thresholds import NUMBER
-from reportgen.export.tidy import inert
-
-CONTROL_CODES = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
+from reportgen.export.spreadsheet import inert, inert_texts
 
 
 def items_file(datasets: Mapping[str | None, EveryItem], extension: str) -> bytes:
@@ -21,8 +18,8 @@ def items_file(datasets: Mapping[str | None, EveryItem], extension: str) -> byte
     if extension == ".parquet":
         frame.write_parquet(file)
     else:
-        safe = frame.with_columns(_inert(pl.col(pl.String)))
-        safe.columns = list(_apart(map(inert, frame.columns)))
+        safe = frame.with_columns(inert_texts(pl.col(pl.String)))
+        safe.columns = list(_unique_names(map(inert, frame.columns)))
         safe.write_csv(file)
     return file.getvalue()
 
@@ -53,11 +50,11 @@ def _frame(dataset: str | None, items: EveryItem) -> pl.DataFrame:
         (f"{name} (slice)" if name in items.shown else name, column(named(own.codes, own.names), pl.String))
         for name, own in table.slices.items()
     ]
-    headings = list(_apart([*first, *last, *(name for name, _ in theirs)]))[len(first) + len(last) :]
+    headings = list(_unique_names([*first, *last, *(name for name, _ in theirs)]))[len(first) + len(last) :]
     return pl.DataFrame(first | {name: own for name, (_, own) in zip(headings, theirs, strict=True)} | last)
 
 
-def _apart(names: Iterable[str]) -> Iterator[str]:
+def _unique_names(names: Iterable[str]) -> Iterator[str]:
     """A name that an earlier column has gets an underscore."""
     seen = set()
     for name in names:
@@ -65,10 +62,3 @@ def _apart(names: Iterable[str]) -> Iterator[str]:
             name += "_"
         seen.add(name)
         yield name
-
-
-def _inert(text: pl.Expr) -> pl.Expr:
-    """As `inert`, but a text keeps its lines and tabs."""
-    text = text.str.replace_all(CONTROL_CODES, " ")
-    would_run = text.str.contains(r"^\s*[-+=@]") & ~text.str.contains(f"^(?:{NUMBER})$")
-    return pl.when(would_run).then(text.str.replace("^", "'")).otherwise(text)

@@ -2,15 +2,13 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from reportgen.core.evaluation import Evaluation
-from reportgen.core.outcomes.thresholds import NUMBER
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.suite import Suite
-from reportgen.wording import printable
+from reportgen.export.spreadsheet import inert
 
 COLUMNS = ["model", "split", "slice_column", "slice_value", "class", "metric", "value", "low", "high", "items"]
 
@@ -34,12 +32,6 @@ def _suite_rows(suite: Suite) -> Iterator[tuple[Any, ...]]:
     )
     for name, result in suite.datasets.items():
         yield from ((name, *row) for row in _rows(result))
-
-
-def inert(name: str) -> str:
-    """A name without control codes, and quoted if a spreadsheet would run it. A label such as -1 is only a number."""
-    name = printable(name)
-    return f"'{name}" if re.match(r"\s*[-+=@]", name) and not re.fullmatch(NUMBER, name) else name
 
 
 def _rows(result: Evaluation) -> Iterator[tuple[Any, ...]]:

@@ -106,7 +106,10 @@ class Arguments(tuple[Any, ...]):
 
 
 def _parted(argument: str) -> tuple[str, str]:
-    """A path may hold `=`, and so may a name. The first cut that leaves a real path wins."""
+    """Split `NAME=PATH`; the name is empty for a bare path.
+
+    A path may hold `=`, and so may a name. The first cut that leaves a real path wins.
+    """
     if "=" not in argument or matching_paths(argument):
         return "", argument
     cuts = [(argument[:at], argument[at + 1 :]) for at, character in enumerate(argument) if character == "="]

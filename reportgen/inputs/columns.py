@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.core.scores import Scores, Workers
+from reportgen.core.scores import Scores
+from reportgen.core.workers import Workers
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.cells import are_flags, as_lists, holds_lists_of_lists, spread

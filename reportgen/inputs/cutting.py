@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array, members
-from reportgen.core.scores import Workers
+from reportgen.core.workers import Workers
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.datasets import Dataset, with_own_files

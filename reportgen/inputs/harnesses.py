@@ -91,7 +91,10 @@ def _is_graded(records: Sequence[dict[str, object]]) -> bool:
 
 
 def _told_apart(sources: Sequence[Source]) -> list[Source]:
-    """Two logs of one model and task may differ in anything, so they are runs only if the user names them alike."""
+    """Add the file's stem to the names of logs that would otherwise share one.
+
+    Two logs of one model and task may differ in anything, so they are runs only if the user names them alike.
+    """
     paths: dict[tuple[str | None, ...], set[Path]] = {}
     for source in sources:
         if source.where and not source.is_named:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from reportgen.core.findings import Finding
-from reportgen.core.scores import Workers
+from reportgen.core.workers import Workers
 from reportgen.errors import InputError
 from reportgen.inputs.asked import cost_columns, sliced_names
 from reportgen.inputs.labels import canonical, coded

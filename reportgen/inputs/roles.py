@@ -1,6 +1,6 @@
 """The roles that a column can have, and the names that point to each.
 
-A row of `ROLES` is all that `--column ROLE=NAME` needs. A rule in `detect/` finds a role that nobody asked for.
+A row of `ROLES` that `is_only_asked` is all that `--column ROLE=NAME` needs. Any other role has a rule in `detect/`.
 """
 
 import re

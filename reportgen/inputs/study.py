@@ -7,8 +7,8 @@ rows of all files are lined up (`align`). Where that fails, `hints` looks for fl
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from reportgen.core.scores import Workers
 from reportgen.core.study import Study
+from reportgen.core.workers import Workers
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.align import align

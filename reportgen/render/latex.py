@@ -61,7 +61,7 @@ def _caption(table: Table, title: str | None) -> str:
     key = "The best value is in bold." * (sum(bool(row.model) for row in table.rows) > 1)
     key += " †: cannot be separated from the leader." * any(row.is_tied for row in table.rows)
     opening = title and title.strip() + "." * (not title.strip().endswith((".", "?", "!", ":")))
-    return escape(" ".join(filter(None, [opening, table.caption, table.key or key])))
+    return escape(" ".join(filter(None, [opening, table.caption, table.key() or key])))
 
 
 def _floats(table: Table, caption: str, labels: Sequence[str], label: str) -> Iterator[str]:

@@ -10,7 +10,10 @@ ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 
 def escape(text: str) -> str:
-    """GitHub also acts on `@name`, `#1`, `:smile:` and bare addresses, unless an unseen character breaks them."""
+    """Escape Markdown and HTML, and break GitHub's automatic links.
+
+    GitHub also acts on `@name`, `#1`, `:smile:` and bare addresses, unless an unseen character breaks them.
+    """
     text = re.sub(r"([\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|#$)", r"\\\1", printable(text).translate(ENTITIES))
     return re.sub(r"(@|#(?=\d)|:(?=//|[a-z_+-]+:)|\bwww(?=\.))", r"\1&#8288;", text)
 

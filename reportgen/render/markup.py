@@ -53,7 +53,10 @@ def text_html(text: str) -> str:
 
 
 def items_link(html: str, items: ItemSet | None) -> Markup:
-    """The scripts give it an address, since without them there is nothing to open."""
+    """Wrap HTML in a link that opens these items, if there are any.
+
+    The scripts give it an address, since without them there is nothing to open.
+    """
     if items is None:
         return Markup(html)
     conditions = escape(json.dumps(items.conditions, separators=(",", ":")), quote=False).replace("'", "&#39;")

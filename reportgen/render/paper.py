@@ -89,7 +89,10 @@ def _html(report: Report, paper: str, scales: Mapping[int, float]) -> tuple[str,
 
 
 def _is_tall(beside: Beside) -> bool:
-    """Columns cannot break across pages, so they go one after another if a table would make them tall."""
+    """Whether a column's first table is too tall to stand beside another column.
+
+    Columns cannot break across pages, so they go one after another if a table would make them tall.
+    """
     for column, share in zip(beside.columns, beside.shares, strict=True):
         table = next((block for block in walk(column) if isinstance(block, Table)), None)
         if table and sum(piece.height for piece in fit(table, WIDTH * (share - BETWEEN))) > BESIDE_HEIGHT:

@@ -56,7 +56,7 @@ def _packed_plotly() -> tuple[str, str]:
 
 
 def packed(data: bytes) -> str:
-    return base64.b64encode(gzip.compress(data, 4, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(data, 5, mtime=0)).decode()
 
 
 def policy_hash(script: bytes) -> str:

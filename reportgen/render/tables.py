@@ -44,7 +44,10 @@ def _heading(column: Column, strip: Size) -> str:
 
 
 def _link(html: str, dataset: str) -> str:
-    """The scripts give it an address, since without them there is nothing to open."""
+    """Wrap HTML in a link to a data set's scorecard.
+
+    The scripts give it an address, since without them there is nothing to open.
+    """
     return f'<a data-dataset="{escape(printable(dataset))}">{html}</a>'
 
 

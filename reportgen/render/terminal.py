@@ -40,15 +40,16 @@ def show(report: Report, written: Sequence[Path], quiet: bool) -> None:
 
 
 def _table(table: Table) -> list[str]:
-    """Few columns keep their intervals, so that lines stay short. A table that is still too wide comes in pieces."""
-    columns = text_columns(table)
-    padded = [
-        _padded(column, cells, has_marks=bool(table.key) and column.kind == "number") for column, cells in columns
-    ]
+    """A table as aligned lines.
+
+    Few columns keep their intervals, so that lines stay short. A table that is still too wide comes in pieces.
+    """
+    columns, key = text_columns(table), table.key(best="has a *")
+    padded = [_padded(column, cells, has_marks=bool(key) and column.kind == "number") for column, cells in columns]
     groups = column_groups([column for column, _ in columns], [cell_len(own[0]) + 2 for own in padded], WIDEST)
     pieces = (zip(*(padded[at] for at in group), strict=True) for group in groups)
     lines = [line for piece in pieces for line in (*("  ".join(row).rstrip() for row in piece), "")]
-    return [*lines[:-1], *[f"{table.caption} {table.key.replace('is in bold', 'has a *')}"] * bool(table.key)]
+    return [*lines[:-1], *([f"{table.caption} {key}"] if key else [])]
 
 
 def _padded(column: Column, cells: Sequence[Cell], *, has_marks: bool) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from reportgen import InputError
-from reportgen.core.scores import Workers
+from reportgen.core.workers import Workers
 from reportgen.inputs.arguments import Arguments, result_sources, truth_sources
 from reportgen.inputs.datasets import Dataset
 from reportgen.inputs.study import read_study

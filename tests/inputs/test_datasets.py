@@ -213,6 +213,9 @@ def test_a_damaged_log_is_an_error():
     save("a.eval", text="no archive")
     with pytest.raises(InputError, match="damaged"):
         scored("a.eval")
+    log("b.eval", [["C", "I"]], "n/a")
+    with pytest.raises(InputError, match="another type"):
+        scored("b.eval")
 
 
 def test_accuracy_among_the_answered_items_stands_beside_the_missing_ones():

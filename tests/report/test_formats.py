@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from reportgen.abbreviation import abbreviations
+from reportgen.export.spreadsheet import inert
 from reportgen.render.latex import escape
 from reportgen.rounding import count, exact, percent
 
@@ -19,7 +20,7 @@ SHARED = json.loads((Path(__file__).parents[1] / "scripts/shared.json").read_tex
 
 
 @pytest.mark.parametrize(
-    ("key", "function"), [("count", count), ("percent", percent), ("exact", exact), ("latex", escape)]
+    ("key", "function"), [("count", count), ("percent", percent), ("exact", exact), ("latex", escape), ("inert", inert)]
 )
 def test_python_meets_the_cases_that_the_scripts_do(key, function):
     assert [[given, function(given)] for given, _ in SHARED[key]] == SHARED[key]

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import test from "node:test";
+import { csvField } from "../../templates/js/tables/formats.js";
 import { pointsOf, solve, termsOf } from "../../templates/js/thresholds/goals.js";
 import { briefPercent, count, exact, percent } from "../../templates/js/wording.js";
 
@@ -11,6 +12,10 @@ test("shares and thresholds are printed as Python prints them", () => {
   for (const [value, text] of shared.count) assert.equal(count(value), text);
   for (const [share, text] of shared.percent) assert.equal(percent(share), text);
   for (const [value, text] of shared.exact) assert.equal(exact(value), text);
+});
+
+test("text is kept from running in a spreadsheet as Python keeps it", () => {
+  for (const [given, text] of shared.inert) assert.equal(csvField(given).replaceAll('"', ""), text);
 });
 
 test("a tile's percentage has one decimal, and is 0 or 100 only when true", () => {

@@ -19,7 +19,6 @@ from reportgen.content.blocks import (
     View,
     Views,
 )
-from reportgen.content.changes import duel_seen_by, seen_by
 from reportgen.content.context import Context
 from reportgen.content.items import item_set, items_link
 from reportgen.content.tables import gap_cell, metric_column, model_cell, name_cell
@@ -49,10 +48,10 @@ def section(context: Context) -> Section | None:
     places = {model.name: at for at, model in enumerate(context.models)}
     for pair in sorted(pairs, key=lambda pair: sorted(places[name] for name in pair)):
         first, second = pair[::-1] if pair[0] == result.settings.baseline else pair
-        tests, duel = [seen_by(test, first) for test in by_pair[pair]], duels.get(pair)
+        tests, duel = [test.seen_by(first) for test in by_pair[pair]], duels.get(pair)
         a, b = context.names[first], context.names[second]
         views.append(
-            View(_pair(context, (first, second), tests, duel and duel_seen_by(duel, first)), f"{a} against {b}", [a, b])
+            View(_pair(context, (first, second), tests, duel and duel.seen_by(first)), f"{a} against {b}", [a, b])
         )
     blocks: list[Block] = [Views("pair", views, "Compare", TOO_MANY if is_crowd else NO_TEST)]
     if len(on_rank := result.comparisons_on(result.rank_by)) > 3:

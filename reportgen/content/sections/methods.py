@@ -5,7 +5,7 @@ from itertools import product
 
 from reportgen.content import decisions
 from reportgen.content.blocks import Block, Cell, Column, PageOnly, Row, Section, Table, Text
-from reportgen.content.context import Context, Wording
+from reportgen.content.context import BaseContext, Context
 from reportgen.core.metrics import METRICS, Metric
 from reportgen.core.statistics import methods
 from reportgen.core.statistics.methods import Method
@@ -19,9 +19,13 @@ def section(context: Context) -> Section:
     return Section("Methods", [*blocks, *command(context)], "a paragraph for a paper, and how each file was read")
 
 
-def command(context: Wording) -> list[Block]:
+def command(context: BaseContext) -> list[Block]:
     note = Text("The command, with paths from the folder that the inputs share:", "note")
-    return [PageOnly([note, Text(shortened(context.asked.command, 4000), "code")])] if context.asked.command else []
+    return (
+        [PageOnly([note, Text(shortened(context.presentation.command, 4000), "code")])]
+        if context.presentation.command
+        else []
+    )
 
 
 def _paragraph(context: Context) -> str:

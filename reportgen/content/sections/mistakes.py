@@ -3,8 +3,9 @@
 import numpy as np
 
 from reportgen.content.blocks import Block, Card, Gallery, Link, PageOnly, Section, Sentence
+from reportgen.content.browser import thousandths
 from reportgen.content.context import Context
-from reportgen.content.items import Condition, item_set, thousandths
+from reportgen.content.items import Condition, item_set
 from reportgen.core.items.choice import ASSURED_MODELS
 from reportgen.core.items.listing import Chosen
 from reportgen.core.items.table import Answers

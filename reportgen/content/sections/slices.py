@@ -118,11 +118,11 @@ def _grid(context: Context, parts: Sequence[Slice]) -> Table:
             is_reference=True,
         )
     )
-    names = named([part.value or "(empty)" for part in parts])
+    names = named([part.label for part in parts])
     columns = [Column("Model", "name"), *(Column(name.short) for name in names), Column("All")]
     has_runs = any(model.runs > 1 for model in models)
     caption = f"{metric_column(metric).heading}, by {shortened(column, 40)}{', as mean ± SD over runs' * has_runs}."
-    table = Table(caption, columns, rows, key="The best is in bold." * (len(models) > 1), name=column)
+    table = Table(caption, columns, rows, marks_best=len(models) > 1, name=column)
     return turned_if_wide(table, shortened(column, 40), len(parts))
 
 
@@ -182,7 +182,7 @@ def _by_models(context: Context, parts: Sequence[Slice]) -> list[Block]:
 
     drawn = [part for part in parts if part.value] if is_ordered else parts[:DRAWN]
     scores = {context.name(model): [part.metrics[model.name][metric.key] for part in drawn] for model in models}
-    labels = [name.label for name in named([part.value or "(empty)" for part in drawn])]
+    labels = [name.label for name in named([part.label for part in drawn])]
     chart = estimates_chart(f"slice-{column}", metric, labels, scores, across=column if is_ordered else "")
     which = f"the worst {DRAWN} values of" if len(parts) > DRAWN and not is_ordered else "each value of"
     figure = Figure(f"{metric.title} for {which} {column}, with {context.confidence} intervals.", [chart])
@@ -216,7 +216,7 @@ def _table(
     )
     candidate = context.candidate if columns[0][2] == result.rank_by else None
     by_slice = _changes(context, candidate.whole) if candidate else {}
-    for part, name in zip(parts, named([part.value or "(empty)" for part in parts]), strict=True):
+    for part, name in zip(parts, named([part.label for part in parts]), strict=True):
         cells = [estimate_cell(context, m, part.metrics[model.name][m.key], fewest) for _, model, m in columns]
         if columns[0][2] == result.rank_by:
             beaten_by = () if candidate else part.beaten_by

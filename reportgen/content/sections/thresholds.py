@@ -184,7 +184,10 @@ def _axis_from(title: str, floor: float) -> Axis:
 
 
 def _by_threshold(context: Context, models: Sequence[Standing], k: int, rate: Axis) -> Stack:
-    """Raw scores would squash probabilities, so they are drawn only where there are none."""
+    """Charts of precision and recall against the threshold, for class `k`.
+
+    Raw scores would squash probabilities, so they are drawn only where there are none.
+    """
     models = [model for model in models if model.are_probabilities] or models
     ends = [float(end) for model in models for end in model.curves[k].thresholds[[0, -1]]]
     x = axis_over("Threshold", [0, 1] if models[0].are_probabilities else ends)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reportgen.content.blocks import Beside, Block, Chart, Figure, Name, Section, Series, Text, View, Views
 from reportgen.content.charts import axis_over, log_axis, metric_axis
-from reportgen.content.context import Context, Wording
+from reportgen.content.context import BaseContext, Context
 from reportgen.core.metrics import Metric
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.wording import listed, shortened
@@ -26,11 +26,11 @@ def section(context: Context) -> Section | None:
     return of_scores(context, metric, {model.name: model.metrics[metric.key] for model in context.result.models})
 
 
-def of_scores(context: Wording, metric: Metric, scores: Mapping[str, Estimate]) -> Section | None:
+def of_scores(context: BaseContext, metric: Metric, scores: Mapping[str, Estimate]) -> Section | None:
     """A view for each fact that is a number, and on which some models differ."""
     points: dict[str, list[Point]] = {}
     for model, score in scores.items():
-        for fact, value in context.asked.facts.get(model, {}).items():
+        for fact, value in context.presentation.facts.get(model, {}).items():
             if score.value is not None and not isinstance(value, str | bool):
                 points.setdefault(shortened(fact, 60), []).append(Point(context.names[model], value, score.value))
     varied = {fact: own for fact, own in points.items() if len({point.fact for point in own}) > 1}
@@ -47,7 +47,7 @@ def best_trade_offs(points: list[Point], metric: Metric, sign: int) -> list[Poin
     )
 
 
-def _view(context: Wording, metric: Metric, fact: str, points: list[Point]) -> list[Block]:
+def _view(context: BaseContext, metric: Metric, fact: str, points: list[Point]) -> list[Block]:
     sign = 1 if MORE_IS_BETTER.search(fact) else -1
     best, facts = best_trade_offs(points, metric, sign), [point.fact for point in points]
     steps = [

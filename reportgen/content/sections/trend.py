@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reportgen.content.blocks import Axis, Beside, Cell, Chart, Column, Figure, Row, Section, Series, Table
 from reportgen.content.charts import metric_axis
-from reportgen.content.context import Context, Wording
+from reportgen.content.context import BaseContext, Context
 from reportgen.content.tables import NO_VALUE, metric_column, model_column
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.metrics import Metric
@@ -53,7 +53,7 @@ def section(context: Context) -> Section | None:
     return of_trend(context, values_of(context.result))
 
 
-def of_trend(context: Wording, trend: Trend) -> Section | None:
+def of_trend(context: BaseContext, trend: Trend) -> Section | None:
     if (listing := table(context, trend)) is None:
         return None
     metric, steps = trend.metric, dict(list(trend.steps.items())[-DRAWN:])
@@ -76,7 +76,7 @@ def of_trend(context: Wording, trend: Trend) -> Section | None:
     return Section("Trend", [Beside([[listing], [figure]], [0.42, 0.58])])
 
 
-def table(context: Wording, trend: Trend) -> Table | None:
+def table(context: BaseContext, trend: Trend) -> Table | None:
     """The last few labels, if there are several."""
     if len(trend.steps) < 2:
         return None
@@ -95,7 +95,7 @@ def table(context: Wording, trend: Trend) -> Table | None:
     return Table(caption, [Column("Label", "name"), Column("Date", "text"), *headings], rows)
 
 
-def _models(context: Wording, steps: Iterable[Step]) -> list[str]:
+def _models(context: BaseContext, steps: Iterable[Step]) -> list[str]:
     """This report's come first, and then the latest."""
     seen = dict.fromkeys(model for step in reversed(list(steps)) for model in step.values)
     return sorted(seen, key=lambda model: model not in context.names)[:MOST_MODELS]

@@ -21,9 +21,9 @@ def compose_suite(context: SuiteContext, asked: Mapping[str, Presentation]) -> R
     suite, ranking, gate = context.result, context.result.overviews[0], gate_notices(context)
     parts = {}
     for name, result in suite.datasets.items():
-        title = name if asked[name].title == context.asked.title else asked[name].title
+        title = name if asked[name].title == context.presentation.title else asked[name].title
         parts[name] = Context(result, replace(asked[name], title=title), context)
-    mean = replace(ranking.metric, title=f"Mean {ranking.metric.phrase}", keeps_capital=False)
+    mean = ranking.mean_metric
     means = trend.mean_of(mean, list(map(trend.values_of, suite.datasets.values())))
     sections = {
         "leaderboard": overview.section(context),
@@ -33,11 +33,11 @@ def compose_suite(context: SuiteContext, asked: Mapping[str, Presentation]) -> R
         "methods": methods.section(context),
         "data-sets": sheets.section(parts),
     }
-    chosen = dict.fromkeys(["leaderboard", *(context.asked.sections or sections)])
+    chosen = dict.fromkeys(["leaderboard", *(context.presentation.sections or sections)])
     sizes = [counted(len(suite.models), "model"), counted(len(parts), "data set")]
     sizes.append(counted(sum(result.test_set.items for result in suite.datasets.values()), "item"))
     return Report(
-        title=shortened(context.asked.title or "Classifier scorecard", 200),
+        title=shortened(context.presentation.title or "Classifier scorecard", 200),
         summary=" · ".join([*sizes, f"ranked by {mean.phrase}"]),
         test_set="",
         models=sorted(context.names.values(), key=lambda name: name != context.baseline),

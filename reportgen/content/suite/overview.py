@@ -53,7 +53,10 @@ def section(context: SuiteContext) -> Section:
 
 
 def _view(context: SuiteContext, overview: Overview) -> list[Block]:
-    """A narrow table has the figures beside it, so that all is on the first screen."""
+    """Lay out one metric's table, chart of gains and rank diagram.
+
+    A narrow table has the figures beside it, so that all is on the first screen.
+    """
     main = table(context, overview)
     blocks: list[Block] = [main, PageOnly([Text("A cell opens its data set's scorecard.", "note")])]
     if len(overview.complete) < 2 or len(context.datasets) < 2:
@@ -92,12 +95,10 @@ def table(context: SuiteContext, overview: Overview) -> Table:
         rows.append(Row([Cell("Majority"), *below], is_reference=True))
     columns = [Column("Model", "name"), *(column for column, _, _ in parts)]
     has_ties = any(cell.is_tied for row in rows for cell in row.cells)
-    key = (
-        "The best is in bold." * (len(models) > 1)
-        + f" †: cannot be separated from it at {context.confidence}." * has_ties
-        + " A dash: no results." * any(cell.text == NO_VALUE.text for cell in means)
-    )
-    whole = Table(_caption(context, overview), columns, rows, key=key, shown=20)
+    marks = [f"†: cannot be separated from it at {context.confidence}."] if has_ties else []
+    marks += ["A dash: no results."] if any(cell.value is None for cell in means) else []
+    caption = _caption(context, overview)
+    whole = Table(caption, columns, rows, shown=20, marks_best=len(models) > 1, legend=" ".join(marks))
     return turned_if_wide(whole, "Data set", len(context.datasets))
 
 

@@ -6,7 +6,6 @@ from reportgen.content import changes
 from reportgen.content.blocks import Sentence, Verdict, View, Views
 from reportgen.content.context import SuiteContext
 from reportgen.core.statistics.ranks import datasets_needed
-from reportgen.core.statistics.textbook import holm
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS
 from reportgen.core.summaries.overview import Contest, Placing
 from reportgen.wording import counted, listed
@@ -48,13 +47,13 @@ def _of_change(context: SuiteContext, model: str, *, has_others: bool) -> Verdic
     contests = {m.name: own for m in ranking.complete if (own := ranking.contest(m.name, baseline))}
     if (contest := contests.pop(model, None)) is None or contest.difference is None:
         return None
-    metric = replace(ranking.metric, title=f"Mean {ranking.metric.phrase}", keeps_capital=False)
+    metric = ranking.mean_metric
     means = {m.name: context.amount(metric, m.mean.value or 0) for m in ranking.complete}
     calls = {
         own.a: own.separated * (1 if own.lead * metric.sign > 0 else -1) for own in contests.values() if has_others
     }
     detail = (
-        f"On {these(context)} it has {means[model]}, against {means[baseline]}. "
+        f"On {these_datasets(context)} it has {means[model]}, against {means[baseline]}. "
         f"The range is a {context.confidence} interval. {changes.about_others(context, calls)}"
     )
     headline = changes.headline(context, context.names[model], metric, contest.difference, is_real=contest.separated)
@@ -62,24 +61,18 @@ def _of_change(context: SuiteContext, model: str, *, has_others: bool) -> Verdic
 
 
 def losses(context: SuiteContext) -> list[Sentence]:
-    """The candidate's gravest, by data set. Which are real is judged after Holm's correction over the data sets."""
-    ranking, confidence = context.result.overviews[0], context.result.settings.confidence
+    """The candidate's gravest losses by data set: the real ones by their size, and then the likeliest."""
     if context.candidate is None or _of_change(context, context.candidate.whole, has_others=False) is None:
         return []
-    name, sign = context.candidate.whole, ranking.metric.sign
-    own = {key: r.standings[name].change.get(ranking.metrics[key].key) for key, r in context.result.datasets.items()}
-    gaps = {key: gap for key, gap in own.items() if gap}
-    is_real = {
-        key: p < 1 - confidence for key, p in zip(gaps, holm([gap.p_value for gap in gaps.values()]), strict=True)
-    }
-    lost = [key for key, gap in gaps.items() if sign * gap.value < -1e-12]
-    lost.sort(key=lambda key: (not is_real[key], sign * gaps[key].value if is_real[key] else gaps[key].p_value))
+    ranking = context.result.overviews[0]
+    sign, changed = ranking.metric.sign, context.result.changes_of(context.candidate.whole)
+    lost = [(name, gap, is_real) for name, (gap, is_real) in changed.items() if sign * gap.value < -1e-12]
+    lost.sort(key=lambda loss: (0, sign * loss[1].value) if loss[2] else (1, loss[1].p_value))
     sentences = []
-    for key in lost[: changes.LOSSES]:
-        metric, gap = ranking.metrics[key], gaps[key]
-        size = context.points(metric, gap.value)
-        said = f"{context.candidate} loses {size} on {context.datasets[key]} ({context.ends(metric, gap, -sign)})"
-        sentences.append(Sentence([said, "." if is_real[key] else ", which is within chance."], "finding"))
+    for name, gap, is_real in lost[: changes.LOSSES]:
+        size, ends = context.points(ranking.metrics[name], gap.value), context.ends(ranking.metrics[name], gap, -sign)
+        said = f"{context.candidate} loses {size} on {context.datasets[name]} ({ends})"
+        sentences.append(Sentence([said, "." if is_real else ", which is within chance."], "finding"))
     return sentences
 
 
@@ -88,7 +81,7 @@ def _mean(context: SuiteContext, model: Placing) -> str:
     return f"a mean {metric.phrase} of {context.amount(metric, model.mean.value or 0)}"
 
 
-def these(context: SuiteContext) -> str:
+def these_datasets(context: SuiteContext) -> str:
     return f"these {len(context.datasets):,} data sets" if len(context.datasets) > 1 else "this data set"
 
 
@@ -96,7 +89,7 @@ def _alone(context: SuiteContext, model: Placing) -> Verdict:
     metric, name, mean = context.result.overviews[0].metric, context.names[model.name], model.mean
     if mean.value is None:
         return Verdict(f"{name} has no mean {metric.phrase}.", f"That is because {mean.reason}.")
-    detail = context.interval_sentence(metric, mean, f"On {these(context)}, the")
+    detail = context.interval_sentence(metric, mean, f"On {these_datasets(context)}, the")
     return Verdict(f"{name} reaches {_mean(context, model)}.", detail)
 
 
@@ -111,14 +104,14 @@ def _of_pair(context: SuiteContext, leader: Placing, contest: Contest, tied: lis
     elif tied:
         headline = f"{a} leads with {mean}, but cannot be separated from {others}."
     else:
-        headline = f"{a} leads with {mean}, and on {these(context)} the lead is real."
+        headline = f"{a} leads with {mean}, and on {these_datasets(context)} the lead is real."
     return Verdict(opening + headline, _on_these(context, contest), on_others(context, contest))
 
 
 def _on_these(context: SuiteContext, contest: Contest) -> str:
     metric, gap = context.result.overviews[0].metric, contest.difference
     a, b = context.names[contest.a], context.names[contest.b]
-    size = f"On {these(context)}, the lead of {a} over {b} is {context.points(metric, contest.lead)}"
+    size = f"On {these_datasets(context)}, the lead of {a} over {b} is {context.points(metric, contest.lead)}"
     if gap is None:
         return f"{size}. There is no test of it."
     is_among_many = not contest.separated and gap.p_value < 1 - context.result.settings.confidence

@@ -66,7 +66,7 @@ def search_slices(models: Sequence[Model], features: Features, metrics: Sequence
 
     found, covered = [], {model.name: np.zeros(len(model.items), bool) for model in searched}
     for p, (_, model, subject, conditions) in zip(holm([p for p, *_ in trials]), trials, strict=True):
-        if (p := p * max(1, settings.datasets)) >= 1 - confidence:
+        if (p := p * max(1, settings.suite_size)) >= 1 - confidence:
             continue
         is_in = meets(conditions, codes)
         here, elsewhere = (subject.score(np.flatnonzero(flags)) for flags in (is_in, ~is_in))

@@ -56,7 +56,7 @@ def choose_items(
     table = table_of(split, study.classes, list(runs.items()), index)
     answers = [replace(own, scores=class_scores(runs[own.model], curves[own.model], index)) for own in table.answers]
     rights = {name: run.right for name, run in runs.items() if run.right is not None}
-    budget, places = CONTENT_BYTES // max(1, settings.datasets), {item: at for at, item in enumerate(index.tolist())}
+    budget, places = CONTENT_BYTES // max(1, settings.suite_size), {item: at for at, item in enumerate(index.tolist())}
     return Chosen(
         table=replace(table, answers=answers),
         excerpts=split.content.excerpts(index, budget, held[0].runs[0].setup.workers) if split.content else Excerpts(),

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from reportgen.core.arrays import Array, divide
-from reportgen.core.scores import BLOCK_CELLS, Scores, Workers
+from reportgen.core.scores import BLOCK_CELLS, Scores
 from reportgen.core.weighting import Weighting
+from reportgen.core.workers import Workers
 
 
 @dataclass(frozen=True)

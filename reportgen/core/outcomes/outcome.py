@@ -20,9 +20,10 @@ from reportgen.core.outcomes.selection import Selection, selection
 from reportgen.core.outcomes.sweep import Sweep
 from reportgen.core.outcomes.tally import Tally, tally_classes, tally_flags
 from reportgen.core.outcomes.thresholds import Threshold
-from reportgen.core.scores import InMemory, Scores, Workers
+from reportgen.core.scores import InMemory, Scores
 from reportgen.core.study import Coded, Items, Run, Task, Terms
 from reportgen.core.weighting import Weighting
+from reportgen.core.workers import Workers
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ import numpy as np
 from propcache import cached_property
 
 from reportgen.core.arrays import Array, members, order_of, rough_order, sum_of_squares
-from reportgen.core.scores import BLOCK_CELLS, Scores, Workers
+from reportgen.core.scores import BLOCK_CELLS, Scores
 from reportgen.core.weighting import Weighting
+from reportgen.core.workers import Workers
 
 TILE = 64  # Rows to transpose at once, so that they stay in the processor's cache.
 

@@ -10,8 +10,9 @@ from propcache import cached_property
 from scipy.special import expit
 
 from reportgen.core.arrays import Array, divide
-from reportgen.core.scores import Scores, Workers
+from reportgen.core.scores import Scores
 from reportgen.core.weighting import Weighting
+from reportgen.core.workers import Workers
 
 CERTAIN = 700  # The log-odds that stand for a probability of exactly 1.
 UNPOOLED = 20_000  # More items than this are pooled into narrow bins of the log-odds.

@@ -74,7 +74,10 @@ class Tally:
         return self.weighting.pooled_variance(effects, self.mass, self.squared_mass, classes)
 
     def paired_with(self, other: "Tally") -> tuple[Array, Array, Array]:
-        """Each pair of patterns that an item has here and in the other tally, and how many items have it."""
+        """Each pair of patterns that an item has here and in the other tally, and how many items have it.
+
+        It counts every possible pair, so those should be no more than the items.
+        """
         width, size = len(other.repeats), len(self.repeats) * len(other.repeats)
         counts = count_each(self.pattern.astype(np.min_scalar_type(size)) * width + other.pattern, size)
         pairs = np.flatnonzero(counts)

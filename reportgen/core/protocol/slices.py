@@ -36,6 +36,10 @@ class Slice:
     beaten_by: Sequence[str] = ()  # The models that really beat the leader here.
 
     @property
+    def label(self) -> str:
+        return self.value or "(empty)"
+
+    @property
     def is_tiny(self) -> bool:
         return round(self.effective_size) < SMALLEST_SLICE
 

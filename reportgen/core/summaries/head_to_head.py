@@ -1,7 +1,7 @@
 """Models side by side, item by item."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -22,6 +22,13 @@ class Duel:
     only_b: float
     neither: float
     gains: list[tuple[int, float]]  # Classes, and how many more of their items a gets right: the most at either end.
+
+    def seen_by(self, model: str) -> "Duel":
+        """With that model as its first side."""
+        if self.a == model:
+            return self
+        gains = [(k, -gain) for k, gain in self.gains]
+        return replace(self, a=model, b=self.a, only_a=self.only_b, only_b=self.only_a, gains=gains)
 
 
 def duels(models: Sequence[Model], baseline: str | None) -> list[Duel]:

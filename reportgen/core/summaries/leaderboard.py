@@ -40,6 +40,13 @@ class Comparison:
     separated: bool
     only_right: tuple[float, float] | None  # The mass that only a, and only b, got right.
 
+    def seen_by(self, model: str) -> "Comparison":
+        """With that model as its first side."""
+        if self.a == model:
+            return self
+        only_right = self.only_right and self.only_right[::-1]
+        return replace(self, a=model, b=self.a, difference=-self.difference, only_right=only_right)
+
 
 def is_imbalanced(sizes: Array, setup: Setup) -> bool:
     return METRICS["balanced_accuracy"].applies_to(setup) and len(sizes) > 1 and sizes.max() >= IMBALANCED * sizes.sum()
@@ -75,7 +82,7 @@ def choose_metrics(
         keys = ("cost", *(ORDINAL if setup.terms.is_ordinal else WANTED[setup.task]))
         wanted = [by_key[key] for key in keys if key in by_key]
         wanted = [metric for metric in wanted if any(model.value(metric) is not None for model in models)]
-        tops = [metric for key, metric in by_key.items() if key.startswith("top_")]
+        tops = [metric for metric in available if metric.guesses > 1]
         tops = tops if settings.asked_top_k or not setup.terms.is_ordinal else []
         headline = [*wanted[:1], *tops, *wanted[1 : max(3, 5 - len(tops))]]
     rank_by = by_key[rank_by.key]
@@ -142,7 +149,7 @@ def only_right(a: Model, b: Model, metric: Metric) -> tuple[float, float] | None
     """None unless each side is one paired run without partial credit. For a top-k, right means within k."""
     if len(a.runs) > 1 or len(b.runs) > 1 or not a.is_paired_with(b):
         return None
-    judge = metric if metric.key.startswith("top_") else METRICS["accuracy"]
+    judge = metric if metric.guesses > 1 else METRICS["accuracy"]
     try:
         (first,), (second,) = a.measures(judge), b.measures(judge)
     except Undefined:

@@ -58,6 +58,11 @@ class Overview:
     friedman_p: float | None
 
     @property
+    def mean_metric(self) -> Metric:
+        """The metric under the name of its mean."""
+        return replace(self.metric, title=f"Mean {self.metric.phrase}", keeps_capital=False)
+
+    @property
     def is_mixed(self) -> bool:
         return len(set(self.metrics.values())) > 1
 

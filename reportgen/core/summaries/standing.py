@@ -105,7 +105,7 @@ def standing_of(
         runs=len(model.runs),
         metrics=estimates,
         change=_change(model, baseline, with_intervals, confidence) if baseline and baseline is not model else {},
-        variances={m.key: model.variance(m) for m in with_intervals if settings.datasets and m in headline},
+        variances={m.key: model.variance(m) for m in with_intervals if settings.suite_size and m in headline},
         per_class=per_class | _class_areas(model),
         counts=counts,
         confusion=summed_cells(tallies),

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from reportgen.core.findings import Finding
-from reportgen.core.scores import Workers
 from reportgen.core.study import Reading, Split, Study, Task, Terms
+from reportgen.core.workers import Workers
 from reportgen.inputs import limits
 from reportgen.inputs.align.binding import Binding, Problem
 from reportgen.inputs.align.content import content_of

@@ -8,8 +8,8 @@ import numpy as np
 from reportgen.core.arrays import Array
 from reportgen.core.costs import CostMatrix
 from reportgen.core.findings import Finding
-from reportgen.core.scores import Workers
 from reportgen.core.study import Task
+from reportgen.core.workers import Workers
 from reportgen.inputs.align.sheets import DEFAULT_SPLIT, Sheet
 from reportgen.inputs.asked import AskedPrices
 from reportgen.inputs.classes import Classes

@@ -11,8 +11,8 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.core.findings import Finding
-from reportgen.core.scores import Workers
 from reportgen.core.study import Excerpts, Identity
+from reportgen.core.workers import Workers
 from reportgen.errors import InputError
 from reportgen.inputs.align.sheets import Sheet
 from reportgen.inputs.asked import shown_columns

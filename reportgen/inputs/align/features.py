@@ -71,7 +71,7 @@ def _is_output(name: str, owners: Sequence[Sheet]) -> bool:
 
 
 def _agree(a: pl.Series, b: pl.Series) -> bool:
-    """Files may round one number differently."""
+    """Whether two columns hold the same values, numbers to within 0.1%. Files may round one number differently."""
     if is_numeric(a) and is_numeric(b):
         return bool(np.allclose(numbers(a).to_numpy(), numbers(b).to_numpy(), rtol=1e-3, equal_nan=True))
     return coded(a).same_as(coded(b))

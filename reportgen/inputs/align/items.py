@@ -68,7 +68,7 @@ def identity_of(sheets: Sequence[Sheet], given: Coded, anonymous: bool) -> Ident
 
 
 def _counts_rows(sheet: Sheet) -> bool:
-    """Also if they did so before items were left out."""
+    """Whether a sheet's ids are only row numbers. Also if they did so before items were left out."""
     if sheet.ids is None or sheet.file.ids is None:
         return False
     return counts_rows(sheet.ids) or (sheet.file.split is None and counts_rows(sheet.file.ids))

@@ -102,7 +102,10 @@ def _unpaired(sheet: Sheet, ours: Array, theirs: Array, is_counted: bool) -> _Ma
 
 
 def _own_pairing(sheet: Sheet) -> str:
-    """Counts do not say which item is which, so they pair with nothing, not even with others in the same file."""
+    """A pairing key that no other model's sheet shares.
+
+    Counts do not say which item is which, so they pair with nothing, not even with others in the same file.
+    """
     return f"{sheet.source}\0{sheet.model}" if sheet.file.model else sheet.source
 
 

@@ -65,7 +65,10 @@ def _predicted(binding: Binding, said: Labels) -> Array:
 
 
 def _check_offset(binding: Binding, said: Labels, predicted: Array) -> None:
-    """Labels that count from 1 against indices that count from 0 would pass for a very bad model."""
+    """Raise `Unclear` if the predictions fit far better when shifted by one.
+
+    Labels that count from 1 against indices that count from 0 would pass for a very bad model.
+    """
     if said.sets or not all(map(is_index, said.members())):
         return
     classes, truth = binding.problem.classes, binding.truth

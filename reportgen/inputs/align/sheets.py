@@ -10,8 +10,9 @@ import polars as pl
 
 from reportgen.core.arrays import Array, members
 from reportgen.core.findings import Finding
-from reportgen.core.scores import Scores, Workers
+from reportgen.core.scores import Scores
 from reportgen.core.study import Coded
+from reportgen.core.workers import Workers
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.arguments import split_name

@@ -90,7 +90,7 @@ def _truth_by_split(truths: Sequence[Sheet], splits: Sequence[str]) -> dict[str,
 
 
 def _shortcomings(run: Sheet) -> tuple[bool, ...]:
-    """As the source of a split's truth."""
+    """A sort key that puts the best source of a split's truth first."""
     return run.schema.truth is None, run.schema.has("count"), run.file.ids is None
 
 

@@ -48,7 +48,10 @@ def _at_prevalence(items: Items, prevalence: float, problem: Problem, split: str
 
 
 def with_costs(items: Items, sheets: Sequence[Sheet], problem: Problem) -> Items:
-    """A price needs a value only where its mistake can be made: a miss's on the positives."""
+    """The items with their costs, reading prices from any columns that are named.
+
+    A price needs a value only where its mistake can be made: a miss's on the positives.
+    """
     costs = problem.costs
     if costs is None or isinstance(costs, CostMatrix):
         return replace(items, costs=costs)

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.core.scores import Matrix, Scores, Workers
+from reportgen.core.scores import Matrix, Scores
+from reportgen.core.workers import Workers
 from reportgen.inputs.cells import has_fractions, numbers
 from reportgen.inputs.labels import Labels, coded, folded, renamed
 from reportgen.inputs.table import Table
@@ -80,7 +81,10 @@ class Fit:
 
     @property
     def beats_chance(self) -> bool:
-        """A handful of items cannot reach three standard errors, so there a clear lead has to do."""
+        """Whether the lead over chance is three standard errors, or fewer under 100 items.
+
+        A handful of items cannot reach three standard errors, so there a clear lead has to do.
+        """
         return self.z >= min(3, 0.3 * self.items**0.5)
 
     @property

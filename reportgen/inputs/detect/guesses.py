@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportgen.core.arrays import Array
-from reportgen.core.scores import Matrix, Scores, Workers
+from reportgen.core.scores import Matrix, Scores
+from reportgen.core.workers import Workers
 from reportgen.inputs.cells import as_lists, has_fractions, holds_lists_of_lists
 from reportgen.inputs.columns import read_guesses
 from reportgen.inputs.detect.schema import Context, Schema

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.core.scores import Matrix, Scores, Workers, survey
+from reportgen.core.scores import Matrix, Scores, survey
+from reportgen.core.workers import Workers
 from reportgen.inputs import limits
 from reportgen.inputs.cells import as_lists, has_fractions, holds_lists_of_lists, is_numeric, numbers
 from reportgen.inputs.columns import read_flags

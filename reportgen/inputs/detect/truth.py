@@ -87,7 +87,10 @@ def is_confidence_like(schema: Schema, context: Context) -> bool:
 
 
 def _usual_names(schema: Schema, has_truth_file: bool) -> list[str]:
-    """A column of fractions is the score of a class with such a name, unless nothing else can be the truth."""
+    """The free columns that are named like the truth, preferring those without fractions.
+
+    A column of fractions is the score of a class with such a name, unless nothing else can be the truth.
+    """
     table = schema.table
     names = named_for("truth", schema.free())
     names = [name for name in names if key(name) != "classes"] or names  # Beside a truth, it lists their names.

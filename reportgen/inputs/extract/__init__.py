@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reportgen.core.scores import Workers
+from reportgen.core.workers import Workers
 from reportgen.inputs.detect import Detection
 from reportgen.inputs.extract.files import File, extract_file, with_borrowed_splits
 from reportgen.inputs.extract.outputs import extract_outputs

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
-from reportgen.core.scores import Workers
+from reportgen.core.workers import Workers
 from reportgen.errors import InputError
 from reportgen.inputs.cells import are_flags, as_lists, numbers
 from reportgen.inputs.columns import read_flags, read_guesses, read_labels
@@ -78,7 +78,10 @@ def _predicted(schema: Schema, field: Field, options: Options) -> Labels:
 
 
 def _grades(schema: Schema, name: str) -> Array:
-    """Only a harness may give partial credit, since in another file a fraction is more likely a score."""
+    """A column's grades as flags, or as fractions for a harness.
+
+    Only a harness may give partial credit, since in another file a fraction is more likely a score.
+    """
     table, column = schema.table, schema.table.series(name)
     values = numbers(column).to_numpy()
     if is_harness(schema) and not are_flags(values) and ((values >= 0) & (values <= 1)).all():

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from reportgen.core.scores import Kind, Matrix, Scores, Survey, Workers, survey
+from reportgen.core.scores import Kind, Matrix, Scores, Survey, survey
+from reportgen.core.workers import Workers
 from reportgen.errors import InputError
 from reportgen.inputs.cells import as_lists, numbers
 from reportgen.inputs.detect.schema import Field

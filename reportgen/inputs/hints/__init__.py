@@ -64,7 +64,10 @@ class _Search:
 
 
 def hint_line(hint: Hint, from_config: Sequence[Flag]) -> str:
-    """A flag that is typed replaces a config's key, so the line restates what that key held."""
+    """The `Try:` line for a hint, with the config's values that it would replace.
+
+    A flag that is typed replaces a config's key, so the line restates what that key held.
+    """
     names = {flag.name for flag in hint.flags}
     flags = [*(flag for flag in from_config if flag.name in names), *hint.flags]
     return f"Try: {typed(flags)}"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen.core.arrays import Array
-from reportgen.core.scores import Workers
 from reportgen.core.study import Coded, Items, Run, Study, parts
+from reportgen.core.workers import Workers
 from reportgen.inputs.detect.evidence import Fit, kappa, sample_rows, separation
 
 FEWEST_MATCHES = 0.1  # The share of free-text answers that shows that they answer these questions.

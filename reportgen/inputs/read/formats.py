@@ -63,7 +63,7 @@ def read_table(path: Path, settings: ReadSettings) -> Table:
     kind = extension(path)
     if kind in PICKLES:
         raise arrays.pickle_refusal(str(path))
-    if kind in UNREAD:
+    if kind in UNREAD and kind not in READERS:
         raise InputError(f"{path}: {kind} files are not read. Save it as CSV, Parquet, .xlsx or .npz.")
     with reading(path):
         stamp = stamp_of(path) if path.is_file() else None  # A pipe changes as it is read.

@@ -80,7 +80,10 @@ def plan_for(columns: dict[str, pl.Series], source: str, settings: ReadSettings)
 
 
 def streamable(names: Sequence[str], numeric: set[str], whole: set[str], settings: ReadSettings) -> set[str]:
-    """A few columns of whole numbers among many of fractions may be ids, whose digits a float would lose."""
+    """The numeric columns that can safely be parsed straight into floats.
+
+    A few columns of whole numbers among many of fractions may be ids, whose digits a float would lose.
+    """
     return numeric - settings.kept_whole(names) - (whole if len(whole) < WIDE else set())
 
 

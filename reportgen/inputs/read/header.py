@@ -68,7 +68,10 @@ def _is_header_with_a_gap(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _count_roles(row: Row, rows: Sequence[Row], settings: ReadSettings) -> int:
-    """A class may be called "file" or "y". Unlike a column's name, it comes up in other rows."""
+    """How many cells name a role and recur in no other row of their column.
+
+    A class may be called "file" or "y". Unlike a column's name, it comes up in other rows.
+    """
     named = [(at, cell) for at, cell in enumerate(row) if cell and not is_number(cell) and settings.marks_header(cell)]
     if not named:
         return 0

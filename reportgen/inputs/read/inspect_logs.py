@@ -4,7 +4,8 @@ import json
 import math
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -42,6 +43,16 @@ def is_log(path: Path) -> bool:
     return bool(SPECIFICATION.search(opening)) and b'"status"' in opening
 
 
+@contextmanager
+def _of_known_shape() -> Iterator[None]:
+    """A field of another type than Inspect writes makes the log a damaged one."""
+    try:
+        yield
+    except (TypeError, AttributeError):
+        raise ValueError("a field has another type than Inspect writes") from None
+
+
+@_of_known_shape()
 def run_of(path: Path) -> Run:
     about = (_member(path, "header.json") if path.suffix.lower() == ".eval" else load_json(path, "utf-8")[0])["eval"]
     epochs = int(about.get("config", {}).get("epochs") or 1)
@@ -49,6 +60,7 @@ def run_of(path: Path) -> Run:
     return Run(str(about["model"]), str(about["task"]).rpartition("/")[2], epochs)
 
 
+@_of_known_shape()
 def read_log(path: Path, settings: ReadSettings) -> Table:
     """A row for each sample and epoch, with a column for each scorer. Like Inspect, it leaves out the unscored."""
     if path.suffix.lower() == ".eval":

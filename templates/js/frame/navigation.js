@@ -36,7 +36,8 @@ export function followSections(nav, { store, signal }) {
     const focused = links.findIndex((link) => idOf(link) === document.activeElement.id);
     const isAtEnd = scrollY > 0 && scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
     const current = isAtEnd && tops[focused] >= 0 ? focused : tops.findLastIndex((top) => top < innerHeight / 4);
-    for (const [at, link] of links.entries()) link.ariaCurrent = at === Math.max(current, 0) ? "true" : null;
+    const marked = scrollY > 0 ? Math.max(current, 0) : 0;
+    for (const [at, link] of links.entries()) link.ariaCurrent = at === marked ? "true" : null;
     store.set({ section: scrollY > 0 && current >= 0 ? idOf(links[current]) : null });
   }
 

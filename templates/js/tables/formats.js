@@ -21,7 +21,7 @@ export function asCsv(headings, rows) {
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. @param {string | number} value */
 export function csvField(value) {
-  if (typeof value === "number" || /^(-?\d+(\.\d+)?)?$/.test(value)) return String(value);
+  if (typeof value === "number" || /^([-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)?$/i.test(value)) return String(value);
   return `"${value.replace(/^\s*[=+\-@]/, "'$&").replaceAll('"', '""')}"`;
 }
 

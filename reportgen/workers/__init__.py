@@ -1,0 +1,58 @@
+"""Where the core's work runs: on threads, or on a Dask cluster, under a progress bar."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from reportgen.core.workers import Workers
+from reportgen.workers.cluster import Cluster
+from reportgen.workers.order import in_order
+from reportgen.workers.progress import Bar
+
+S = TypeVar("S")
+T = TypeVar("T")
+PARALLEL_ITEMS = range(200_000, 20_000_000)  # Fewer keep Python too busy to share, and more would cost much memory.
+
+
+@dataclass(frozen=True)
+class Pool(Workers):
+    for_blocks: Executor
+    for_models: Executor  # Apart, since these threads wait for the blocks'.
+    jobs: int
+    cluster: Cluster | None
+    bar: Bar | None
+
+    def map(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]], on_disk: bool = False) -> Iterator[T]:
+        if on_disk and self.cluster:
+            results = self.cluster.map(function, calls)
+        elif len(calls) == 1 or self.jobs == 1:
+            results = super().map(function, calls)
+        else:
+            results = in_order(self.for_blocks.submit, function, calls, 2 * self.jobs)
+        return iter(self.track("Blocks", results, len(calls)))
+
+    def each(self, label: str, function: Callable[[S], T], subjects: Sequence[S], items: int) -> list[T]:
+        """Two at a time, where that pays."""
+        if self.jobs == 1 or self.cluster or items not in PARALLEL_ITEMS:
+            return super().each(label, function, subjects, items)
+        results = in_order(self.for_models.submit, function, [(subject,) for subject in subjects], len(subjects))
+        return list(self.track(label, results, len(subjects)))
+
+    def track(self, label: str, steps: Iterable[T], total: int) -> Iterable[T]:
+        is_main = threading.current_thread() is threading.main_thread()
+        return self.bar.track(label, steps, total) if self.bar and is_main else steps
+
+
+@contextmanager
+def open_workers(jobs: int, scheduler: str | None, show_progress: bool) -> Iterator[Workers]:
+    """On the way out the blocks' threads stop first, which cuts short the models that wait for them."""
+    with ExitStack() as stack:
+        for_blocks, for_models = ThreadPoolExecutor(jobs), ThreadPoolExecutor(2)
+        stack.callback(for_models.shutdown, cancel_futures=True)
+        stack.callback(for_blocks.shutdown, cancel_futures=True)
+        bar = Bar(stack) if show_progress and sys.stderr.isatty() else None
+        yield Pool(for_blocks, for_models, jobs, Cluster(scheduler, stack) if scheduler else None, bar)

@@ -1,0 +1,30 @@
+"""Submitting calls a few at a time, and taking their results in order."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def _awaited(future: "Future[T]") -> T:
+    """Its result. Once polars is loaded, Ctrl-C does not interrupt a wait that has no timeout."""
+    while not futures.wait([future], 0.1).done:
+        pass
+    return future.result()
+
+
+def in_order(
+    submit: Callable[..., "Future[T]"], function: Callable[..., T], calls: Sequence[tuple[Any, ...]], ahead: int,
+    wait: Callable[[Any], T] = _awaited,
+) -> Iterator[T]:  # fmt: skip
+    """Only a few calls run ahead, so that results do not pile up. The fixed order makes every sum repeatable."""
+    running: deque[Future[T]] = deque()
+    for call in calls:
+        running.append(submit(function, *call))
+        if len(running) > ahead:
+            yield wait(running.popleft())
+    while running:
+        yield wait(running.popleft())
