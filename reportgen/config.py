@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError
+from reportgen.inputs.asked import names_text_file
 from reportgen.inputs.patterns import matching_paths
 from reportgen.options import check_keys
 
@@ -40,7 +41,15 @@ def _table(given: dict[str, Any], path: Path, where: str) -> dict[str, Any]:
     cost = values.get("cost")
     if isinstance(cost, str) and ("=" not in cost or os.path.exists(_path(cost, path.parent))):
         values["cost"] = _path(cost, path.parent)
+    if isinstance(shown := values.get("show"), str | list):
+        values["show"] = [_shown(each, path.parent) for each in ([shown] if isinstance(shown, str) else shown)]
     return values
+
+
+def _shown(value: Any, folder: Path) -> Any:
+    """A file of texts becomes a path from the working folder, and a column's name stays."""
+    is_file = isinstance(value, str) and names_text_file(value) and os.path.exists(_path(value, folder))
+    return _path(value, folder) if is_file else value
 
 
 def _rebased(value: Any, folder: Path, named: bool, where: str) -> Any:

@@ -121,7 +121,7 @@ class Options:
                                          "positives.")
 
     show: tuple[str, ...] = _debugging((), as_texts, "COLUMN", "Show this text, number or picture beside each "
-                                       "listed item.", repeats=True)
+                                       "listed item. Or a .txt file with a line for each.", repeats=True)
     images: Path | None = _debugging(None, as_path, "PATH", "The items' pictures: a folder in which ids are file "
                                      "names, or an .npy in the truth's order.")
     slice: tuple[str, ...] = _debugging((), as_texts, "COLUMN", "Break the scores down by a column, by cuts of one "

@@ -245,3 +245,14 @@ def test_a_picture_is_found_by_its_path_from_here_or_its_only_name():
     assert message(card, "images-skipped").endswith(
         "1 is missing, broken or outside the folder. For example: 'twice.png'."
     )
+
+
+def test_texts_may_be_the_lines_of_a_file_beside_a_config():
+    os.mkdir("task")
+    right_on(2, 4).write_csv("task/m.csv")
+    Path("task/tweets.txt").write_text('a; "b\n\nc,d\ne\n')
+    Path("task/c.toml").write_text('results = ["m.csv"]\nshow = "tweets.txt"\nignore-label = ["0"]')
+    reportgen.evaluate(config="task/c.toml", items="items.parquet")
+    assert pl.read_parquet("items.parquet")["tweets"].to_list() == ["", "c,d", "e"]
+    assert "holds 4 lines" in refusal({"m": right_on(2, 5)}, show="task/tweets.txt")
+    assert "cannot be read" in refusal({"m": right_on(2, 5)}, show="none.txt")

@@ -14,11 +14,11 @@ def in_words(model: Standing) -> str:
     ratio, slope = (model.metrics[key] for key in ("oe_ratio", "calibration_slope"))
     faults = []
     if ratio.value and _excludes_one(ratio):
-        faults.append(_level(1 / ratio.value))
+        faults.append(_size_of_error(1 / ratio.value))
     if slope.value is not None and _excludes_one(slope):
-        faults.append("too extreme" if slope.value < 1 else "too alike")
+        faults.append("too extreme" if slope.value < 1 else "too close to their mean")
     if faults:
-        return f"are {' and '.join(faults)}"
+        return f"are {', and '.join(faults)}"
     if model.reliability and model.reliability.is_beyond_noise:
         return "are off in places"
     is_vague = (ratio.high or math.inf) > VAGUE * (ratio.low or 0) or (slope.high or 0) - (slope.low or 0) > 1
@@ -31,7 +31,7 @@ def _excludes_one(estimate: Estimate) -> bool:
     return estimate.low is not None and estimate.high is not None and not estimate.low <= 1 <= estimate.high
 
 
-def _level(stated_over_true: float) -> str:
+def _size_of_error(stated_over_true: float) -> str:
     if stated_over_true >= 1.95:
         return f"{float(f'{stated_over_true:.2g}'):,g} times too high"
     share = abs(stated_over_true - 1)

@@ -94,3 +94,8 @@ def sliced_names(options: Options) -> list[str]:
 def shown_columns(pattern: str, known: Collection[str]) -> list[str]:
     """What `--show` picks. A picture that Hugging Face stores is a struct, of which the bytes are wanted."""
     return matching(pattern, known) or matching(f"{pattern}.bytes", known)
+
+
+def names_text_file(shown: str) -> bool:
+    """Whether what `--show` is given, if no column has that name, is a file with a text on each line."""
+    return shown.lower().endswith(".txt")

@@ -157,6 +157,9 @@ def _read(path: Path, encoding: str) -> Any:
             return next(iter(load_json(path, encoding)), None)
         with open_text(path, encoding) as file:
             lines = [line for line in file.read(limits.LINE_BYTES).split("\n") if line.strip()]
+    numbered = {match[1]: match[2] for line in lines if (match := re.fullmatch(r"(\d+)[\t,](.+)", line.strip()))}
+    if len(lines) > 1 and numbered.keys() == set(map(str, range(len(lines)))):
+        return numbered
     return lines[0].split(",") if len(lines) == 1 else lines
 
 

@@ -10,7 +10,7 @@ from reportgen.core.findings import Finding
 from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.arguments import Arguments, result_sources, truth_sources
-from reportgen.inputs.asked import asked_costs
+from reportgen.inputs.asked import asked_costs, names_text_file
 from reportgen.inputs.names import normal
 from reportgen.inputs.patterns import has_fields, matching_paths
 from reportgen.inputs.source import Source
@@ -34,6 +34,7 @@ class Dataset:
             options.classes,
             options.hierarchy,
             options.images,
+            *filter(names_text_file, options.show),
             asked_costs(options),
             *(path for _, path in options.history),
         ]

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 
@@ -35,3 +36,15 @@ def matching(pattern: str, columns: Iterable[str]) -> list[str]:
         if found := list(filter(re.compile(wildcard, flags).fullmatch, names)):
             return found
     return [name for name in names if "*" not in pattern and key(pattern) and key(name) == key(pattern)]
+
+
+def partners(names: Sequence[str], others: Sequence[str]) -> dict[str, str]:
+    """For each name, the one other that has the same words of its own: `pred_svm` among `pred_*` gets `svm_prob`."""
+
+    def own_words(group: Sequence[str]) -> dict[str, frozenset[str]]:
+        shared = frozenset.intersection(*(frozenset(words(name)) for name in group)) if group else frozenset()
+        return {name: frozenset(words(name)) - shared for name in group}
+
+    ours, theirs = own_words(names), own_words(others)
+    counts = Counter([*ours.values(), *theirs.values()])
+    return {name: other for name, own in ours.items() for other in theirs if theirs[other] == own and counts[own] == 2}

@@ -78,7 +78,7 @@ def _html(report: Report, paper: str, scales: Mapping[int, float]) -> tuple[str,
             models_of=svg.models_of,
             fit=lambda table, share: fit(table, WIDTH * share),
             table_html=table_html,
-            is_tall=_is_tall,
+            must_stack=_must_stack,
             BETWEEN=BETWEEN,
             tables=count(1),
             figures=count(1),
@@ -88,13 +88,11 @@ def _html(report: Report, paper: str, scales: Mapping[int, float]) -> tuple[str,
     return html, heights
 
 
-def _is_tall(beside: Beside) -> bool:
-    """Whether a column's first table is too tall to stand beside another column.
-
-    Columns cannot break across pages, so they go one after another if a table would make them tall.
-    """
+def _must_stack(beside: Beside) -> bool:
+    """Whether columns go one after another: they cannot break across pages, and should not cut a table in pieces."""
     for column, share in zip(beside.columns, beside.shares, strict=True):
         table = next((block for block in walk(column) if isinstance(block, Table)), None)
-        if table and sum(piece.height for piece in fit(table, WIDTH * (share - BETWEEN))) > BESIDE_HEIGHT:
+        pieces = fit(table, WIDTH * (share - BETWEEN)) if table else []
+        if len(pieces) > 1 or sum(piece.height for piece in pieces) > BESIDE_HEIGHT:
             return True
     return False

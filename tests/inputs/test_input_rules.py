@@ -1,8 +1,11 @@
 """The input rules, a sentence at a time. In these files, ` / ` ends a line."""
 
 import numpy as np
+import polars as pl
 import pytest
 from reading import codes, decisions, models, named, read, refusal, run_of, scores, truths, write
+
+import reportgen
 
 pytestmark = pytest.mark.usefixtures("folder")
 PLAIN = "id,label,pred / a,cat,cat / b,dog,cat / c,fox,fox"
@@ -360,3 +363,20 @@ def test_a_score_belongs_to_the_class_that_its_whole_name_ends_in(named, other):
 @pytest.mark.parametrize("value", ["inf", "-inf", "nan"])
 def test_a_confidence_must_be_finite(value):
     assert "line 3" in refusal(write("m.csv", f"label,pred,confidence / a,a,0.9 / b,a,{value} / c,c,0.8"))
+
+
+@pytest.mark.parametrize("scores", [["p_svm", "p_forest"], ["p_forest", "p_svm"], ["p_*"]])
+def test_the_columns_of_several_models_pair_by_name_in_any_order(scores):
+    said = {"label": [0, 0, 1, 1], "forest_pred": [0, 1, 1, 1], "svm_pred": [0, 1, 1, 1]}
+    table = pl.DataFrame(said | {"p_svm": [0.1, 0.8, 0.6, 0.9], "p_forest": [0.1, 0.6, 0.8, 0.9]})
+    card = reportgen.evaluate({"m": table}, column={"predicted": ["forest_pred", "svm_pred"], "score": scores})
+    areas = {own["name"]: own["metrics"]["roc_auc"]["value"] for own in card.to_dict()["models"]}
+    assert areas == {"m (forest_pred)": 1, "m (svm_pred)": 0.75}
+
+
+@pytest.mark.parametrize(
+    ("text", "names"), [("1\tjoy\n0\tanger\n", ["anger", "joy"]), ("0 stars\n1 star\n", ["0 stars", "1 star"])]
+)
+def test_a_file_of_classes_may_number_its_lines(text, names, folder):
+    (folder / "names.txt").write_text(text)
+    assert reportgen.evaluate({"m": [0, 1]}, truth=[0, 1], classes="names.txt").to_dict()["classes"] == names

@@ -127,7 +127,7 @@ def test_bins_keep_their_order_get_a_line_and_mark_the_best():
         (1, 1, "too high by 30%", "overstates"),
         (1, -1, "too low by 29%", "understates"),
         (3, 0, "too extreme", "overconfident"),
-        (0.3, 0, "too alike", "underconfident"),
+        (0.3, 0, "too close to their mean", "underconfident"),
     ],
 )
 def test_calibration_says_in_which_direction_it_errs(stretch, shift, of_two, of_a_label):

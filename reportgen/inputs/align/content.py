@@ -15,7 +15,9 @@ from reportgen.core.study import Excerpts, Identity
 from reportgen.core.workers import Workers
 from reportgen.errors import InputError
 from reportgen.inputs.align.sheets import Sheet
-from reportgen.inputs.asked import shown_columns
+from reportgen.inputs.asked import names_text_file, shown_columns
+from reportgen.inputs.read.formats import reading
+from reportgen.inputs.read.streams import open_text
 from reportgen.options import Options
 from reportgen.wording import counted
 
@@ -83,12 +85,14 @@ def content_of(sheets: Sequence[Sheet], identity: Identity, options: Options) ->
     found: dict[str, pl.Series] = {}
     for pattern in options.show:
         names = ((sheet, shown_columns(pattern, sheet.table.columns)) for sheet in paired)
-        if not (owner := next(((sheet, own) for sheet, own in names if own), None)):
+        if owner := next(((sheet, own) for sheet, own in names if own), None):
+            sheet, own = owner
+            own = [name for name in own if name not in sheet.schema.columns("id")]
+            found |= {name: sheet.series(sheet.table.series(name)) for name in own}
+        elif paired and names_text_file(pattern):
+            found[Path(pattern).stem] = _lines(Path(pattern), paired[0], options.encoding)
+        else:
             raise InputError(f"--show {pattern}: no file of the ranked split has such a column, with a row per item.")
-        sheet, own = owner
-        found |= {
-            name: sheet.series(sheet.table.series(name)) for name in own if name not in sheet.schema.columns("id")
-        }
     files = [name for name, column in found.items() if column.dtype == pl.Binary]
     if len(files) + (options.images is not None) > 1:
         raise InputError("An item has room for one picture. Give --images, or --show one column of pictures.")
@@ -116,11 +120,23 @@ def _pictures(path: Path, sheets: Sequence[Sheet]) -> "Pictures":
         if (ids := next((sheet.ids for sheet in sheets if sheet.ids is not None), None)) is None:
             raise InputError(f"--images {path}: the items have no ids. Name the column of file names: --column id=NAME")
         return InFolder(path, ids)
-    pixels, truth = read_pixels(path), sheets[0]
-    rows = truth.file_rows(np.arange(len(truth)))
-    if len(pixels) not in (truth.table.file_height, len(truth)):
+    pixels = read_pixels(path)
+    return InArray(pixels, _places(sheets[0], len(pixels), f"--images {path}", "picture"))
+
+
+def _lines(path: Path, truth: Sheet, encoding: str) -> pl.Series:
+    """Each item's line of a text file."""
+    with reading(path), open_text(path, encoding) as file:
+        lines = pl.Series([line.rstrip("\n") for line in file], dtype=pl.String)
+    return lines.gather(_places(truth, len(lines), f"--show {path}", "line"))
+
+
+def _places(truth: Sheet, count: int, source: str, noun: str) -> Array:
+    """Each item's place in a source that has an entry for each row of the truth's file, or for each item."""
+    rows, height = truth.file_rows(np.arange(len(truth))), truth.table.file_height
+    if count not in (height, len(truth)):
         raise InputError(
-            f"--images {path} holds {counted(len(pixels), 'picture')}, and {truth.source} has "
-            f"{counted(truth.table.file_height, 'row')}. Save a picture for each row, in the same order."
+            f"{source} holds {counted(count, noun)}, and {truth.source} has {counted(height, 'row')}. "
+            f"Save a {noun} for each row, in the same order."
         )
-    return InArray(pixels, rows if len(pixels) == truth.table.file_height else np.argsort(np.argsort(rows)))
+    return rows if count == height else np.argsort(np.argsort(rows))

@@ -102,9 +102,10 @@ def _unpaired(runs: Sequence[Sheet]) -> list[Finding]:
     if len({run.pairing for run in runs}) == 1:
         return []
     models = listed(dict.fromkeys(run.model for run in runs if run.pairing))
+    is_within = len({(run.model, run.pairing) for run in runs}) > len({run.model for run in runs})
     message = (
-        f"The items of {models} on {runs[0].split} cannot be matched one to one with the others'. "
-        "They are compared unpaired, which needs a larger gap."
+        f"The items of {'some runs of ' if is_within else ''}{models} on {runs[0].split} cannot be matched one to "
+        "one with the others'. They are compared unpaired, which needs a larger gap."
     )
     return [Finding("unpaired", message, cure="Save an id column.")]
 

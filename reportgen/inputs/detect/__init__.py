@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.errors import InputError, NoSuchColumn
-from reportgen.inputs.asked import asked_slice, cost_columns, shown_columns
+from reportgen.inputs.asked import asked_slice, cost_columns, names_text_file, shown_columns
 from reportgen.inputs.classes import Classes, classes_of_truth
 from reportgen.inputs.detect import counts, grades, guesses, ids, keys, predictions, scores, truth
 from reportgen.inputs.detect.matrix import confusion_matrix
@@ -138,7 +138,9 @@ def _check_flags(options: Options, tables: Sequence[Table]) -> None:
         flag = next((f"--require {rule!r}" for rule in options.require if f"@{text}" in rule), f"--slice {text}")
         mentioned += [(flag, name) for name in asked_slice(text, known).columns]
     mentioned += [("--cost" if options.cost else "--threshold", name) for name in cost_columns(options)]
-    mentioned += [(f"--show {name}", name) for name in options.show if not shown_columns(name, known)]
+    mentioned += [
+        (f"--show {name}", name) for name in options.show if not (shown_columns(name, known) or names_text_file(name))
+    ]
     for flag, pattern in mentioned:
         if not matching(pattern, known):
             which = "such a column" if flag.endswith((f" {pattern}", f"={pattern}")) else f"a column {pattern!r}"

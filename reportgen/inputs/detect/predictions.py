@@ -16,7 +16,7 @@ from reportgen.inputs.detect.guesses import with_guesses
 from reportgen.inputs.detect.schema import BY_NAME, Context, Schema
 from reportgen.inputs.detect.scores import all_name_classes, holds_classes
 from reportgen.inputs.labels import Labels, coded
-from reportgen.inputs.names import key
+from reportgen.inputs.names import key, partners
 from reportgen.inputs.roles import has_clue
 from reportgen.inputs.table import first_rows
 from reportgen.wording import quoted
@@ -42,9 +42,17 @@ def find_models(schema: Schema, context: Context) -> Schema:
     for name in predicted:
         role = "predicted" if are_answers else _role_of_values(schema, context, name)
         schema = schema.with_role(role, [name], f"named by --column{HOLDING[role]}", model=name)
-    for name, model in zip(scores, predicted or scores, strict=False):
-        schema = schema.with_role("score", [name], model=model)
+    for model, name in _scores_by_model(predicted or scores, scores).items():
+        schema = schema.with_role("score", [name], f"named by --column, and paired with {model!r}", model=model)
     return schema
+
+
+def _scores_by_model(models: Sequence[str], scores: Sequence[str]) -> dict[str, str]:
+    """Columns pair by their names, and those whose names say nothing in the order given."""
+    named = partners(models, scores)
+    rest = [model for model in models if model not in named], [name for name in scores if name not in named.values()]
+    pairs = named | dict(zip(*rest, strict=False))
+    return {model: pairs[model] for model in models if model in pairs}
 
 
 def _side_by_side(schema: Schema, context: Context) -> tuple[Sequence[str], Sequence[str]]:

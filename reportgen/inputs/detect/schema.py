@@ -84,7 +84,7 @@ class Schema:
     ) -> "Schema":
         if not columns:
             return self
-        if columns[0] in self.asked.get(role, ()):
+        if columns[0] in self.asked.get(role, ()) and model in (None, columns[0]):
             reason = "as the format has it" if self.table.roles.get(role) == columns[0] else "named by --column"
         field = Field(role, tuple(columns), reason, None if classes is None else tuple(classes), model)
         return replace(self, fields=(*self.fields, field))

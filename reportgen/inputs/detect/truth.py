@@ -43,7 +43,8 @@ def find_truth(schema: Schema, context: Context) -> Schema:
 def require_truth(schema: Schema, context: Context) -> Schema:
     if schema.truth is not None:
         return schema
-    otherwise = "for a column of 0 and 1 per label, repeat that" if schema.is_truth_file else "or give --truth PATH"
+    again = "repeat that if files name it differently, or for a column of 0 and 1 per label"
+    otherwise = again if schema.is_truth_file else "or give --truth PATH"
     raise schema.unclear(f"no column holds the true labels. Name it with --column truth=NAME; {otherwise}.")
 
 

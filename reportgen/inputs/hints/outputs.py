@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from reportgen.core.arrays import Array
 from reportgen.inputs.detect.evidence import agreement, is_function_of
 from reportgen.inputs.hints.sides import Sides
-from reportgen.inputs.names import key, words
+from reportgen.inputs.names import key, partners, words
 from reportgen.inputs.roles import ROLE_OF_KEY, has_clue
 
 MODEL_WORD = re.compile(
@@ -35,7 +35,9 @@ class Outputs:
         return name in self.named or name in self.behind or _names_a_model(name)
 
     def scores_behind(self, predictions: Sequence[str], scores: Sequence[str]) -> list[str]:
-        """For each prediction, the score that it follows from. Empty unless every one has its own."""
+        """For each prediction, the score that is named after it or that it follows from. Empty unless all have one."""
+        if len(predictions) > 1 and len(named := partners(predictions, scores)) == len(predictions):
+            return list(named.values())
         found = [next((name for name in self.behind.get(each, ()) if name in scores), "") for each in predictions]
         return found if all(found) and len(set(found)) == len(found) else []
 

@@ -85,7 +85,8 @@ class Parser:
         if cells > width:
             raise InputError(
                 f"{self.source}, line {line:,}: the row has {cells} cells, and the table has {width} columns. "
-                f"Put quotes around a cell that holds {self.layout.separator!r}."
+                f"Put quotes around a cell that holds {self.layout.separator!r}"
+                + (", or remove any lines of remarks from the top." if line <= 10 else ".")
             )
         if cells:
             self.cut_short = dict.fromkeys(self.names[len(row) :], line) | self.cut_short

@@ -74,7 +74,8 @@ function axis({ title, unit, names, range, limits = [], isWhole, isLog, isBare }
   };
   if (isLog) return { ...common, type: "log", dtick: 1, exponentformat: "B" };
   if (isBare) return { ...common, tickvals: /** @type {number[]} */ ([]) };
-  if (!names) return { ...common, tickformat: ",~r", ...(isWhole && { tickformat: ",d" }) };
+  const whole = { tickformat: ",d", ...(limits[1] - limits[0] < 8 && { dtick: 1 }) };
+  if (!names) return { ...common, tickformat: ",~r", ...(isWhole && whole) };
   const places = [...names.keys()].filter((at) => !title || at % Math.ceil(names.length / 20) === 0);
   const between = { tickvals: places.map((at) => at + 0.5), showgrid: !title, gridcolor: GRID };
   return {

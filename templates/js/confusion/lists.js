@@ -99,9 +99,15 @@ function sizeOf({ own, rival, cell }) {
 
 /** Its picture, and the start of its text or else its name. @param {ItemTable} items @param {number} at */
 function itemCell(items, at) {
-  const [src, text] = [items.picture(at), items.texts(at)[0]?.[1]];
+  const [src, text] = [
+    items.picture(at),
+    items
+      .texts(at)
+      .map(([, own]) => own)
+      .join(" · "),
+  ];
   const words =
-    !/\p{L}/u.test(text ?? "") || src ? items.name(at) : text.length > LETTERS ? `${text.slice(0, LETTERS)} […]` : text;
+    !/\p{L}/u.test(text) || src ? items.name(at) : text.length > LETTERS ? `${text.slice(0, LETTERS)} […]` : text;
   return make("th", { dir: "auto" }, ...(src ? [make("img", { src, alt: "" })] : []), words);
 }
 

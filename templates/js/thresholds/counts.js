@@ -74,7 +74,8 @@ export function showCounts(table, curves, terms, kind, k, remark, page) {
     add(terms.hasCosts ? "Total cost" : "Cost, in false alarms", "cost", state.goal === "cost");
   const heads = curves.map(({ model }) => {
     const { mark, label, whole } = report.models.find(({ id }) => id === model);
-    return marked(make("th", { scope: "col", "data-model": model, title: whole }, written(mark), ` ${label}`), model);
+    const words = label.split(/(?<=_)/).flatMap((word) => [word, make("wbr", {})]);
+    return marked(make("th", { scope: "col", "data-model": model, title: whole }, written(mark), " ", ...words), model);
   });
   table.show("Exact counts at the marked points", ["Measure", ...heads], rows, remark);
 }
