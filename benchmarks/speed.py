@@ -127,6 +127,8 @@ def slices() -> None:
         truth = "--truth", folder / "truth.parquet"
         own, plain = (ours(folder, flags=[*truth, *flags]) for flags in (["--slice", "site"], []))
         row("10 models, 100,000 labels in 1,000 slices", own, "no slices", plain)
+        own, plain = (ours(folder, "out.json", flags=[*truth, *flags]) for flags in (["--slice", "site"], []))
+        row("The same as JSON, which has more metrics", own, "no slices", plain)
 
 
 def weighted() -> None:

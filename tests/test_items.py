@@ -256,3 +256,9 @@ def test_texts_may_be_the_lines_of_a_file_beside_a_config():
     assert pl.read_parquet("items.parquet")["tweets"].to_list() == ["", "c,d", "e"]
     assert "holds 4 lines" in refusal({"m": right_on(2, 5)}, show="task/tweets.txt")
     assert "cannot be read" in refusal({"m": right_on(2, 5)}, show="none.txt")
+
+
+def test_the_budget_allows_for_items_with_many_labels():
+    rng = np.random.default_rng(0)
+    truth = rng.random((12_000, 40)) < 0.25
+    assert len(held({"m": (truth + rng.random(truth.shape)) / 2}, truth=truth)["rows"]) == 10_000

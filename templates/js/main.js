@@ -22,7 +22,12 @@ function start(report, state, overview) {
   const elsewhere = state.hidden.filter((id) => !own.includes(id));
   const hidden = state.hidden.filter((id) => own.includes(id));
   const store = createStore({ ...state, hidden, model: own.includes(state.model) ? state.model : null });
-  const page = { report, store, items: report.items && new ItemTable(report.items), signal: closing.signal };
+  const page = {
+    report,
+    store,
+    items: report.items && new ItemTable(report.items, report.classes),
+    signal: closing.signal,
+  };
   nav.prepend(theme);
   if (report.models.length > 1) {
     nav.append(modelPicker(page));

@@ -191,7 +191,7 @@ interface ItemData {
   total: number;
   rows: number[];
   ids: string[] | null;
-  /** Every truth and answer. A class's number is its id. */
+  /** Every truth and answer. A class's number is its id. Sets of labels are sent only as `labels`. */
   names: string[];
   /** For each name: in a multi-label task its classes, and in free text the first name that tidies alike. */
   labels: number[][] | null;

@@ -109,11 +109,12 @@ def _bend(curve: Curve) -> tuple[float, float]:
     That of a good model lies so close to the corner that whole axes would hide it.
     """
     best = int(curve.f1.argmax())
-    shortfall = max(1 - float(min(curve.recall[best], np.nan_to_num(curve.precision[best]))), 1 / 60)
+    hits, alarms = curve.hits[best].item(), curve.alarms[best].item()
+    shortfall = max(1 - hits / max(curve.positives, hits + alarms), 1 / 60)  # Of the lower of recall and precision.
     if shortfall > 0.25:
         return 0, 100
-    nearly_all = curve.false_positive_rate[curve.recall >= 1 - shortfall / 6].min(initial=1)
-    return 100 - 300 * shortfall, float(np.clip(200 * nearly_all, 0.5, 100))
+    alarms = curve.alarms[curve.hits >= (1 - shortfall / 6) * curve.positives].min(initial=curve.negatives)
+    return 100 - 300 * shortfall, min(max(200 * float(alarms) / curve.negatives, 0.5), 100)
 
 
 def _lead(context: Context, model: Standing, k: int, *, is_hardest: bool) -> str:

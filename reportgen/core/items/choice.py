@@ -27,8 +27,10 @@ def held_models(models: Sequence[Model], baseline: str | None, split: Split, roo
     wanted = sorted(paired, key=lambda model: model.name not in first)
     assured = min(len(split.items), int(ASSURED_ITEMS * room))
     ids = split.identity.names_of(np.arange(min(100, len(split.items)))) if split.identity.ids_of else []
-    own_bytes = 3 + len(split.slices) + _text_bytes(ids)
-    sizes = list(accumulate((_answer_bytes(model.runs[0]) for model in wanted), initial=own_bytes))
+    truth = split.items.truth
+    labels = max(1.0, float(truth[:ASSURED_ITEMS].sum(axis=1).mean())) if truth.ndim == 2 else 1.0  # Per item.
+    own_bytes = 3 * labels + len(split.slices) + _text_bytes(ids)
+    sizes = list(accumulate((labels * _answer_bytes(model.runs[0]) for model in wanted), initial=own_bytes))
     fitting = sum(size * assured <= LIST_BYTES * room for size in sizes[1:])
     count = min(len(wanted), max(fitting, ASSURED_MODELS + (baseline is not None)))
     held = {model.name for model in wanted[:count]}

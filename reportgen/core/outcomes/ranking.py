@@ -17,6 +17,7 @@ from reportgen.core.scores import BLOCK_CELLS, Scores
 from reportgen.core.weighting import Weighting
 from reportgen.core.workers import Workers
 
+FEWEST_ROWS = 8_000  # In a block that is sorted, as far as its size allows.
 TILE = 64  # Rows to transpose at once, so that they stay in the processor's cache.
 
 
@@ -156,7 +157,12 @@ def rank_columns(
         spread = steps[:: max(1, -(-len(steps) // divisions))]
         plans.append(_Plan(steps, mass, squares, np.concatenate([wanted, spread, [np.inf]]).astype(steps.dtype)))
     # A block is searched once per positive. Blocks that grow with the positives keep the total work linear.
-    cells = max(4 * BLOCK_CELLS, 8 * len(labels), len(scores) if scores.width == 1 else 0)
+    # Each column costs a few calls, so very wide blocks grow too.
+    cells = max(
+        min(max(4 * BLOCK_CELLS, FEWEST_ROWS * scores.width), 12 * BLOCK_CELLS),
+        8 * len(labels),
+        len(scores) if scores.width == 1 else 0,
+    )
     del labels, values, places
     counts = (own for _, own in scores.each_block(workers, partial(_count_block, plans), *weights, cells=cells))
     total = reduce(_Counts.joined, counts)

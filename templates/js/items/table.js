@@ -1,9 +1,10 @@
 // The items that the page holds. An item is its place in the table, and the most telling come first.
 
 export class ItemTable {
-  /** @param {ItemData} data */
-  constructor(data) {
-    this.data = data;
+  /** @param {ItemData} data @param {Name[]} classes */
+  constructor(data, classes) {
+    const names = data.labels?.map((own) => own.map((k) => classes[k].whole).join("|")) ?? data.names;
+    this.data = { ...data, names };
     this.places = [...data.rows.keys()];
     this.models = new Map(data.models.map((answers) => [answers.model, answers]));
     this.suspects = new Map(data.suspects.map(([at, suggested, suspicion]) => [at, { suggested, suspicion }]));
