@@ -11,9 +11,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -49,6 +50,12 @@ def python(*arguments: object, repeats: int = 3) -> Cost:
             sys.exit(f"failed: {arguments}")
         costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9, printed))
     return min(costs, key=lambda cost: cost.seconds)
+
+
+def by_turns(*commands: Callable[..., Cost]) -> list[Cost]:
+    """The fastest of seven runs of each brief command. They take turns, since a machine's speed drifts."""
+    rounds = [[command(repeats=1) for command in commands] for _ in range(7)]
+    return [min(costs, key=lambda cost: cost.seconds) for costs in zip(*rounds, strict=True)]
 
 
 @contextmanager
@@ -88,10 +95,15 @@ def row(name: str, own: Cost, rival: str = "", theirs: Cost | None = None) -> No
 
 def small() -> None:
     with workload("matrix", 2, 10_000, 10) as folder:
-        own, printed = (ours(folder, repeats=7, flags=flags) for flags in ([], ["-o", folder / "out.pdf"]))
+        own, printed, imported, floor = by_turns(
+            partial(ours, folder),
+            partial(ours, folder, flags=["-o", folder / "out.pdf"]),
+            partial(python, "-c", "import sklearn.metrics"),
+            partial(python, "-c", FLOOR),
+        )
         peer("matrix", folder)
-    row("2 models, 10,000 × 10", own, "`import sklearn.metrics`", python("-c", "import sklearn.metrics", repeats=7))
-    row("The same", own, "the start-up floor", python("-c", FLOOR, repeats=7))
+    row("2 models, 10,000 × 10", own, "`import sklearn.metrics`", imported)
+    row("The same", own, "the start-up floor", floor)
     row("The same with its PDF", printed, "the page alone", own)
 
 
@@ -118,17 +130,21 @@ def huge() -> None:
 
 def many() -> None:
     with workload("labels", 20, 10_000, 10) as few, workload("labels", 200, 10_000, 10) as folder:
-        own = ours(folder)
-        row(f"200 models, 10,000 labels; a page of {megabytes(folder / 'out.html')}", own, "20 models", ours(few))
+        own, fewer = by_turns(partial(ours, folder), partial(ours, few))
+        row(f"200 models, 10,000 labels; a page of {megabytes(folder / 'out.html')}", own, "20 models", fewer)
 
 
 def slices() -> None:
     with workload("sliced", 10, 100_000, 1_000) as folder:
         truth = "--truth", folder / "truth.parquet"
-        own, plain = (ours(folder, flags=[*truth, *flags]) for flags in (["--slice", "site"], []))
-        row("10 models, 100,000 labels in 1,000 slices", own, "no slices", plain)
-        own, plain = (ours(folder, "out.json", flags=[*truth, *flags]) for flags in (["--slice", "site"], []))
-        row("The same as JSON, which has more metrics", own, "no slices", plain)
+        for name, output in (
+            ("10 models, 100,000 labels in 1,000 slices", "out.html"),
+            ("The same as JSON", "out.json"),
+        ):
+            own, plain = by_turns(
+                *(partial(ours, folder, output, flags=[*truth, *f]) for f in (["--slice", "site"], []))
+            )
+            row(name, own, "no slices", plain)
 
 
 def weighted() -> None:
@@ -180,14 +196,15 @@ def tables() -> None:
             "from reportgen.inputs.loading import Options, read_settings;"
         )
         read += "path = pathlib.Path(sys.argv[1]); read_table(path, read_settings(Options(), path.parent))"
-        alone = python("-c", "import sys, numpy, polars; polars.read_csv(sys.argv[1])", folder / "wide.csv")
-        row("Reading 50,000 × 1,000 from CSV", python("-c", read, folder / "wide.csv"), "polars alone", alone)
+        scripts = read, "import sys, numpy, polars; polars.read_csv(sys.argv[1])"
+        own, alone = by_turns(*(partial(python, "-c", script, folder / "wide.csv") for script in scripts))
+        row("Reading 50,000 × 1,000 from CSV", own, "polars alone", alone)
         for name in ("wide.csv", "wide.parquet", "wide.npz"):
             row(f"1 model, 50,000 × 1,000 in {name[4:]}", ours(folder, files=name, repeats=1))
 
 
 def scaling() -> None:
-    """A tenth and ten times the items. The largest take 6 GB of disk and 9 GB of memory."""
+    """A tenth and ten times the items. The largest take 6 GB of disk and 8 GB of memory."""
     for kind, models, items, *classes in (
         ("matrix", 2, 10_000, 10),
         ("matrix", 3, 50_000, 1_000),
