@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,7 @@ class Request:
     from_config: Sequence[Flag]  # The repeating flags that only the config gives.
     command: str | None
 
-    @property
+    @cached_property
     def exports_numbers(self) -> bool:
         """Whether a format of all the numbers may be written. In Python, that can be asked for afterwards."""
         paths = (path for own in (self.options, *(each.options for each in self.datasets)) for path in own.output)

@@ -89,10 +89,8 @@ def _plain_benefits(context: Context) -> list[float]:
     thresholds = {float(threshold.values[0]) for model in valued for threshold in model.thresholds}
     if not context.asks_for("net_benefit") or len(thresholds) != 1:
         return []
-    (threshold,), prevalence = (
-        thresholds,
-        float(result.test_set.class_sizes[result.test_set.positive]) / result.test_set.mass,
-    )
+    (threshold,), test_set = thresholds, context.test_set
+    prevalence = float(test_set.class_sizes[test_set.positive]) / test_set.mass
     return [0, prevalence - (1 - prevalence) * threshold / (1 - threshold)]
 
 

@@ -75,10 +75,8 @@ def choose_sections(headings: Sequence[str]) -> list[str]:
 
 def compose(context: Context) -> Report:
     """With the sections that were asked for, or else all. The gate, the verdict and the findings are always there."""
-    result, chosen = (
-        context.result,
-        [key for key in context.presentation.sections if key in SECTIONS or not context.suite],
-    )
+    result = context.result
+    chosen = [key for key in context.presentation.sections if key in SECTIONS or not context.suite]
     gate, findings = gate_notices(context), finding_notices(context)
     sections = {key: SECTIONS[key](context) if key in SECTIONS else None for key in chosen or SECTIONS}
     empty = [key for key in chosen if sections[key] is None]

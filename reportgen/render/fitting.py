@@ -73,7 +73,9 @@ def fit(table: Table, width: float) -> list[Piece]:
     groups = column_groups(table.columns, [need.least for need in needs], width)
     pieces = []
     for group in groups:
-        part = replace(_with_columns(table, group), note=table.footnote * (group is groups[-1]), legend="")
+        part = replace(
+            _with_columns(table, group), note=table.footnote * (group is groups[-1]), marks_best=False, legend=""
+        )
         widths = _shared([needs[at] for at in group], width)
         drawn = widths[group.index(strip)] - PADDING if strip in group else 0
         pieces.append(Piece(part, widths, (drawn, 14 if is_inline else 22), is_inline))

@@ -24,5 +24,5 @@ def render(report: Report) -> str:
 
 
 def _text(text: str) -> str:
-    """The text without the characters that XML forbids. XML has no way to write control characters, nor these two."""
+    """The text without the characters that XML forbids: control characters, and these two."""
     return printable(text).replace("\ufffe", " ").replace("\uffff", " ")

@@ -10,12 +10,12 @@ from logging.handlers import BufferingHandler
 from types import ModuleType
 from typing import Any
 
-from PIL import ImageFile
-
 from reportgen.errors import InputError
 
 
 def load_weasyprint() -> ModuleType:
+    from PIL import ImageFile
+
     loads_truncated = ImageFile.LOAD_TRUNCATED_IMAGES
     try:
         with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):

@@ -38,9 +38,8 @@ def section(context: Context) -> Section | None:
     cut = f"The page holds this table for the {len(tabled)} leading models, and the JSON and CSV for all."
     why = cut if len(tabled) < len(models) else "This model has no table here."
     tables = context.by_model(tabled, lambda model: [_table(context, model)], why, "Model")
-    has_chart = (
-        len(result.test_set.classes) > 2 and not context.baseline
-    )  # A column of changes takes its room, and says more.
+    # A column of changes takes the chart's room, and says more.
+    has_chart = len(context.classes) > 2 and not context.baseline
     body: Block = Beside([[tables], [_charts(context, models)]], [0.62, 0.38]) if has_chart else tables
     lead = context.by_model(models, lambda model: [_opening(context, model)])
     title = "Labels" if result.test_set.task == "multilabel" else "Classes"

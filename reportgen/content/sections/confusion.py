@@ -32,7 +32,7 @@ from reportgen.wording import counted
 
 RIGHT_SHADE = -0.3
 LISTED = 8
-PARALLEL_ITEMS = 12  # Up to this many classes, two still matrices fit in a row.
+SIDE_BY_SIDE = 12  # Up to this many classes, two still matrices fit in a row.
 UNDECIDED = "Raw scores make no decisions without a threshold."
 
 
@@ -85,7 +85,7 @@ def _lead(context: Context, matrix: Confusion) -> str:
 def still(context: Context, matrices: Sequence[Confusion]) -> list[Block]:
     """Small matrices stand side by side. A large or a lone one stands beside its commonest mistakes."""
     classes, first = len(context.classes), matrices[0]
-    drawn = matrices[: 3 if classes < 5 else 2 if classes <= PARALLEL_ITEMS else 1]
+    drawn = matrices[: 3 if classes < 5 else 2 if classes <= SIDE_BY_SIDE else 1]
     whose = f"The {len(drawn)} leading models' answers" if len(drawn) < len(matrices) else "Each model's answers"
     whose = f"The answers of {context.names[first.model]}" if len(drawn) == 1 else whose
     caption = f"{whose}{_window(context, first)}. Mistakes are orange."

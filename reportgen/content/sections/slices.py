@@ -209,11 +209,8 @@ def _table(
 ) -> Table:
     """A row for each slice and one for the largest gap, with a column for each of some models' metrics."""
     result, column = context.result, parts[0].column
-    sizes, fewest, rows = (
-        ["Items", *["Positives"] * (result.test_set.positive is not None)],
-        _fewest(context, column),
-        [],
-    )
+    sizes = ["Items"] if context.test_set.positive is None else ["Items", "Positives"]
+    fewest, rows = _fewest(context, column), []
     candidate = context.candidate if columns[0][2] == result.rank_by else None
     by_slice = _changes(context, candidate.whole) if candidate else {}
     for part, name in zip(parts, named([part.label for part in parts]), strict=True):

@@ -42,5 +42,6 @@ def review_items(
     best = max(standing.metrics["accuracy"].value or 0 for standing in standings)
     reviewed = worth_reviewing(suspects, best, (majority and majority.value(METRICS["accuracy"])) or 0)
     chosen = choose_items(study, models, {own.name: own.curves for own in standings}, reviewed, search, settings)
-    as_given = sorted(models, key=lambda model: study.models.index(model.name))
+    by_name = {model.name: model for model in models}
+    as_given = [by_name[name] for name in study.models]
     return Review(suspects, search, chosen, every_item(study, as_given, panel) if settings.lists_every_item else None)

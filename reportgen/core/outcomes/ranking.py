@@ -130,7 +130,7 @@ class Ranking:
     def influences(self) -> Array:
         """(items, 2) on the mean AUC and the mean average precision. This searches for every score, so it is slow."""
         tables = {k: (column.steps, column.effects()) for k, column in enumerate(self.columns) if column.defined}
-        cells = max(BLOCK_CELLS, *(len(steps) // 4 for steps, _ in tables.values()))  # As in `rank_columns`.
+        cells = max(BLOCK_CELLS, *(len(steps) // 4 for steps, _ in tables.values()))  # As in `_block_cells`.
         (effects,) = self.scores.per_item(self.workers, partial(_influence_block, tables), self.truth, cells=cells)
         return self.weighting.scale(effects)
 
@@ -156,13 +156,7 @@ def rank_columns(
         steps, mass, squares = _steps(*(each[at] for each in values))
         spread = steps[:: max(1, -(-len(steps) // divisions))]
         plans.append(_Plan(steps, mass, squares, np.concatenate([wanted, spread, [np.inf]]).astype(steps.dtype)))
-    # A block is searched once per positive. Blocks that grow with the positives keep the total work linear.
-    # Each column costs a few calls, so very wide blocks grow too.
-    cells = max(
-        min(max(4 * BLOCK_CELLS, FEWEST_ROWS * scores.width), 12 * BLOCK_CELLS),
-        8 * len(labels),
-        len(scores) if scores.width == 1 else 0,
-    )
+    cells = _block_cells(scores, len(labels))
     del labels, values, places
     counts = (own for _, own in scores.each_block(workers, partial(_count_block, plans), *weights, cells=cells))
     total = reduce(_Counts.joined, counts)
@@ -172,6 +166,16 @@ def rank_columns(
         for plan, own, a, b in zip(plans, asked, step_ends, cut_ends, strict=True)
     ]
     return Ranking(scores, truth, weighting, columns, workers)
+
+
+def _block_cells(scores: Scores, positives: int) -> int:
+    """How many scores are sorted at once.
+
+    A block is searched once per positive, so blocks that grow with the positives keep the total work linear. Each
+    column costs a few calls, so wide blocks grow too. A lone column is sorted whole.
+    """
+    for_width = min(max(4 * BLOCK_CELLS, FEWEST_ROWS * scores.width), 12 * BLOCK_CELLS)
+    return max(for_width, 8 * positives, len(scores) if scores.width == 1 else 0)
 
 
 class _Plan(NamedTuple):

@@ -108,7 +108,7 @@ def judge(
         next((model for model in models if model.name == baseline), None),
         split.items.class_sizes(len(classes)),
     )
-    confidence, rulings = 2 * confidence - 1, []  # Each end of this interval is a one-sided bound.
+    two_sided, rulings = 2 * confidence - 1, []  # Each end of this interval is a one-sided bound.
     for rule in gate.rules:
         targets, slices = _targets(rule, classes, sizes), _slices(rule, split)
         for model in (model for model in models if model is not base):
@@ -116,7 +116,7 @@ def judge(
             for place, index in slices.items():
                 ours, theirs = (own and (own if index is None else own.take(index)) for own in (model, base))
                 measured = (
-                    (label, _measure(ours or model, theirs, metric, rule, confidence)) for label, metric in targets
+                    (label, _measure(ours or model, theirs, metric, rule, two_sided)) for label, metric in targets
                 )
                 each += [replace(_rule(rule, gate.mode, model, own, label), slice=place) for label, own in measured]
             rulings.append(_summed_up(each, rule, model))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -67,16 +68,17 @@ def slice_models(
     workers, slices, gaps, trials = models[0].runs[0].setup.workers, [], [], []
     for column, slicing in columns.items():
         names, codes = slicing.values.names, slicing.values.codes
-        parts = {name: index for name, index in zip(names, members(codes, len(names)), strict=True) if len(index)}
-        for value, index in workers.track("Slicing", parts.items(), len(parts)):
+        parts = [(name, index) for name, index in zip(names, members(codes, len(names)), strict=True) if len(index)]
+        large = []
+        for value, index in workers.track("Slicing", parts, len(parts)):
             leader, *rivals = taken = [model.take(index) for model in models]
             changes = _changes(taken, baseline, metrics[0], confidence)
             slices.append(_slice(column, value, slicing, leader, _scores(taken, metrics, confidence), changes))
             if not slices[-1].is_tiny:
+                large.append((slices[-1], index))
                 found = ((rival.name, leader.against(rival, metrics[0], confidence)) for rival in rivals)
                 trials += [(len(slices) - 1, name, gap) for name, gap in found if gap]
-        large = [part for part in slices if part.column == column and not part.is_tiny]
-        gaps += [gap for model in models for gap in _largest_gaps(model, large, parts, metrics, confidence)]
+        gaps += [gap for model in models for gap in _largest_gaps(model, large, metrics, confidence)]
     for (at, rival, gap), p in zip(trials, holm([gap.p_value for _, _, gap in trials]), strict=True):
         if p < 1 - confidence and gap.value * metrics[0].sign < 0:
             slices[at] = replace(slices[at], beaten_by=[*slices[at].beaten_by, rival])
@@ -106,17 +108,20 @@ def _slice(
 
 
 def _largest_gaps(
-    model: Model, slices: Sequence[Slice], items: Mapping[str, Array], metrics: Sequence[Metric], confidence: float
+    model: Model, slices: Sequence[tuple[Slice, Array]], metrics: Sequence[Metric], confidence: float
 ) -> Iterator[Gap]:
-    """Among some slices of one column, whose `items` are given by value. The level is Bonferroni's for all pairs."""
-    joint = 1 - (1 - confidence) / max(1, math.comb(len(slices), 2))
+    """Among some slices of one column, each with its items. The confidence is Bonferroni's for all pairs."""
+    pairs = math.comb(len(slices), 2)
+    joint, taken = 1 - (1 - confidence) / max(1, pairs), cache(lambda at: model.take(slices[at][1]))
     for metric in metrics:
-        values = ((part.metrics[model.name][metric.key].value, part.value) for part in slices)
-        if len(known := sorted((value, name) for value, name in values if value is not None)) > 1:
-            ends = known[-1][1], known[0][1]
-            highest, lowest = (model.take(items[name]).estimate(metric, joint) for name in ends)
-            if gap := unpaired(highest, lowest, joint):
-                yield Gap(slices[0].column, model.name, metric, *ends, gap)
+        own = [part.metrics[model.name][metric.key] for part, _ in slices]
+        known = sorted((each.value, slices[at][0].value, at) for at, each in enumerate(own) if each.value is not None)
+        if len(known) < 2:
+            continue
+        (_, lowest, low_at), (_, highest, high_at) = known[0], known[-1]
+        high, low = (own[at] if pairs == 1 else taken(at).estimate(metric, joint) for at in (high_at, low_at))
+        if gap := unpaired(high, low, joint):
+            yield Gap(slices[0][0].column, model.name, metric, highest, lowest, gap)
 
 
 def slice_findings(slices: Sequence[Slice], leader: str) -> list[Finding]:

@@ -99,13 +99,9 @@ function sizeOf({ own, rival, cell }) {
 
 /** Its picture, and the start of its text or else its name. @param {ItemTable} items @param {number} at */
 function itemCell(items, at) {
-  const [src, text] = [
-    items.picture(at),
-    items
-      .texts(at)
-      .map(([, own]) => own)
-      .join(" · "),
-  ];
+  const src = items.picture(at);
+  const texts = items.texts(at).map(([, own]) => own);
+  const text = texts.join(" · ");
   const words =
     !/\p{L}/u.test(text) || src ? items.name(at) : text.length > LETTERS ? `${text.slice(0, LETTERS)} […]` : text;
   return make("th", { dir: "auto" }, ...(src ? [make("img", { src, alt: "" })] : []), words);
