@@ -102,6 +102,15 @@ class ColumnProfile:
         return distinct_count(self._table.series(self.name))
 
     @cached_property
+    def has_distinct_ids(self) -> bool:
+        """Return whether no two rows have the same id, however it is spelt."""
+        return distinct_count(self.ids) == len(self.ids)
+
+    @cached_property
+    def coded(self) -> Labels:
+        return coded(self._table.series(self.name))
+
+    @cached_property
     def counts_rows(self) -> bool:
         """Return whether the column holds consecutive integers from 0 or 1, in any order."""
         return self.is_flat and counts_rows(self.ids)

@@ -13,7 +13,8 @@ from reportgen.inputs.profile import TableProfile
 from reportgen.inputs.roles import named_for
 from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.classes import Classes
-from reportgen.inputs.values.labels import Labels
+from reportgen.inputs.values.labels import Labels, coded, renamed
+from reportgen.inputs.values.names import split_name
 
 Tier = Literal["flag", "layout", "name", "values"]
 ROW_NUMBERS = "index"  # The role of a column that only counts the rows. `--column` cannot give it.
@@ -72,6 +73,21 @@ class Schema:
     def ids(self) -> pl.Series:
         """Return the values of the id column, which must have been assigned."""
         return self.profile[self.columns("id")[0]].ids
+
+    def labels(self, role: str) -> Labels | None:
+        """Read a role's column as labels. Several columns are joined, as in `depth=2, trees=50`."""
+        if not (names := self.columns(role)):
+            return None
+        if len(names) == 1:
+            found = self.profile[names[0]].coded
+        else:
+            parts = [f"{name}=" + self.table.series(name).cast(pl.String).fill_null("") for name in names]
+            found = coded(pl.select(pl.concat_str(parts, separator=", ")).to_series())
+        return renamed(found.codes, [split_name(name) for name in found.names]) if role == "split" else found
+
+    def codes(self, *roles: str) -> list[pl.Series]:
+        """Return a column of codes for each assigned role. Spellings of one label, as `Test` and `test`, share one."""
+        return [pl.Series(labels.codes) for role in roles if (labels := self.labels(role))]
 
     def field(self, role: str) -> Field | None:
         return next((field for field in self.fields if field.role == role), None)

@@ -222,6 +222,23 @@ def test_what_was_noticed_becomes_a_finding(text, true, options, code):
     assert codes(one(text, true, **options)) == {code}
 
 
+@pytest.mark.parametrize("true", [None, "id,label / 1,0 / 2,1 / 3,1"])
+@pytest.mark.parametrize(
+    ("header", "rows", "again"),
+    [
+        ("id", ("1", "2", "3"), "3.0"),
+        ("id", ("1", "2", "3"), " 3"),
+        ("id,split", ("1,test", "2,test", "3,test"), "3,Test"),
+        ("id,model", ("1,a", "2,a", "3,a"), "3,a "),
+    ],
+)
+def test_an_item_is_never_scored_twice_under_two_spellings(header, rows, again, true):
+    clean = f"{header},label,pred / {rows[0]},0,0 / {rows[1]},1,1 / {rows[2]},1,0"
+    assert truths(one(f"{clean} / {again},1,0", true)) == ["0", "1", "1"]
+    with pytest.raises(reportgen.InputError, match=r"line 5: the id 3 in column 'id' also occurs at m\.csv, line 4"):
+        one(f"{clean} / {again},1,1", true)
+
+
 def test_classes_are_ordered_by_the_flag_then_by_score_columns_then_naturally():
     assert one("y,pred / c10,c2 / c2,c1 / c1,c1").classes == ["c1", "c2", "c10"]
     assert one("y,p_b,p_a / a,.1,.9 / b,.5,.5").classes == ["b", "a"]

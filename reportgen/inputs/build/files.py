@@ -16,7 +16,7 @@ from reportgen.inputs.sources.source import Source
 from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.amounts import as_counts
 from reportgen.inputs.values.ids import positions, side_by_side
-from reportgen.inputs.values.labels import Labels, coded
+from reportgen.inputs.values.labels import Labels
 
 
 @dataclass(frozen=True)
@@ -49,17 +49,8 @@ class ParsedFile:
 def read_file(source: Source, schema: Schema, options: ReadOptions) -> ParsedFile:
     counts = _counts(schema)
     ids = _ids(schema) if counts is None else None
-    split, model, run, repeat, fold = (labels_of(schema, role) for role in BLOCK_ROLES)
+    split, model, run, repeat, fold = map(schema.labels, BLOCK_ROLES)
     return ParsedFile(source, schema, ids, split, model, run, repeat, fold, counts, read_outputs(schema, options))
-
-
-def labels_of(schema: Schema, role: str) -> Labels | None:
-    """Read a role's column as labels. Several columns are joined, as in `depth=2, trees=50`."""
-    columns = {name: schema.table.series(name) for name in schema.columns(role)}
-    if len(columns) < 2:
-        return next(map(coded, columns.values()), None)
-    parts = [pl.lit(f"{name}=") + pl.lit(column).cast(pl.String).fill_null("") for name, column in columns.items()]
-    return coded(pl.select(pl.concat_str(parts, separator=", ")).to_series())
 
 
 def _counts(schema: Schema) -> Array | None:
@@ -88,7 +79,7 @@ def _ids(schema: Schema) -> pl.Series | None:
     ids = schema.ids if names else None
     if ids is None or names != schema.columns("group"):
         return ids
-    frame = side_by_side([ids, *map(schema.table.series, schema.columns(*PART_ROLES))])
+    frame = side_by_side([ids, *schema.codes(*PART_ROLES)])
     turn = frame.select(pl.int_range(1, pl.len() + 1).over(frame.columns)).to_series()
     return ids.cast(pl.String) + " #" + turn.cast(pl.String) if (turn > 1).any() else ids
 

@@ -12,7 +12,6 @@ from reportgen.errors import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.ambiguity import AmbiguousInputError, Candidate, with_role
 from reportgen.inputs.build.encoding import encode
-from reportgen.inputs.build.files import labels_of
 from reportgen.inputs.build.run_rows import RunRows
 from reportgen.inputs.build.spans import with_true_tags
 from reportgen.inputs.values.classes import Classes
@@ -47,7 +46,7 @@ def _truth(given: Labels, task: Task, classes: Classes, source: str) -> Array:
 
 def _groups(row_sets: Sequence[RunRows]) -> Labels | None:
     for rows in row_sets:
-        if column := labels_of(rows.schema, "group"):
+        if column := rows.schema.labels("group"):
             check_paired(row_sets, "groups", with_role("group"))
             groups = rows.labels(column)
             if "" in groups.used():

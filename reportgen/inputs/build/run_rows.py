@@ -16,10 +16,9 @@ from reportgen.inputs.ambiguity import AmbiguousInputError, with_role
 from reportgen.inputs.build.files import ParsedFile
 from reportgen.inputs.build.outputs import ModelOutput, ScoreColumns
 from reportgen.inputs.schema import Schema
-from reportgen.inputs.sources.arguments import split_name
 from reportgen.inputs.sources.source import Source
 from reportgen.inputs.table import InputTable
-from reportgen.inputs.values.labels import Labels, renamed
+from reportgen.inputs.values.labels import Labels
 from reportgen.inputs.values.names import matching
 from reportgen.wording import natural_order
 
@@ -169,9 +168,8 @@ def _by_model(rows: RunRows, source: Source) -> list[RunRows]:
 
 def _by_split(rows: RunRows, source: Source) -> list[RunRows]:
     """Divide the rows by split. If the argument names a split, return only the rows of that split."""
-    if rows.file.split is None:
+    if (column := rows.file.split) is None:
         return [rows]
-    column = renamed(rows.file.split.codes, [split_name(name) for name in rows.file.split.names])
     limits.check(len(column.names), limits.MODELS, "splits", rows.source)
     found = _parts(rows, column, "split")
     if source.split is None:

@@ -13,10 +13,9 @@ from reportgen.inputs.build.join import join
 from reportgen.inputs.build.run_rows import DEFAULT_SPLIT, RunRows
 from reportgen.inputs.options import ReadOptions
 from reportgen.inputs.schema import Resolution
-from reportgen.inputs.sources.arguments import split_name
 from reportgen.inputs.values.classes import Classes
 from reportgen.inputs.values.labels import canonical_label
-from reportgen.inputs.values.names import split_kind
+from reportgen.inputs.values.names import split_kind, split_name
 from reportgen.wording import quoted, suggestion
 
 

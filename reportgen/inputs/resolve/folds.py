@@ -11,7 +11,6 @@ from reportgen.inputs.resolve.keys import plain_columns
 from reportgen.inputs.roles import named_for
 from reportgen.inputs.schema import BLOCK_ROLES, Field, Schema
 from reportgen.inputs.values.ids import side_by_side
-from reportgen.inputs.values.labels import coded
 from reportgen.wording import quoted
 
 FOLD_LABEL = re.compile(r"-?\d+|[a-z]|.*(fold|split|cv|resample|f|k)[-_ ]?\d+.*|", re.IGNORECASE)
@@ -26,7 +25,7 @@ def _named_columns(schema: Schema) -> list[ColumnProfile]:
 
 def fold_by_name(schema: Schema, context: RuleContext) -> list[Field]:
     columns = _named_columns(schema)
-    return [Field("fold", (c.name,)) for c in columns if all(map(FOLD_LABEL.fullmatch, coded(c.ids).used()))]
+    return [Field("fold", (c.name,)) for c in columns if all(map(FOLD_LABEL.fullmatch, c.coded.used()))]
 
 
 def fold_by_values(schema: Schema, context: RuleContext) -> list[Field]:
@@ -43,7 +42,7 @@ def restarts_in_each_fold(schema: Schema, column: ColumnProfile) -> bool:
     """Return whether a column only numbers the rows of each fold, as the index of concatenated data frames does."""
     if not schema.has("fold") or column.ids.dtype != pl.Int64 or (start := column.ids[0]) not in (0, 1):
         return False
-    frame = side_by_side([column.ids, *map(schema.table.series, schema.columns(*BLOCK_ROLES))])
+    frame = side_by_side([column.ids, *schema.codes(*BLOCK_ROLES)])
     counts = pl.int_range(pl.len()).over(frame.columns[1:]) + start
     return bool(frame.select(pl.col("0").eq_missing(counts).all()).item())
 
@@ -52,7 +51,7 @@ def unnumbered_folds(schema: Schema, context: RuleContext) -> AmbiguousInputErro
     """Detect a column with a fold's name whose values are words. They may be held-out sites, or a feature."""
     columns = [] if schema.has("fold") or "fold" in schema.disabled else _named_columns(schema)
     for name in (column.name for column in columns if column.name not in schema.reserved):
-        values = quoted(coded(schema.table.series(name)).used())
+        values = quoted(schema.profile[name].coded.used())
         problem = f"column {name!r} holds {values}, which may or may not be folds of cross-validation"
         return role_or_none(schema.table.source, "fold", name, problem)
     return None

@@ -217,20 +217,19 @@ def _as_groups(schema: Schema) -> Candidate:
 
 
 def _first_rows(schema: Schema) -> Array | None:
-    """Return for each row the first row of its part with the same id, or None if no id repeats."""
-    if not schema.has("id") or _numbers_its_repeats(schema):
+    """Return for each row the first row of its block with the same id, or None if no id repeats."""
+    if not schema.has("id") or _numbers_its_repeats(schema) or schema.profile[schema.columns("id")[0]].has_distinct_ids:
         return None
-    column, parts = schema.profile[schema.columns("id")[0]], schema.columns(*BLOCK_ROLES)
-    if schema.profile.combinations(column.name, *parts) == schema.table.height:
+    frame = side_by_side([schema.ids, *schema.codes(*BLOCK_ROLES)])
+    if frame.n_unique() == frame.height:
         return None
-    frame = side_by_side([column.ids, *map(schema.table.series, parts)])
     return frame.with_row_index().select(pl.col("index").min().over(frame.columns)).to_series().to_numpy()
 
 
 def _differences(schema: Schema, rows: Array, others: Array) -> Iterator[tuple[str, Array]]:
     """Yield each column in which some rows differ from the others, the truth first, and which of them do."""
     table, truth = schema.table, schema.columns("truth")
-    names = [name for name in table.columns if name not in (*schema.columns("id", ROW_NUMBERS), *truth)]
+    names = [name for name in table.columns if name not in (*schema.columns("id", ROW_NUMBERS, *BLOCK_ROLES), *truth)]
     matrices = {name: table.matrix([name]) for name in names if table.is_matrix(name)}
     matrices |= {table.bulk_names[-1]: table.bulk} if table.bulk else {}
     for name in (*truth, *names):

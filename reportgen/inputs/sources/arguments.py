@@ -16,12 +16,8 @@ from reportgen.inputs.roles import ROLE_OF_KEY
 from reportgen.inputs.sources.logs import with_logs_opened
 from reportgen.inputs.sources.patterns import PathMatch, has_fields, matches, matching_paths, path_key
 from reportgen.inputs.sources.source import Source
-from reportgen.inputs.values.names import normalize_text
+from reportgen.inputs.values.names import normalize_text, split_name
 from reportgen.wording import listed
-
-
-def split_name(text: str) -> str:
-    return normalize_text(text).casefold()
 
 
 def result_sources(

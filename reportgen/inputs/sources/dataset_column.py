@@ -12,7 +12,6 @@ from reportgen.core.arrays import Array, members
 from reportgen.core.workers import Workers
 from reportgen.errors import InputError
 from reportgen.inputs import limits
-from reportgen.inputs.build.files import labels_of
 from reportgen.inputs.options import ReadOptions
 from reportgen.inputs.resolve import resolve_keys
 from reportgen.inputs.schema import Schema
@@ -53,7 +52,7 @@ def parts_by_column(
 
 def _dataset_names(schema: Schema) -> Labels | None:
     """Return each row's data set, if the table has that column."""
-    names = labels_of(schema, "dataset")
+    names = schema.labels("dataset")
     if names and "" in names.used():
         raise InputError(
             f"{schema.table.place(int(names.where('').argmax()))}: the data set name is empty. Fill it in."

@@ -42,6 +42,10 @@ def normalize_text(text: str) -> str:
     return text.strip()
 
 
+def split_name(text: str) -> str:
+    return normalize_text(text).casefold()
+
+
 @lru_cache(1 << 17)
 def key(name: str) -> str:
     """Return a name without its case, spaces and punctuation."""
