@@ -97,6 +97,9 @@ def main(**given: Any) -> None:
     open_streams()
     warnings.showwarning = lambda message, *_: say(f"warning: {message}", err=True)
     try:
+        from reportgen.render.packing import pack_plotly
+
+        pack_plotly()  # It uses a second core, which is idle during the imports below.
         from reportgen.api import run_command
         from reportgen.render import terminal
 

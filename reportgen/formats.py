@@ -12,7 +12,7 @@ from reportgen.content.report import choose_sections
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.suite import Suite
 from reportgen.options import Options
-from reportgen.render import bibtex, junit, latex, markdown, page, paper, scripts
+from reportgen.render import bibtex, junit, latex, markdown, packing, page, paper
 from reportgen.render.typesetting import load_weasyprint
 
 
@@ -46,7 +46,7 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    ".html": Format(lambda output: page.render(output.report()), scripts.pack_plotly, shows_report=True),
+    ".html": Format(lambda output: page.render(output.report()), packing.pack_plotly, shows_report=True),
     ".pdf": Format(
         lambda output: paper.render(output.report(), output.options.paper), load_weasyprint, shows_report=True
     ),

@@ -4,12 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from reportgen.content.text_blocks import (
-    MarkedSentences,
-    Name,
-)
+import numpy as np
+
+from reportgen.content.text_blocks import MarkedSentences, Name
 
 LEADERS = 5  # The models that a chart opens on.
 
@@ -31,10 +30,10 @@ class Axis:
     def heading(self) -> str:
         return f"{self.title}, {self.unit}" if self.unit and self.title else self.title
 
-    def share(self, value: float) -> float:
-        """Return a value's position along the axis, from 0 to 1."""
+    def share(self, value: Any) -> Any:
+        """Return the position of a value, or of an array of values, along the axis from 0 to 1."""
         if self.is_log:
-            return math.log(value / self.low) / math.log(self.high / self.low)
+            return np.log(value / self.low) / math.log(self.high / self.low)
         return (value - self.low) / (self.high - self.low)
 
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from reportgen.content.blocks import Report, Views, walk
 from reportgen.content.figure_blocks import Figure, Picture
 from reportgen.content.table_blocks import Table
-from reportgen.render import payload, scripts, svg
+from reportgen.render import packing, payload, scripts, svg
 from reportgen.render.markup import asset, environment
 from reportgen.render.tables import table_html
 
@@ -19,7 +19,7 @@ VIEWS_AT_REST, ROWS_AT_REST = 6, 300  # How much of a menu's views a reader with
 def render(report: Report) -> str:
     body, data = _body(report, has_stills=True)
     datasets = [_body(compose(), has_stills=False)[1] for compose in report.datasets.values()]
-    script, (library, library_hash) = scripts.bundled_script(), scripts.pack_plotly().result()
+    script, (library, library_hash) = scripts.bundled_script(), packing.pack_plotly().result()
     return (
         environment()
         .get_template("shell.html.j2")
@@ -28,7 +28,7 @@ def render(report: Report) -> str:
             body=Markup(body),
             style=Markup(asset("css/common.css") + asset("css/page.css")),
             script=Markup(script),
-            hashes=Markup(f"{scripts.policy_hash(script.encode())} {library_hash}"),
+            hashes=Markup(f"{packing.policy_hash(script.encode())} {library_hash}"),
             data=data,
             datasets=datasets,
             library=Markup(library),
@@ -64,7 +64,7 @@ def _body(report: Report, *, has_stills: bool) -> tuple[str, Markup]:
             view_data=payload.view_data,
         )
     )
-    return body, Markup(scripts.packed(payload.report_data(report, body, kept, includes_body=not has_stills)))
+    return body, Markup(packing.packed(payload.report_data(report, body, kept, includes_body=not has_stills)))
 
 
 def _still(picture: Picture, figure: Figure, share: float) -> Markup:

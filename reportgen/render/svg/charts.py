@@ -4,7 +4,9 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
 from reportgen.content.figure_blocks import Axis, Chart, Picture, Series, Stack
@@ -25,18 +27,17 @@ class PlotArea:
     right: float
     bottom: float
 
-    def x(self, value: float) -> float:
+    def x(self, value: Any) -> Any:
         return self.left + self.chart.x.share(value) * (self.right - self.left)
 
-    def y(self, value: float) -> float:
+    def y(self, value: Any) -> Any:
         return self.bottom - self.chart.y.share(value) * (self.bottom - self.top)
 
     def line(self, series: Series) -> Markup:
         """Return the SVG path of a series, without the points that coincide with the previous one."""
-        points = [f"{self.x(x):.1f} {self.y(y):.1f}" for x, y in zip(series.x, series.y, strict=True)]
-        return Markup(
-            "M" + "L".join(point for point, last in zip(points, ["", *points], strict=False) if point != last)
-        )
+        points = np.column_stack([self.x(np.array(series.x)), self.y(np.array(series.y))]).round(1)
+        is_new = np.diff(points, axis=0, prepend=np.inf).any(axis=1)
+        return Markup("M" + "L".join(f"{x} {y}" for x, y in points[is_new].tolist()))
 
     def whiskers(self, series: Series) -> Markup:
         if self.chart.x.is_named:
