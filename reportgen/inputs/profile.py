@@ -11,7 +11,14 @@ from reportgen.core.scores import Matrix
 from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.amounts import as_counts
 from reportgen.inputs.values.cells import are_counts, are_indicators, has_fractions, numbers
-from reportgen.inputs.values.ids import combinations, counts_rows, distinct_count, is_rising, normalize_ids
+from reportgen.inputs.values.ids import (
+    combinations,
+    counts_rows,
+    distinct_count,
+    is_rising,
+    normalize_ids,
+    with_integers,
+)
 from reportgen.inputs.values.labels import Labels, coded, without_case
 from reportgen.inputs.values.matrices import read_rows
 
@@ -57,7 +64,7 @@ class TableProfile:
         if len(names) < 2:
             return self[names[0]].distinct if names else 1
         if (key := frozenset(names)) not in self._combinations:
-            self._combinations[key] = combinations([self.table.series(name) for name in names])
+            self._combinations[key] = combinations([self[name].values for name in names])
         return self._combinations[key]
 
     def sampled(self, matrix: Matrix) -> Array:
@@ -83,7 +90,7 @@ class ColumnProfile:
     def has_fractions(self) -> bool:
         if not self.is_numeric or has_fractions(self.sample):
             return self.is_numeric
-        return self.is_held and len(self.sample) < self._table.height and has_fractions(self._table.series(self.name))
+        return self.is_held and len(self.sample) < self._table.height and has_fractions(self.values)
 
     @cached_property
     def holds_counts(self) -> bool:
@@ -94,12 +101,16 @@ class ColumnProfile:
     # Distinct values and order
 
     @cached_property
+    def values(self) -> pl.Series:
+        return with_integers(self._table.series(self.name))
+
+    @cached_property
     def ids(self) -> pl.Series:
-        return normalize_ids(self._table.series(self.name))
+        return normalize_ids(self.values)
 
     @cached_property
     def distinct(self) -> int:
-        return distinct_count(self._table.series(self.name))
+        return distinct_count(self.values)
 
     @cached_property
     def has_distinct_ids(self) -> bool:
@@ -108,7 +119,7 @@ class ColumnProfile:
 
     @cached_property
     def coded(self) -> Labels:
-        return coded(self._table.series(self.name))
+        return coded(self.values)
 
     @cached_property
     def counts_rows(self) -> bool:
@@ -128,7 +139,7 @@ class ColumnProfile:
             return pl.Series(self.name, self._sample.bulk[:, column])
         whole, rows = self._table.series(self.name), self._sample.rows
         is_every_row = len(rows) == len(whole) and (rows == np.arange(len(rows))).all()
-        return whole if is_every_row else whole.gather(rows)
+        return whole if is_every_row else whole[rows]
 
     @cached_property
     def sample_distinct(self) -> int:

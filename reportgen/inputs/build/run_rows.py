@@ -75,7 +75,7 @@ class RunRows:
         return column if self.indices is None else column.take(self.indices)
 
     def series(self, column: pl.Series) -> pl.Series:
-        return column if self.indices is None else column.gather(self.indices)
+        return column if self.indices is None else column[self.indices]
 
     def column(self, name: str) -> pl.Series:
         return self.series(self.table.series(name))

@@ -44,7 +44,7 @@ def restarts_in_each_fold(schema: Schema, column: ColumnProfile) -> bool:
         return False
     frame = side_by_side([column.ids, *schema.codes(*BLOCK_ROLES)])
     counts = pl.int_range(pl.len()).over(frame.columns[1:]) + start
-    return bool(frame.select(pl.col("0").eq_missing(counts).all()).item())
+    return all(part.select(pl.col("0").eq_missing(counts).all()).item() for part in (frame.head(100), frame))
 
 
 def unnumbered_folds(schema: Schema, context: RuleContext) -> AmbiguousInputError | None:

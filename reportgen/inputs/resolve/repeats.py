@@ -1,9 +1,9 @@
 """Handles items that occur more than once in a table: as blocks for models or runs, or as duplicates."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,7 @@ from reportgen.inputs.resolve.folds import restarts_in_each_fold
 from reportgen.inputs.resolve.keys import plain_columns
 from reportgen.inputs.roles import has_keyword, is_id_like, named_for, names_a_group
 from reportgen.inputs.schema import BLOCK_ROLES, PART_ROLES, ROW_NUMBERS, Field, Schema
-from reportgen.inputs.values.ids import side_by_side
+from reportgen.inputs.values.ids import combinations, side_by_side
 from reportgen.inputs.values.matrices import read_rows
 from reportgen.inputs.values.names import words
 from reportgen.wording import quoted
@@ -81,7 +81,7 @@ def _follows_the_fold(schema: Schema, column: ColumnProfile) -> bool:
 def _divides(schema: Schema, column: ColumnProfile, *, needs_same_order: bool = False) -> bool:
     """Return whether each value of a column comes with the same items, by their ids or else by their true labels."""
     profile, parts = schema.profile, schema.columns(*PART_ROLES)
-    sizes = schema.table.series(column.name).unique_counts().to_numpy()
+    sizes = column.values.unique_counts().to_numpy()
     if sizes.min() < max(2, NEARLY_ALL * sizes.max()):
         return False
     truth = [name for name in schema.likely("truth")[:1] if schema.table.is_flat(name)]
@@ -190,7 +190,7 @@ def repeated_shards(schema: Schema, context: RuleContext) -> None:
     # Equal folds of a sorted data set have the same labels too, so files named like folds are accepted.
     elif spans and schema.truth and not SHARD_WORD.search(Path(table.shards[0].source).name):
         truths = [schema.truth.codes[span] for span in spans[:50]]
-        if any(np.array_equal(a, b) for a, b in combinations(truths, 2)):
+        if any(np.array_equal(a, b) for a, b in itertools.combinations(truths, 2)):
             raise not_shards(table.source, "its files hold the same true labels, row for row")
 
 
@@ -220,9 +220,10 @@ def _first_rows(schema: Schema) -> Array | None:
     """Return for each row the first row of its block with the same id, or None if no id repeats."""
     if not schema.has("id") or _numbers_its_repeats(schema) or schema.profile[schema.columns("id")[0]].has_distinct_ids:
         return None
-    frame = side_by_side([schema.ids, *schema.codes(*BLOCK_ROLES)])
-    if frame.n_unique() == frame.height:
+    keys = [schema.ids, *schema.codes(*BLOCK_ROLES)]
+    if combinations(keys) == schema.table.height:
         return None
+    frame = side_by_side(keys)
     return frame.with_row_index().select(pl.col("index").min().over(frame.columns)).to_series().to_numpy()
 
 

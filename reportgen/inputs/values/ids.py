@@ -1,6 +1,7 @@
 """Item ids, and the fingerprint of a test set."""
 
 import hashlib
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -13,15 +14,26 @@ from reportgen.core.study import Categorical, SplitIdentity
 
 RECIPE, RECIPE_WITH_CONTENT = "v1", "v2"
 HASHED_AT_ONCE = 1 << 16
+GRID_COLUMNS, GRID_CELLS = 8, 1 << 24
+LEAST_OF_LENGTH = np.array([0, 0, *10 ** np.arange(1, 18)])  # The least whole number that takes this many digits.
 WHOLE = r"^(0|-?[1-9]\d{0,17})$"
+
+
+def with_integers(column: pl.Series) -> pl.Series:
+    """Convert text to integers, which are faster to compare, if every cell is up to 18 digits with no leading zero."""
+    if column.dtype != pl.String or column.has_nulls():
+        return column
+    whole = column.cast(pl.Int64, strict=False).fill_null(-1).rechunk()
+    lengths = column.str.len_bytes().to_numpy()
+    is_plain = lengths.max(initial=0) < len(LEAST_OF_LENGTH) and (whole.to_numpy() >= LEAST_OF_LENGTH[lengths]).all()
+    return whole if is_plain else column
 
 
 def normalize_ids(column: pl.Series) -> pl.Series:
     """Convert ids to integers if all are integers, and otherwise to text. `7.0` becomes 7, and `007` stays text."""
+    column = with_integers(column)
     if column.dtype.is_integer() and column.dtype not in (pl.UInt64, pl.Int128):
         return column.cast(pl.Int64).rechunk()
-    if column.dtype == pl.String and (whole := column.cast(pl.Int64, strict=False)).cast(pl.String).equals(column):
-        return whole if (np.abs(whole.drop_nulls().to_numpy()) < 10**18).all() else column
     text = (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String).str.strip_chars()
     text = text.replace("", None).str.replace(r"^(-?\d+)\.0+$", "$1")
     if text.head(8).str.contains(r"^\d\.\d{18}e\+\d\d$").all():  # As np.savetxt writes them.
@@ -57,8 +69,21 @@ def side_by_side(columns: Sequence[pl.Series]) -> pl.DataFrame:
 
 
 def combinations(columns: Sequence[pl.Series]) -> int:
-    """Count the distinct rows that some columns have together."""
-    return side_by_side(columns).n_unique()
+    """Count the distinct rows that some columns have together. Small integers are marked in a grid, to save time."""
+    sizes = list(map(_code_range, columns))
+    if len(sizes) > GRID_COLUMNS or not 0 < math.prod(sizes) <= GRID_CELLS:
+        return side_by_side(columns).n_unique()
+    seen = np.zeros(sizes, bool)
+    seen[tuple(column.to_numpy() for column in columns)] = True
+    return int(np.count_nonzero(seen))
+
+
+def _code_range(column: pl.Series) -> int:
+    """Return the highest value plus one, or 0 unless all the values are integers and none is negative."""
+    if not column.dtype.is_integer() or column.has_nulls():
+        return 0
+    values = column.to_numpy()
+    return int(values.max(initial=0)) + 1 if values.min(initial=0) >= 0 else 0
 
 
 def positions(wanted: pl.Series, among: pl.Series) -> Array:
