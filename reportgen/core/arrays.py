@@ -108,12 +108,13 @@ def ranges(starts: Array, lengths: Array) -> Array:
 def largest_where(flags: Array, values_at: Callable[[Array], Array], count: int) -> Array:
     """Return the positions of the `count` flagged items with the largest values, largest first.
 
-    `values_at` maps positions to values. It is called for one large piece at a time, to save memory.
+    `values_at` maps positions to values. It is called for one piece at a time, to save memory.
     """
     kept, values = np.zeros(0, np.intp), np.zeros(0, np.float32)
     for piece in pieces(len(flags), LARGE_PIECE):
         index = piece.start + np.flatnonzero(flags[piece])
-        kept, values = np.append(kept, index), np.append(values, values_at(index))
+        found = (values_at(index[part]) for part in pieces(len(index)))
+        kept, values = np.append(kept, index), np.concatenate([values, *found])
         if len(kept) > count:
             chosen = np.sort(np.argpartition(-values, count)[:count])
             kept, values = kept[chosen], values[chosen]

@@ -6,6 +6,7 @@ formula is evaluated for all of them at once. `lift` and `weighted_kappa` do not
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -16,9 +17,10 @@ Formula = Callable[[Array], tuple[Real, Array]]
 IS_TP, IS_TRUE = (1, 0, 0), (1, 0, 1)  # For TP, FP and FN.
 
 
-def _by_kind(factors: tuple[int, int, int], counts: Array) -> Array:
-    """Return one factor each for TP, FP and FN, in a shape that broadcasts against the counts."""
-    return np.array(factors).reshape((3,) + (1,) * (counts.ndim - 1))
+@cache
+def _by_kind(factors: tuple[int, int, int], axes: int) -> Array:
+    """Return one factor each for TP, FP and FN, in a shape that broadcasts against counts with this many axes."""
+    return np.array(factors, float).reshape((3,) + (1,) * (axes - 1))
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,10 @@ class Rate:
 
     def per_class(self, counts: Array) -> tuple[Array, Array]:
         """Return each class's rate, which is 0 where it is undefined, and its gradient."""
-        weights = _by_kind(self.weights, counts)
+        weights = _by_kind(self.weights, counts.ndim)
         total = (weights * counts).sum(axis=0)
         rates = divide(self.weights[TP] * counts[TP], total)
-        return rates, divide(weights * (_by_kind(IS_TP, counts) - rates), total)
+        return rates, divide(weights * (_by_kind(IS_TP, counts.ndim) - rates), total)
 
     def pooled(self, classes: slice, counts: Array) -> tuple[Real, Array]:
         """Return the rate of some classes' summed counts: one class's rate, or the micro average."""
@@ -71,17 +73,18 @@ class Rate:
 
         `squares` are the counts of the squared weights, which give the weight of one item.
         """
-        weights, sizes = _by_kind(self.weights, counts), support(counts)
+        weights, sizes = _by_kind(self.weights, counts.ndim), support(counts)
         total = (weights * counts).sum(axis=0)
         rates = divide(self.weights[TP] * counts[TP], total)
         shares = sizes if by_support else sizes > 0
         shares = shares / shares.sum(axis=0)
         value, one = (rates * shares).sum(axis=0), divide(squares, counts)
         rest = total - weights * one
-        effects = weights * (_by_kind(IS_TP, counts) - rates) / np.where(rest > 1e-9 * total, rest, np.inf)
+        effects = weights * (_by_kind(IS_TP, counts.ndim) - rates) / np.where(rest > 1e-9 * total, rest, np.inf)
         if not by_support:
             return value, effects * shares
-        return value, effects * shares + _by_kind(IS_TRUE, counts) * (rates - one * effects - value) / sizes.sum(axis=0)
+        through_shares = _by_kind(IS_TRUE, counts.ndim) * (rates - one * effects - value) / sizes.sum(axis=0)
+        return value, effects * shares + through_shares
 
 
 PRECISION, RECALL, F1 = Rate((1, 1, 0)), Rate((1, 0, 1)), Rate((2, 1, 1))
@@ -134,7 +137,7 @@ def lift(positive: int, counts: Array) -> tuple[float, Array]:
     value = tp * items / (flagged * positives)
     gradient[:, positive] = _chain(-value / positives, -value / flagged)
     gradient[TP, positive] += items / (flagged * positives)
-    return float(value), gradient + _by_kind(IS_TRUE, counts) * value / items
+    return float(value), gradient + _by_kind(IS_TRUE, counts.ndim) * value / items
 
 
 def weighted_kappa(counts: Array, lost: float, losses: Array, cells: Array) -> tuple[float, Array]:

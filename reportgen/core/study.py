@@ -14,6 +14,7 @@ from reportgen.core.findings import Finding
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.history import History
 from reportgen.core.ordinal import OrdinalScale, ordinal_scale
+from reportgen.core.outcomes.partition import FoldPartition
 from reportgen.core.scores import Scores
 from reportgen.core.tagging import Tagging
 from reportgen.core.weighting import Weighting
@@ -103,6 +104,14 @@ class Items:
             is_boolean = self.truth.itemsize == 1 and self.truth.max(initial=0) <= 1  # Bytes of 0 and 1 need no copy.
             self._flags[k] = self.truth.view(bool) if is_boolean and k == 1 else self.truth == k
         return self._flags[k]
+
+    def partition(self, folds: Array, classes: int) -> FoldPartition:
+        """Return the division of the items into these folds. All runs with the same folds share it."""
+        return self._partitions.setdefault(folds.tobytes(), FoldPartition(self.truth, self.weighting, folds, classes))
+
+    @cached_property
+    def _partitions(self) -> dict[bytes, FoldPartition]:
+        return {}
 
     @cached_property
     def _flags(self) -> dict[int, Array]:

@@ -93,7 +93,7 @@ class Outcome:
     @cached_property
     def partition(self) -> FoldPartition:
         assert self.folds is not None
-        return FoldPartition(self.items, self.folds, self.setup.classes)
+        return self.items.partition(self.folds, self.setup.classes)
 
     def fold(self, number: int) -> "Outcome":
         """Return the outcome on one fold of the `partition`."""

@@ -7,8 +7,7 @@ import numpy as np
 from propcache import cached_property
 
 from reportgen.core.arrays import Array, count_codes, distinct, divide, members
-from reportgen.core.study import Items
-from reportgen.core.weighting import WeightingByPart
+from reportgen.core.weighting import Weighting, WeightingByPart
 
 MOST_FOLDS = 100  # Beyond this, as in leave-one-out, folds are too small and too many to be scored one by one.
 LARGEST_SIZE_RATIO = 2
@@ -18,7 +17,8 @@ LARGEST_SIZE_RATIO = 2
 class FoldPartition:
     """The folds that hold at least one of some items, in the order of their numbers."""
 
-    items: Items
+    truth: Array  # As in `Items`.
+    item_weighting: Weighting
     folds: Array  # (items,) as in `Run`.
     classes: int
 
@@ -36,7 +36,7 @@ class FoldPartition:
 
     @cached_property
     def weighting(self) -> WeightingByPart:
-        return self.items.weighting.by_part(self.codes, len(self))
+        return self.item_weighting.by_part(self.codes, len(self))
 
     @property
     def masses(self) -> Array:
@@ -70,7 +70,7 @@ class FoldPartition:
 
     def class_counts(self, index: Array | slice) -> Array:
         """Return the number of true items of each class, among some items."""
-        truth = self.items.truth[index]
+        truth = self.truth[index]
         if not self.classes:
             return np.zeros(0, np.int64)
         return count_codes(truth, self.classes) if truth.ndim == 1 else np.asarray(truth.sum(axis=0))

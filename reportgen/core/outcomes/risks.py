@@ -156,27 +156,32 @@ def _spline(knots: Array, log_odds: Array) -> Array:
 
 def _fit(bins: RiskBins, basis_of: Callable[[Array], Array], *, has_offset: bool) -> Regression | None:
     """Fit by Newton's method, halving each step until the loss falls. Return None if there is no finite optimum."""
-    basis, offset, signs = basis_of(bins.log_odds), has_offset * bins.log_odds, np.where(bins.y_true, 1.0, -1.0)
-    shares = bins.mass / bins.mass.sum()
+    signs, shares = 2.0 * bins.y_true - 1, bins.mass / bins.mass.sum()
+    basis = signs * basis_of(bins.log_odds)  # It gives the margins, which are the log-odds of the true class.
 
     def loss(margins: Array) -> float:
         return float((shares * (np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0))).sum())
 
-    coefficients, margins = np.zeros(len(basis)), signs * offset
+    def overshoots(margins: Array, change: Array, error_after: Array) -> bool:
+        """Return whether a step raises the loss. It cannot if it is short, or if the loss still falls at its end."""
+        if np.abs(change).max() <= 1 or (shares * error_after * change).sum() >= 0:
+            return False
+        return loss(margins + change) > loss(margins) * (1 + 1e-12)
+
+    coefficients, margins = np.zeros(len(basis)), has_offset * signs * bins.log_odds
+    error = expit(-margins)
     for _ in range(NEWTON_STEPS):
-        error = expit(-margins)
-        information = np.einsum("ji,ki->jk", basis * (shares * error * (1 - error)), basis)
+        weighted_error = shares * error
+        information = np.einsum("ji,ki->jk", basis * (weighted_error * (1 - error)), basis)
         values, vectors = np.linalg.eigh(information)
         if values[0] <= max(1e-13 * values[-1], 1e-15):
             return None
         inverse = vectors / values @ vectors.T
-        step = inverse @ np.einsum("ki,i->k", basis, shares * signs * error)
+        step = inverse @ np.einsum("ki,i->k", basis, weighted_error)
         if np.abs(step).max() < 1e-7:
             return Regression(basis_of, has_offset, coefficients + step, inverse / bins.mass.sum(), bins)
-        change = signs * np.einsum("k,ki->i", step, basis)
-        # A Newton step that moves no margin by more than 1 always lowers the loss.
-        while np.abs(change).max() > 1 and loss(margins + change) > loss(margins) * (1 + 1e-12):
+        change = np.einsum("k,ki->i", step, basis)
+        while overshoots(margins, change, error := expit(-margins - change)):
             step, change = step / 2, change / 2
-        coefficients = coefficients + step
-        margins = signs * (np.einsum("k,ki->i", coefficients, basis) + offset)
+        coefficients, margins = coefficients + step, margins + change
     return None

@@ -89,7 +89,7 @@ class GradientMeasure(CountMeasure):
 
     @property
     def is_regular(self) -> Array:
-        return np.asarray(np.count_nonzero(support(self.confusion.counts), axis=0) > 1)
+        return np.asarray((support(self.confusion.counts) > 0).sum(axis=0) > 1)
 
 
 def _mean_counts(confusions: Sequence[ConfusionCounts]) -> Array:
@@ -131,7 +131,7 @@ class ClassRate(MicroAverage):
         ]
 
     def bounds(self, confidence: float, design_effect: float) -> tuple[Real, Real]:
-        share = MicroAverage(self.confusion, self.rate.share, self.classes)
+        share = MicroAverage(self.confusion, F1.share, self.classes) if self.rate == F1 else self
         ends = share_bounds(share.value, share.variance * design_effect, self.step * design_effect, confidence)
         low, high = self.rate.from_share(np.array(ends))
         return low, high
@@ -143,10 +143,6 @@ class ErrorRate(ClassRate):
     def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
         value, gradient = super().gradient(confusions)
         return 1 - value, -gradient
-
-    def bounds(self, confidence: float, design_effect: float) -> tuple[Real, Real]:
-        low, high = super().bounds(confidence, design_effect)
-        return 1 - high, 1 - low
 
 
 @dataclass(frozen=True)
