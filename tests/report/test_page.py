@@ -54,6 +54,12 @@ def test_charts_wait_until_they_are_near(visit, digits):
     assert drawn(page, "calibration").locator(".plot").count() == 1
 
 
+def test_charts_that_an_explorer_replaces_are_pictures_without_data(visit, cancer):
+    page = visit(cancer)
+    assert page.locator("#thresholds .at-rest .picture > svg").count() == 3
+    assert page.locator(".at-rest [data-kept]").count() == 0
+
+
 def test_the_policy_forbids_the_network_and_plotly_offers_no_upload(visit, digits):
     page = visit(digits)
     policy = page.locator("meta[http-equiv=Content-Security-Policy]").get_attribute("content")

@@ -15,6 +15,7 @@ from reportgen.inputs.build.run_rows import RunRows
 from reportgen.inputs.build.same_items import hold_same_items
 from reportgen.inputs.resolve.repeats import NEARLY_ALL
 from reportgen.inputs.schema import Field
+from reportgen.inputs.values.ids import distinct_count
 from reportgen.inputs.values.names import split_kind
 from reportgen.wording import natural_order
 
@@ -68,17 +69,18 @@ def _cut(rows: RunRows, truth_sizes: Collection[int]) -> list[RunRows] | None:
     """Return the runs or repeats among the rows, or None if the folds overlap in a way that cannot be scored."""
     if rows.file.fold is None or len((folds := _numbered(rows)).names) < 2:
         return [rows]
-    fold_rows, whole = members(folds.codes, len(folds.names)), replace(rows, has_folds=True)
+    whole = replace(rows, has_folds=True)
     if rows.table.layout.test_train_ratio:
         return [_with_distinct_ids(whole, folds)]
+    if rows.ids is not None and distinct_count(rows.ids) == len(rows):
+        return [whole]
+    fold_rows = members(folds.codes, len(folds.names))
     if rows.ids is None:
         if hold_same_items(rows, fold_rows, truth_sizes):
             return [rows.take(index) for index in fold_rows]
         is_overlapping = all(map(OVERLAPPING.fullmatch, folds.names)) and not rows.schema.is_flagged("fold")
         return None if is_overlapping else [whole]
     items = rows.ids.rank("dense").to_numpy().astype(np.int64) - 1
-    if items.max() + 1 == len(rows):
-        return [whole]
     if repeats := _repeats(items, fold_rows):
         return [replace(rows.take(np.sort(np.concatenate(repeat))), has_folds=len(repeat) > 1) for repeat in repeats]
     return [_with_distinct_ids(whole, folds)] if items.max() + 1 >= MOSTLY_DISTINCT * len(rows) else None

@@ -113,6 +113,7 @@ class ChunkParser:
         """Mark the rows that repeat the header, as in concatenated files or the log of a resumed training run."""
         headings = zip(self.names, self.dialect.header or [], strict=False)
         words = [(name, cell) for name, cell in headings if name not in self.numeric and cell and not is_number(cell)]
+        words.sort(key=lambda word: -len(word[1]))  # A search for the longest is the quickest.
         same = np.full(frame.height, bool(words) and words[0][1].partition('"')[0] in text)
         for name, cell in words:
             if same.any():

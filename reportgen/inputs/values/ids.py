@@ -14,16 +14,17 @@ from reportgen.core.study import Categorical, SplitIdentity
 
 RECIPE, RECIPE_WITH_CONTENT = "v1", "v2"
 HASHED_AT_ONCE = 1 << 16
-GRID_COLUMNS, GRID_CELLS = 8, 1 << 24
+GRID_COLUMNS, GRID_CELLS_PER_ROW = 8, 16  # The limits of the grid in `combinations`.
 LEAST_OF_LENGTH = np.array([0, 0, *10 ** np.arange(1, 18)])  # The least whole number that takes this many digits.
 WHOLE = r"^(0|-?[1-9]\d{0,17})$"
 
 
 def with_integers(column: pl.Series) -> pl.Series:
     """Convert text to integers, which are faster to compare, if every cell is up to 18 digits with no leading zero."""
-    if column.dtype != pl.String or column.has_nulls():
+    if column.dtype != pl.String or not str(column.first()).isdigit():
         return column
-    whole = column.cast(pl.Int64, strict=False).fill_null(-1).rechunk()
+    if (whole := column.cast(pl.Int64, strict=False).rechunk()).has_nulls():
+        return column
     lengths = column.str.len_bytes().to_numpy()
     is_plain = lengths.max(initial=0) < len(LEAST_OF_LENGTH) and (whole.to_numpy() >= LEAST_OF_LENGTH[lengths]).all()
     return whole if is_plain else column
@@ -60,7 +61,7 @@ def is_rising(ids: pl.Series) -> bool:
 
 
 def distinct_count(ids: pl.Series) -> int:
-    return len(ids) if is_rising(ids) else ids.n_unique()
+    return len(ids) if is_rising(ids) else combinations([ids])
 
 
 def side_by_side(columns: Sequence[pl.Series]) -> pl.DataFrame:
@@ -71,8 +72,8 @@ def side_by_side(columns: Sequence[pl.Series]) -> pl.DataFrame:
 def combinations(columns: Sequence[pl.Series]) -> int:
     """Count the distinct rows that some columns have together. Small integers are marked in a grid, to save time."""
     sizes = list(map(_code_range, columns))
-    if len(sizes) > GRID_COLUMNS or not 0 < math.prod(sizes) <= GRID_CELLS:
-        return side_by_side(columns).n_unique()
+    if len(sizes) > GRID_COLUMNS or not 0 < math.prod(sizes) <= GRID_CELLS_PER_ROW * len(columns[0]):
+        return (columns[0] if len(columns) == 1 else side_by_side(columns)).n_unique()
     seen = np.zeros(sizes, bool)
     seen[tuple(column.to_numpy() for column in columns)] = True
     return int(np.count_nonzero(seen))
