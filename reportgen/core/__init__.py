@@ -10,6 +10,8 @@ headline split
     The split on which the models are ranked. It comes first in every list of splits.
 part
     A slice or a fold.
+piece
+    Some consecutive items, few enough to fit in the processor's cache. Long arrays are processed a piece at a time.
 mass
     The sum of the weights of some items. Without weights, it is their number.
 outcome

@@ -38,11 +38,6 @@ class Rate:
         """Return (classes,) whether the rate is defined. Recall and F1 need true items; precision needs predictions."""
         return (support(counts) if self.weights[FN] else self.trials(counts)) > 0
 
-    @property
-    def share(self) -> "Rate":
-        """Return TP over the trials: the rate itself, or for F1 the Jaccard index."""
-        return Rate((1, self.weights[FP], self.weights[FN]))
-
     def step(self, counts: Array, typical: Array) -> Array:
         """Return how far one more trial could move each class's share, if trials have these `typical` weights."""
         trials, error_weight = self.trials(counts), typical[1:][np.flatnonzero(self.weights[1:])].max(axis=0)
@@ -88,6 +83,7 @@ class Rate:
 
 
 PRECISION, RECALL, F1 = Rate((1, 1, 0)), Rate((1, 0, 1)), Rate((2, 1, 1))
+JACCARD = Rate((1, 1, 1))
 RATES = {"precision": PRECISION, "recall": RECALL, "f1": F1}
 
 

@@ -25,7 +25,11 @@ class SortedPiece(NamedTuple):
 
 
 class FlaggedSort:
-    """A sort of values that each carry a flag, which spares a slow lookup of the flags in sorted order."""
+    """A sort of values that each carry a flag, which spares a slow lookup of the flags in sorted order.
+
+    The last bits of a packed number hold 2 × (position + 1) + flag. They are never all 0, so a search for a number
+    without them cannot split a run of equal values.
+    """
 
     def __init__(self, values: Array, flags: Array | None = None) -> None:
         self._values, self._bits = values, (2 * len(values) + 1).bit_length()
@@ -35,18 +39,18 @@ class FlaggedSort:
             np.add(values[piece], 0.0, out=numbers[piece])  # This turns -0.0 into 0.0.
             numbers[piece].clip(-1e308, 1e308, out=numbers[piece])  # Infinity with other last bits would be NaN.
             packed[piece] &= ~mask
-            packed[piece] |= np.arange(2 * piece.start + 2, 2 * min(piece.stop, len(values)) + 2, 2)  # Never 0.
+            packed[piece] |= np.arange(2 * piece.start + 2, 2 * min(piece.stop, len(values)) + 2, 2)
             if flags is not None:
                 packed[piece] |= flags[piece]
         numbers.sort()
-        edges = numbers.searchsorted((packed[PIECE::PIECE] & ~mask).view(np.float64))
-        self._edges = sorted({0, *edges.tolist(), len(values)})
+        bounds = numbers.searchsorted((packed[PIECE::PIECE] & ~mask).view(np.float64))
+        self._piece_bounds = sorted({0, *bounds.tolist(), len(values)})
         self.order: Array = packed  # `pieces` replaces the packed numbers by the positions that sort the values.
 
     def pieces(self) -> Iterator[SortedPiece]:
         """Complete `order` one piece at a time, from the lowest value up. Call this only once."""
         is_exact = self._values.dtype == np.float32 and self._bits <= SPARE_BITS
-        for start, stop in pairwise(self._edges):
+        for start, stop in pairwise(self._piece_bounds):
             packed = self.order[start:stop]
             leading, is_edge = packed >> self._bits, np.ones(stop - start + 1, bool)
             np.not_equal(leading[1:], leading[:-1], out=is_edge[1:-1])
@@ -86,7 +90,8 @@ class SortedValues:
         """Count the values at or below each limit by binary search. `np.searchsorted` would copy the order."""
         counts = np.zeros(len(limits), np.int64)
         for bit in reversed(range(len(self.order).bit_length())):
-            counts += (self[counts + (1 << bit) - 1] <= limits) << bit
+            stride = 1 << bit
+            counts += stride * (self[counts + stride - 1] <= limits)
         return counts.clip(max=len(self.order))
 
 

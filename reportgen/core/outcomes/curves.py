@@ -87,25 +87,25 @@ def with_costs(curve: Curve, sweep: ThresholdSweep) -> Curve:
 
 def _kept(column: ClassRanking, cuts: Cuts, scores: Scores, points: int) -> tuple[Cuts, float]:
     """Return the column's fixed cuts and then its key points, and their slack."""
-    positions, tp, fp = _corners(column, scores)
+    index, tp, fp = _corners(column, scores)
     chosen, slack = _key_points(tp, fp, column.typical, points) if len(tp) > points else (np.arange(len(tp)), 0.0)
-    steps = Cuts(tp[chosen], fp[chosen], column.score_below[positions[chosen]], column.score_at[positions[chosen]])
+    steps = Cuts(tp[chosen], fp[chosen], column.score_below[index[chosen]], column.score_at[index[chosen]])
     return Cuts(*map(np.concatenate, zip(cuts, steps, strict=True))), slack
 
 
 def _corners(column: ClassRanking, scores: Scores) -> list[Array]:
-    """Return the positions, TP and FP of the steps with a negative just below them, from the highest score down."""
+    """Return the `score_index`, TP and FP of the steps with a negative just below them, from the highest score down."""
     found = []
     fp, is_apart = np.array([np.inf]), np.array([True])  # These carry each piece's last value into the next piece.
     for counts in column.step_counts:
         fp, is_highest = np.concatenate([fp[-1:], counts.fp]), counts.tp == counts.mass
         is_corner = (fp[1:] < fp[:-1]) | is_highest
         if scores.kind == "logits":  # No threshold separates two logits whose probabilities round to the same float.
-            sides = np.array([column.score_below[counts.positions], column.score_at[counts.positions]])
+            sides = np.array([column.score_below[counts.score_index], column.score_at[counts.score_index]])
             is_apart = np.concatenate([is_apart[-1:], np.less(*scores.as_thresholds(sides))])
             is_corner = (is_corner | ~is_apart[:-1]) & is_apart[1:]
         corners = np.flatnonzero(is_corner)[::-1]
-        found.append((counts.positions[corners], counts.tp[corners], counts.fp[corners]))
+        found.append((counts.score_index[corners], counts.tp[corners], counts.fp[corners]))
     return [np.concatenate(arrays) for arrays in zip(*reversed(found), strict=True)]
 
 

@@ -169,7 +169,7 @@ def _fit(bins: RiskBins, basis_of: Callable[[Array], Array], *, has_offset: bool
         return loss(margins + change) > loss(margins) * (1 + 1e-12)
 
     coefficients, margins = np.zeros(len(basis)), has_offset * signs * bins.log_odds
-    error = expit(-margins)
+    error = expit(-margins)  # The fitted probability of the wrong class.
     for _ in range(NEWTON_STEPS):
         weighted_error = shares * error
         information = np.einsum("ji,ki->jk", basis * (weighted_error * (1 - error)), basis)
@@ -181,7 +181,9 @@ def _fit(bins: RiskBins, basis_of: Callable[[Array], Array], *, has_offset: bool
         if np.abs(step).max() < 1e-7:
             return Regression(basis_of, has_offset, coefficients + step, inverse / bins.mass.sum(), bins)
         change = np.einsum("k,ki->i", step, basis)
-        while overshoots(margins, change, error := expit(-margins - change)):
+        error = expit(-margins - change)
+        while overshoots(margins, change, error):
             step, change = step / 2, change / 2
+            error = expit(-margins - change)
         coefficients, margins = coefficients + step, margins + change
     return None

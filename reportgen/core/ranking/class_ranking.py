@@ -32,7 +32,7 @@ class Cuts(NamedTuple):
 class StepCounts(NamedTuple):
     """The weighted counts at some steps, from the lowest score up."""
 
-    positions: Array  # The indices of the steps in `ClassRanking.score_at` and `score_below`.
+    score_index: Array  # Indexes `ClassRanking.score_at` and `score_below`.
     mass: Array  # The positives with this score.
     tp: Array  # The positives with this score or a higher one.
     fp: Array  # The negatives with this score or a higher one.
@@ -51,9 +51,13 @@ class Effects(NamedTuple):
     positives: Array  # For a positive with the step's score.
 
     def table(self) -> Array:
-        """Return the effects in one array of 3 × steps + 1 entries, with the groups in the order of their scores."""
+        """Return the effects in one array, in the order of their scores.
+
+        For step i, entry 3i is for the negatives below it, 3i + 1 for the tied negatives and 3i + 2 for the positives.
+        The last entry is for the negatives above the last step.
+        """
         table = np.empty(3 * len(self.tied) + 1, np.float32)
-        table[::3], table[1::3], table[2::3] = self
+        table[::3], table[1::3], table[2::3] = self.below, self.tied, self.positives
         return table
 
 
@@ -61,8 +65,8 @@ class Effects(NamedTuple):
 class ClassRanking:
     """One class against the rest."""
 
-    step_counts: Iterable[StepCounts]  # All the steps, in pieces that fit in the processor's cache. Some may be empty.
-    score_at: Array | SortedValues  # Gives the scores of steps, from their `positions`.
+    step_counts: Iterable[StepCounts]  # One for each piece, which may have no step. It is iterated several times.
+    score_at: Array | SortedValues  # Gives the scores of steps, by `score_index`.
     score_below: Array | SortedValues  # Gives the next lower score of any item, or -inf.
     positives: float
     negatives: float
@@ -120,22 +124,22 @@ class ClassRanking:
     def unweighted_variance(self, area: Area) -> float:
         """Return the variance of an area from the sizes of the groups, without going through the items."""
         total = squares = 0.0
-        for effects, sizes in self._groups(area):
+        for effects, sizes in self._effects_and_sizes(area):
             if sizes.any():
                 summed = effects * sizes.astype(np.float64)
                 total, squares = total + summed.sum(), squares + (summed * effects).sum()
         return max(0.0, float(squares - total**2 / (self.positives + self.negatives)))
 
-    def _groups(self, area: Area) -> Iterator[tuple[Array, Array]]:
+    def _effects_and_sizes(self, area: Area) -> Iterator[tuple[Array, Array]]:
         """Yield the effects and the sizes of groups of items, until every item has been in one group."""
-        negatives_above, last_effect = np.array([self.negatives]), np.zeros(1)
+        negatives_left = self.negatives  # Those above the steps of the earlier pieces.
         for counts, effects in self.effects(area):
-            negatives_above = np.append(negatives_above[-1], counts.fp - counts.tied)  # From the step before the piece.
+            negatives_above = np.append(negatives_left, counts.fp - counts.tied)
             yield effects.below[:-1], negatives_above[:-1] - counts.fp
             yield effects.tied, counts.tied
             yield effects.positives, counts.mass
-            last_effect = effects.below[-1:]
-        yield last_effect, negatives_above[-1:]
+            negatives_left = negatives_above[-1]
+        yield effects.below[-1:], np.array([negatives_left])
 
     def _roc_auc_effects(self) -> Iterator[tuple[StepCounts, Effects]]:
         """Yield the effects of DeLong (1988)."""

@@ -1,4 +1,8 @@
-"""The ranking of a single column of scores, as in a binary task. One sort gives its areas, cuts and influences."""
+"""The ranking of a single column of scores, as in a binary task. One sort gives its areas, cuts and influences.
+
+The sorted order is stored in pieces that never split tied scores. Each piece gives one `StepCounts`, and from those
+one table of `Effects`, which is scattered back to the piece's items as their influences.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -48,54 +52,70 @@ class _Piece(NamedTuple):
         runs = np.flatnonzero(np.diff(_running_sums(is_positive)[edges]))
         return is_positive, edges[runs], edges[runs + 1]
 
+    def effect_indices(self) -> Array:
+        """Return each item's entry in `Effects.table`. It rises by 1 at the start of a step, and by 2 at its end."""
+        is_positive, starts, ends = self.steps()
+        rises = np.zeros(len(is_positive) + 1, np.int64)
+        rises[ends] = 2
+        rises[starts] += 1
+        return np.asarray(np.cumsum(rises[:-1]) + is_positive)
+
 
 @dataclass(frozen=True)
 class _StepCounter:
-    """The `StepCounts` of each piece, computed again on every pass. A step's position is its first item's rank."""
+    """The `StepCounts` of each piece, computed again on every pass. Without weights they are int32, to save memory."""
 
     pieces: Sequence[_Piece]
     weighting: Weighting
     positives: float
 
     def __iter__(self) -> Iterator[StepCounts]:
-        rank, positives_left, total_left = 0, self.positives, self.weighting.total
+        first_rank = 0
+        positives_left, total_left = self.positives, self.weighting.total  # In this piece and all later ones.
         for piece in self.pieces:
             is_positive, starts, ends = piece.steps()
             weighting = self.weighting.take(piece.items)
-            below, size = _masses(weighting, starts, ends)
+            mass_below, mass_up_to = _mass_before(weighting, starts, ends)
+            step_mass = mass_up_to - mass_below
             if np.count_nonzero(is_positive) == (ends - starts).sum():  # No negative has a positive's score.
-                mass = size
+                positive_mass = step_mass
             else:
-                mass = np.diff(_running_sums(weighting.times(is_positive))[ends], prepend=np.int32(0))
-            tp = positives_left - np.cumsum(mass, dtype=mass.dtype) + mass
-            yield StepCounts((rank + starts).astype(np.int32), mass, tp, total_left - below - tp, size - mass)
-            rank += len(piece.items)
-            positives_left, total_left = positives_left - mass.sum().item(), total_left - weighting.total
+                positive_mass = np.diff(_running_sums(weighting.times(is_positive))[ends], prepend=np.int32(0))
+            tp = positives_left - np.cumsum(positive_mass, dtype=positive_mass.dtype) + positive_mass
+            yield StepCounts(
+                score_index=(first_rank + starts).astype(np.int32),  # The rank of the step's first item.
+                mass=positive_mass,
+                tp=tp,
+                fp=total_left - mass_below - tp,
+                tied=step_mass - positive_mass,
+            )
+            first_rank += len(piece.items)
+            positives_left, total_left = positives_left - positive_mass.sum().item(), total_left - weighting.total
 
 
 @dataclass(frozen=True)
 class ColumnRanking(Ranking):
     pieces: Sequence[_Piece]
-    ascending: SortedValues
+    sorted_scores: SortedValues
     divisions: int  # About this many steps become cuts.
     _influences: dict[Area, Array] = field(default_factory=dict)
 
     def cuts(self) -> list[Cuts]:
         """Find each cut's rank by binary search. Its TP is that of the first step above it."""
-        (column,), ascending = self.columns, self.ascending
-        step_ranks = np.concatenate([counts.positions for counts in column.step_counts])
-        some_steps = ascending[evenly_spaced(step_ranks, self.divisions)]
-        ranks = ascending.count_up_to(cut_scores(self.scores.as_comparable(column.thresholds), some_steps))
+        column, scores = self.columns[0], self.sorted_scores
+        step_ranks = np.concatenate([counts.score_index for counts in column.step_counts])
+        some_steps = scores[evenly_spaced(step_ranks, self.divisions)]
+        cut_ranks = scores.count_up_to(cut_scores(self.scores.as_comparable(column.thresholds), some_steps))
         step_tp = np.concatenate([*(counts.tp for counts in column.step_counts), np.zeros(1, np.int32)])
-        tp = step_tp[step_ranks.searchsorted(ranks.astype(step_ranks.dtype))]
-        mass_below, _ = _masses(self.weighting.take(ascending.order), ranks, ranks)
-        return [Cuts(tp, self.weighting.total - mass_below - tp, ascending[ranks - 1], ascending[ranks])]
+        tp = step_tp[step_ranks.searchsorted(cut_ranks.astype(step_ranks.dtype))]
+        (mass_below,) = _mass_before(self.weighting.take(scores.order), cut_ranks)
+        return [Cuts(tp, self.weighting.total - mass_below - tp, scores[cut_ranks - 1], scores[cut_ranks])]
 
     def influence(self, area: Area) -> Array:
         if area in self._influences:
             return self._influences[area]
         influence = np.empty(self.weighting.count, np.float32)
-        self._apply_effects(area, partial(setitem, influence))
+        self._scatter_effects(area, partial(setitem, influence))
         self.weighting.scale(influence)
         if len(influence) <= KEPT_ITEMS:
             self._influences[area] = influence
@@ -106,14 +126,15 @@ class ColumnRanking(Ranking):
         if self.weighting.count <= KEPT_ITEMS or self.weighting.is_weighted or not isinstance(other, ColumnRanking):
             return super().influence_minus(other, area)
         gap = self.influence(area)
-        other._apply_effects(area, partial(np.subtract.at, gap))
+        other._scatter_effects(area, partial(np.subtract.at, gap))
         return gap
 
-    def _apply_effects(self, area: Area, apply: Callable[[Array, Array], None]) -> None:
-        """Call `apply(items, their effects on an area)` for every piece. Threads are safe, as no item is in two."""
+    def _scatter_effects(self, area: Area, write: Callable[[Array, Array], None]) -> None:
+        """Call `write(items, their effects on an area)` for every piece. Threads are safe, as no item is in two."""
 
         def on_piece(piece: _Piece, effects: Effects) -> None:
-            apply(piece.items.astype(np.intp), effects.table().take(_groups(*piece.steps()), mode="clip"))
+            of_items = effects.table().take(piece.effect_indices(), mode="clip")
+            write(piece.items.astype(np.intp), of_items)
 
         calls = zip(self.pieces, (effects for _, effects in self.columns[0].effects(area)), strict=True)
         while batch := list(islice(calls, PIECES_AT_ONCE)):
@@ -137,19 +158,19 @@ def rank_column(
     positives = weighting.sum(is_positive)
     squares = positives if weights is None else weighting.sum(weights * is_positive)
     sizes = positives, weighting.total - positives, typical_weights(weighting, positives, squares)
-    counter, ascending = _StepCounter(pieces, weighting, positives), SortedValues(values, order)
+    counter, sorted_scores = _StepCounter(pieces, weighting, positives), SortedValues(values, order)
     # Counting with weights is slow, so those counts are always kept.
     counts = list(counter) if len(values) <= KEPT_ITEMS or weighting.is_weighted else counter
-    column = ClassRanking(counts, ascending, SortedValues(values, order, shift=-1), *sizes, thresholds)
-    return ColumnRanking(scores, weighting, [column], workers, pieces, ascending, divisions)
+    column = ClassRanking(counts, sorted_scores, SortedValues(values, order, shift=-1), *sizes, thresholds)
+    return ColumnRanking(scores, weighting, [column], workers, pieces, sorted_scores, divisions)
 
 
-def _masses(weighting: Weighting, starts: Array, ends: Array) -> tuple[Array, Array]:
-    """Return the mass of the items before each start, and the mass from each start to its end."""
+def _mass_before(weighting: Weighting, *positions: Array) -> list[Array]:
+    """Return, for each array of positions, the mass of the items before them."""
     if weighting.weights is None:
-        return starts.astype(np.int32), (ends - starts).astype(np.int32)
+        return [array.astype(np.int32) for array in positions]
     running = _running_sums(weighting.weights)
-    return running[starts], running[ends] - running[starts]
+    return [running[array] for array in positions]
 
 
 def _running_sums(values: Array) -> Array:
@@ -157,11 +178,3 @@ def _running_sums(values: Array) -> Array:
     sums = np.zeros(len(values) + 1, np.int32 if values.dtype == bool else np.float64)
     sums[1:] = values
     return np.cumsum(sums, out=sums)
-
-
-def _groups(is_positive: Array, starts: Array, ends: Array) -> Array:
-    """Return sorted items' entries in their table of effects: one further at a step's start, and two at its end."""
-    moves = np.zeros(len(is_positive) + 1, np.int64)
-    moves[ends] = 2
-    moves[starts] += 1
-    return np.asarray(np.cumsum(moves[:-1]) + is_positive)

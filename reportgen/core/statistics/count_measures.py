@@ -8,7 +8,7 @@ import numpy as np
 from propcache import cached_property
 
 from reportgen.core.arrays import Array, Real, divide, mean_of
-from reportgen.core.formulas import F1, PRECISION, Formula, Rate, lift, support, weighted_kappa
+from reportgen.core.formulas import F1, JACCARD, PRECISION, Formula, Rate, lift, support, weighted_kappa
 from reportgen.core.ordinal import OrdinalScale
 from reportgen.core.outcomes.confusion_counts import FP, TP, ConfusionCounts
 from reportgen.core.statistics import methods
@@ -131,7 +131,8 @@ class ClassRate(MicroAverage):
         ]
 
     def bounds(self, confidence: float, design_effect: float) -> tuple[Real, Real]:
-        share = MicroAverage(self.confusion, F1.share, self.classes) if self.rate == F1 else self
+        """Return the interval. F1 is not a proportion, so its interval is converted from that of the Jaccard index."""
+        share = MicroAverage(self.confusion, JACCARD, self.classes) if self.rate == F1 else self
         ends = share_bounds(share.value, share.variance * design_effect, self.step * design_effect, confidence)
         low, high = self.rate.from_share(np.array(ends))
         return low, high
