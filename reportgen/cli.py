@@ -97,9 +97,10 @@ def main(**given: Any) -> None:
     open_streams()
     warnings.showwarning = lambda message, *_: say(f"warning: {message}", err=True)
     try:
-        from reportgen.render.packing import pack_plotly
+        if not given["output"] or any(path.endswith(".html") for path in given["output"]):
+            from reportgen.render.packing import pack_plotly
 
-        pack_plotly()  # It uses a second core, which is idle during the imports below.
+            pack_plotly()  # It uses a second core, which is idle during the imports below.
         from reportgen.api import run_command
         from reportgen.render import terminal
 

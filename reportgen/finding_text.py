@@ -218,7 +218,7 @@ TEXTS: dict[str, tuple[str, dict[str, FindingText]]] = {
             "left out."),
     }),
     "duplicates-dropped": ("Duplicate rows", {
-        "": FindingText("Exact duplicates ({rows:row}) are left out of {file}, so each item is counted once."),
+        "": FindingText("Each item is counted once. This leaves out {rows:row} of {file}."),
     }),
     "datasets-alike": ("Data sets with the same labels", {
         "": FindingText(

@@ -60,11 +60,10 @@ class TableProfile:
         return self._columns[name]
 
     def combinations(self, *names: str) -> int:
-        """Count the distinct rows that some columns have together."""
-        if len(names) < 2:
-            return self[names[0]].distinct if names else 1
+        """Count the distinct rows that some columns have together. Spellings of one id, as `7` and `7.0`, are equal."""
         if (key := frozenset(names)) not in self._combinations:
-            self._combinations[key] = combinations([self[name].values for name in names])
+            columns = [self[name].ids if self[name].values.dtype == pl.String else self[name].values for name in names]
+            self._combinations[key] = combinations(columns) if columns else 1
         return self._combinations[key]
 
     def sampled(self, matrix: Matrix) -> Array:
@@ -111,11 +110,6 @@ class ColumnProfile:
     @cached_property
     def distinct(self) -> int:
         return distinct_count(self.values)
-
-    @cached_property
-    def has_distinct_ids(self) -> bool:
-        """Return whether no two rows have the same id, however it is spelt."""
-        return distinct_count(self.ids) == len(self.ids)
 
     @cached_property
     def coded(self) -> Labels:

@@ -239,6 +239,20 @@ def test_an_item_is_never_scored_twice_under_two_spellings(header, rows, again, 
         one(f"{clean} / {again},1,1", true)
 
 
+TWENTY = " / ".join(f"{item},{item % 2},{item % 3 // 2}" for item in range(20))
+
+
+def test_a_file_whose_rows_were_written_twice_has_each_item_once():
+    study = one(f"image_id,label,pred / {TWENTY} / {TWENTY}")
+    assert (truths(study), codes(study)) == (["0", "1"] * 10, {"duplicates-dropped"})
+
+
+@pytest.mark.parametrize("again", ["1", "1.0"])
+def test_a_patient_with_two_rows_is_a_group_however_the_id_is_spelt(again):
+    items = one(f"patient_id,label,pred / {TWENTY} / {again},1,0").splits[0].items
+    assert (len(items), len(items.groups.names)) == (21, 20)
+
+
 def test_classes_are_ordered_by_the_flag_then_by_score_columns_then_naturally():
     assert one("y,pred / c10,c2 / c2,c1 / c1,c1").classes == ["c1", "c2", "c10"]
     assert one("y,p_b,p_a / a,.1,.9 / b,.5,.5").classes == ["b", "a"]

@@ -11,6 +11,7 @@ from reportgen.inputs.resolve.keys import plain_columns
 from reportgen.inputs.roles import named_for
 from reportgen.inputs.schema import BLOCK_ROLES, Field, Schema
 from reportgen.inputs.values.ids import side_by_side
+from reportgen.inputs.values.labels import coded
 from reportgen.wording import quoted
 
 FOLD_LABEL = re.compile(r"-?\d+|[a-z]|.*(fold|split|cv|resample|f|k)[-_ ]?\d+.*|", re.IGNORECASE)
@@ -25,7 +26,7 @@ def _named_columns(schema: Schema) -> list[ColumnProfile]:
 
 def fold_by_name(schema: Schema, context: RuleContext) -> list[Field]:
     columns = _named_columns(schema)
-    return [Field("fold", (c.name,)) for c in columns if all(map(FOLD_LABEL.fullmatch, c.coded.used()))]
+    return [Field("fold", (c.name,)) for c in columns if all(map(FOLD_LABEL.fullmatch, coded(c.ids).used()))]
 
 
 def fold_by_values(schema: Schema, context: RuleContext) -> list[Field]:

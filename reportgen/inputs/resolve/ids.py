@@ -13,6 +13,7 @@ from reportgen.inputs.values.ids import counts_rows, positions
 from reportgen.inputs.values.names import key
 
 MOSTLY_DISTINCT = 0.9
+MANY_IDS = 20  # With this many ids, it is no coincidence if every row has an exact copy.
 
 
 def id_by_name(schema: Schema, context: RuleContext) -> list[Field]:
@@ -94,11 +95,12 @@ def _never_repeats(schema: Schema, name: str) -> bool:
 
 
 def _identifies_rows(schema: Schema, name: str) -> bool:
-    """Return whether a column never repeats, except perhaps in a few rows that are exact duplicates."""
+    """Return whether a column never repeats, except in exact duplicates: a few rows, or a file written twice."""
     if _never_repeats(schema, name):
         return True
     table, distinct = schema.table, schema.profile.combinations(name, *schema.columns(*PART_ROLES))
-    if names_a_group(name) or distinct < MOSTLY_DISTINCT * table.height or table.series(name).has_nulls():
+    fewest = min(MOSTLY_DISTINCT * table.height, max(MANY_IDS, table.height / 2))
+    if names_a_group(name) or distinct < fewest or table.series(name).has_nulls():
         return False
     others = [other for other in list(table.columns)[_has_index(table) :] if schema.profile[other].is_held]
     return schema.profile.combinations(*others) == distinct

@@ -218,7 +218,9 @@ def _as_groups(schema: Schema) -> Candidate:
 
 def _first_rows(schema: Schema) -> Array | None:
     """Return for each row the first row of its block with the same id, or None if no id repeats."""
-    if not schema.has("id") or _numbers_its_repeats(schema) or schema.profile[schema.columns("id")[0]].has_distinct_ids:
+    if not schema.has("id") or _numbers_its_repeats(schema):
+        return None
+    if schema.profile.combinations(schema.columns("id")[0]) == schema.table.height:
         return None
     keys = [schema.ids, *schema.codes(*BLOCK_ROLES)]
     if combinations(keys) == schema.table.height:

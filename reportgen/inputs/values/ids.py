@@ -11,12 +11,18 @@ import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.core.study import Categorical, SplitIdentity
+from reportgen.inputs.values.cells import has_fractions
 
 RECIPE, RECIPE_WITH_CONTENT = "v1", "v2"
 HASHED_AT_ONCE = 1 << 16
 GRID_COLUMNS, GRID_CELLS_PER_ROW = 8, 16  # The limits of the grid in `combinations`.
 LEAST_OF_LENGTH = np.array([0, 0, *10 ** np.arange(1, 18)])  # The least whole number that takes this many digits.
+SAVETXT = r"^\d\.\d{18}e\+\d\d$"  # A number as np.savetxt writes it.
 WHOLE = r"^(0|-?[1-9]\d{0,17})$"
+
+
+def _fits_int64(column: pl.Series) -> bool:
+    return column.dtype.is_integer() and column.dtype not in (pl.UInt64, pl.Int128, pl.UInt128)
 
 
 def with_integers(column: pl.Series) -> pl.Series:
@@ -33,11 +39,11 @@ def with_integers(column: pl.Series) -> pl.Series:
 def normalize_ids(column: pl.Series) -> pl.Series:
     """Convert ids to integers if all are integers, and otherwise to text. `7.0` becomes 7, and `007` stays text."""
     column = with_integers(column)
-    if column.dtype.is_integer() and column.dtype not in (pl.UInt64, pl.Int128):
+    if _fits_int64(column):
         return column.cast(pl.Int64).rechunk()
     text = (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String).str.strip_chars()
     text = text.replace("", None).str.replace(r"^(-?\d+)\.0+$", "$1")
-    if text.head(8).str.contains(r"^\d\.\d{18}e\+\d\d$").all():  # As np.savetxt writes them.
+    if text.drop_nulls().head(8).str.contains(SAVETXT).all() and not has_fractions(text):
         text = text.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).cast(pl.String)
     if all(part.str.contains(WHOLE).all() for part in (text.head(8), text)):
         return text.cast(pl.Int64)
@@ -60,10 +66,6 @@ def is_rising(ids: pl.Series) -> bool:
     return bool((values[1:] > values[:-1]).all())
 
 
-def distinct_count(ids: pl.Series) -> int:
-    return len(ids) if is_rising(ids) else combinations([ids])
-
-
 def side_by_side(columns: Sequence[pl.Series]) -> pl.DataFrame:
     """Combine columns whose names may clash into a frame with the names 0, 1, and so on."""
     return pl.DataFrame({str(i): column for i, column in enumerate(columns)})
@@ -71,6 +73,8 @@ def side_by_side(columns: Sequence[pl.Series]) -> pl.DataFrame:
 
 def combinations(columns: Sequence[pl.Series]) -> int:
     """Count the distinct rows that some columns have together. Small integers are marked in a grid, to save time."""
+    if len(columns) == 1 and is_rising(columns[0]):
+        return len(columns[0])
     sizes = list(map(_code_range, columns))
     if len(sizes) > GRID_COLUMNS or not 0 < math.prod(sizes) <= GRID_CELLS_PER_ROW * len(columns[0]):
         return (columns[0] if len(columns) == 1 else side_by_side(columns)).n_unique()
@@ -79,9 +83,13 @@ def combinations(columns: Sequence[pl.Series]) -> int:
     return int(np.count_nonzero(seen))
 
 
+def distinct_count(column: pl.Series) -> int:
+    return combinations([column])
+
+
 def _code_range(column: pl.Series) -> int:
     """Return the highest value plus one, or 0 unless all the values are integers and none is negative."""
-    if not column.dtype.is_integer() or column.has_nulls():
+    if not _fits_int64(column) or column.has_nulls():
         return 0
     values = column.to_numpy()
     return int(values.max(initial=0)) + 1 if values.min(initial=0) >= 0 else 0
