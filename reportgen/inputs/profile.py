@@ -60,10 +60,9 @@ class TableProfile:
         return self._columns[name]
 
     def combinations(self, *names: str) -> int:
-        """Count the distinct rows that some columns have together. Spellings of one id, as `7` and `7.0`, are equal."""
+        """Count the distinct rows that the `keys` of some columns have together."""
         if (key := frozenset(names)) not in self._combinations:
-            columns = [self[name].ids if self[name].values.dtype == pl.String else self[name].values for name in names]
-            self._combinations[key] = combinations(columns) if columns else 1
+            self._combinations[key] = combinations([self[name].keys for name in names]) if names else 1
         return self._combinations[key]
 
     def sampled(self, matrix: Matrix) -> Array:
@@ -106,6 +105,11 @@ class ColumnProfile:
     @cached_property
     def ids(self) -> pl.Series:
         return normalize_ids(self.values)
+
+    @property
+    def keys(self) -> pl.Series:
+        """Return the values by which rows are compared. Spellings of one id, such as `7` and `7.0`, are equal."""
+        return self.ids if self.values.dtype == pl.String else self.values
 
     @cached_property
     def distinct(self) -> int:

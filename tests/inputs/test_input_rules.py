@@ -211,6 +211,7 @@ def test_an_error_says_what_was_found_and_what_mends_it(text, true, options, say
         ("y,pred / a,z / b,b / c,c", None, {}, "unknown-label"),
         ("y,pred / a, / b,b / c,c", None, {}, "missing-answers"),
         (PLAIN + " / a,cat,cat", None, {}, "duplicates-dropped"),
+        ("id,y,pred / 1,0,0 / 2,1,1 / 3,1,0 / 2.0,1.0,1.0", None, {}, "duplicates-dropped"),
         ("id,pred / a,cat / b,cat", TRUTH, {"intersect": True}, "items-dropped"),
         (PLAIN + " / Total,,", None, {}, "rows-skipped"),
         ("y,pred / 0,0 / 1,1 / 1,1 / 0,1 / 0,0 / Accuracy,0.8", None, {}, "rows-skipped"),

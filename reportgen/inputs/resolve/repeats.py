@@ -239,7 +239,8 @@ def _differences(schema: Schema, rows: Array, others: Array) -> Iterator[tuple[s
         if name in matrices:
             a, b = read_rows(matrices[name], rows), read_rows(matrices[name], others)
             differs = (np.nan_to_num(a) != np.nan_to_num(b)).any(axis=1)
-        elif isinstance(column := table.columns[name], pl.Series):
+        elif isinstance(table.columns[name], pl.Series):
+            column = schema.profile[name].keys
             differs = column.gather(rows).ne_missing(column.gather(others)).to_numpy()
         else:
             continue
