@@ -94,10 +94,11 @@ def _read_whole(columns: pl.LazyFrame, rows: int) -> list[pl.Series]:
     start, nulls = 0, []
     for batch in batches:
         values[start : start + len(batch)] = batch.to_numpy()
-        nulls.append(batch.is_null().arg_true() + start)
+        if batch.has_nulls():
+            nulls.append(batch.is_null().arg_true() + start)
         start += len(batch)
-    series, missing = pl.Series(name, values), pl.concat(nulls)
-    return [series.scatter(missing, None) if len(missing) else series]
+    series = pl.Series(name, values)
+    return [series.scatter(pl.concat(nulls), None) if nulls else series]
 
 
 def _index_first(scan: pl.LazyFrame) -> pl.LazyFrame:
