@@ -52,17 +52,20 @@ class TableProfile:
         self.table = table
         self.rows = sample_rows(table.height, len(table.columns)) if rows is None else rows
         self._sample, self._columns = _Sample(table, self.rows), dict[str, ColumnProfile]()
-        self._combinations: dict[frozenset[str], int] = {}
+        self._combinations: dict[tuple[frozenset[str], str | None], int] = {}
 
     def __getitem__(self, name: str) -> "ColumnProfile":
         if name not in self._columns:
             self._columns[name] = ColumnProfile(self._sample, name)
         return self._columns[name]
 
-    def combinations(self, *names: str) -> int:
-        """Count the distinct rows that the `keys` of some columns have together."""
-        if (key := frozenset(names)) not in self._combinations:
-            self._combinations[key] = combinations([self[name].keys for name in names]) if names else 1
+    def combinations(self, *names: str, id_column: str | None = None) -> int:
+        """Count the distinct rows that some columns have together. In an `id_column`, `7` and `7.0` are equal."""
+        if len(names) == 1 and id_column is None:
+            return self[names[0]].distinct
+        if (key := (frozenset(names), id_column)) not in self._combinations:
+            columns = [self[name].values for name in names] + ([self[id_column].ids] if id_column else [])
+            self._combinations[key] = combinations(columns) if columns else 1
         return self._combinations[key]
 
     def sampled(self, matrix: Matrix) -> Array:
@@ -105,11 +108,6 @@ class ColumnProfile:
     @cached_property
     def ids(self) -> pl.Series:
         return normalize_ids(self.values)
-
-    @property
-    def keys(self) -> pl.Series:
-        """Return the values by which rows are compared. Spellings of one id, such as `7` and `7.0`, are equal."""
-        return self.ids if self.values.dtype == pl.String else self.values
 
     @cached_property
     def distinct(self) -> int:

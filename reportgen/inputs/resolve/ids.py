@@ -91,19 +91,19 @@ def _could_be_ids(schema: Schema, column: ColumnProfile) -> bool:
 def _never_repeats(schema: Schema, name: str) -> bool:
     is_complete = not schema.table.series(name).has_nulls()
     roles = PART_ROLES if names_a_group(name) else BLOCK_ROLES  # A person in several folds is a group, and a leak.
-    return is_complete and schema.profile.combinations(name, *schema.columns(*roles)) == schema.table.height
+    return is_complete and schema.profile.combinations(*schema.columns(*roles), id_column=name) == schema.table.height
 
 
 def _identifies_rows(schema: Schema, name: str) -> bool:
     """Return whether a column never repeats, except in exact duplicates: a few rows, or a file written twice."""
     if _never_repeats(schema, name):
         return True
-    table, distinct = schema.table, schema.profile.combinations(name, *schema.columns(*PART_ROLES))
+    table, distinct = schema.table, schema.profile.combinations(*schema.columns(*PART_ROLES), id_column=name)
     fewest = min(MOSTLY_DISTINCT * table.height, max(MANY_IDS, table.height / 2))
     if names_a_group(name) or distinct < fewest or table.series(name).has_nulls():
         return False
     others = [other for other in list(table.columns)[_has_index(table) :] if schema.profile[other].is_held]
-    return schema.profile.combinations(*others) == distinct
+    return schema.profile.combinations(*(other for other in others if other != name), id_column=name) == distinct
 
 
 def _leads_with_ids(schema: Schema, column: ColumnProfile, context: RuleContext) -> bool:

@@ -38,7 +38,7 @@ def group_by_name(schema: Schema, context: RuleContext) -> list[Field]:
     columns = [
         column
         for column in plain_columns(schema, [name for name in schema.free() if names_a_group(name)])
-        if _holds_sources(schema, column) and profile.combinations(column.name, *parts) < schema.table.height
+        if _holds_sources(schema, column) and profile.combinations(*parts, id_column=column.name) < schema.table.height
     ]
     columns.sort(key=lambda column: (not PERSON.fullmatch(key(leaf(column.name))), column.distinct))
     return [Field("group", (column.name,), "it names a person or source, and repeats") for column in columns[:1]]

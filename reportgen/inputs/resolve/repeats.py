@@ -20,7 +20,7 @@ from reportgen.inputs.resolve.folds import restarts_in_each_fold
 from reportgen.inputs.resolve.keys import plain_columns
 from reportgen.inputs.roles import has_keyword, is_id_like, named_for, names_a_group
 from reportgen.inputs.schema import BLOCK_ROLES, PART_ROLES, ROW_NUMBERS, Field, Schema
-from reportgen.inputs.values.ids import combinations, side_by_side
+from reportgen.inputs.values.ids import combinations, normalize_ids, side_by_side
 from reportgen.inputs.values.matrices import read_rows
 from reportgen.inputs.values.names import words
 from reportgen.wording import quoted
@@ -220,7 +220,7 @@ def _first_rows(schema: Schema) -> Array | None:
     """Return for each row the first row of its block with the same id, or None if no id repeats."""
     if not schema.has("id") or _numbers_its_repeats(schema):
         return None
-    if schema.profile.combinations(schema.columns("id")[0]) == schema.table.height:
+    if schema.profile.combinations(id_column=schema.columns("id")[0]) == schema.table.height:
         return None
     keys = [schema.ids, *schema.codes(*BLOCK_ROLES)]
     if combinations(keys) == schema.table.height:
@@ -239,9 +239,10 @@ def _differences(schema: Schema, rows: Array, others: Array) -> Iterator[tuple[s
         if name in matrices:
             a, b = read_rows(matrices[name], rows), read_rows(matrices[name], others)
             differs = (np.nan_to_num(a) != np.nan_to_num(b)).any(axis=1)
-        elif isinstance(table.columns[name], pl.Series):
-            column = schema.profile[name].keys
-            differs = column.gather(rows).ne_missing(column.gather(others)).to_numpy()
+        elif isinstance(column := table.columns[name], pl.Series):
+            both = column.gather(np.concatenate([rows, others]))
+            both = normalize_ids(both) if both.dtype == pl.String else both  # `1` and `1.0` are equal.
+            differs = both.head(len(rows)).ne_missing(both.tail(len(rows))).to_numpy()
         else:
             continue
         if differs.any():
