@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any, Literal, Unpack
 
 from reportgen import ledger
@@ -14,6 +13,7 @@ from reportgen.python.cross_validation import check_before_fitting, fit_all, mak
 from reportgen.python.keywords import Keywords, PathLike
 from reportgen.python.messages import in_python_terms
 from reportgen.python.saving import save
+from reportgen.records import replace
 from reportgen.request import Request, check_options, make_request
 from reportgen.scorecard import Scorecard
 from reportgen.wording import suggestion

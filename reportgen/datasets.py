@@ -1,8 +1,8 @@
 """Finds the data sets of a request, and the sources and options of each."""
 
+import dataclasses
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +19,13 @@ from reportgen.inputs.sources.source import Source
 from reportgen.inputs.study import StudyInput
 from reportgen.inputs.values.names import normalize_text
 from reportgen.options import Options, make_options
+from reportgen.records import Record, replace
 from reportgen.wording import listed, suggestion
 
 Values = Mapping[str, Any]  # Options as they were given, with `results` among them.
 
 
-@dataclass(frozen=True)
-class Dataset:
+class Dataset(Record):
     """The result files, truth files and options of one test set."""
 
     name: str | None  # None unless the report is a suite.
@@ -122,7 +122,9 @@ def _with_dataset_files(dataset: Dataset, name: str) -> Dataset:
         return type(value)(str(value).replace("{dataset}", name)) if is_pattern else value
 
     options = dataset.options
-    options = replace(options, **{key: filled(getattr(options, key)) for key in ("classes", "hierarchy", "images")})
+    options = dataclasses.replace(
+        options, **{key: filled(getattr(options, key)) for key in ("classes", "hierarchy", "images")}
+    )
     return replace(dataset, truths=truths, options=options)
 
 
@@ -146,7 +148,11 @@ def _checked(datasets: Sequence[Dataset], *, is_named: bool) -> list[Dataset]:
                 )
     if len(datasets) == 1 and not is_named and all(source.is_harness_task for source in first.results):
         return [
-            replace(first, name=None, options=replace(first.options, test_set=first.options.test_set or first.name))
+            replace(
+                first,
+                name=None,
+                options=dataclasses.replace(first.options, test_set=first.options.test_set or first.name),
+            )
         ]
     return list(datasets)
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +11,12 @@ from reportgen.content.report import choose_sections
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.suite import Suite
 from reportgen.options import Options
+from reportgen.records import Record
 from reportgen.render import bibtex, junit, latex, markdown, packing, page, paper
 from reportgen.render.typesetting import load_weasyprint
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Record):
     """A file to write, and the results that it is made from."""
 
     path: Path

@@ -31,6 +31,7 @@ from reportgen.conversions import (
 from reportgen.errors import InputError
 from reportgen.inputs.options import ReadOptions
 from reportgen.inputs.roles import ROLES
+from reportgen.records import asdict
 from reportgen.wording import listed, suggestion
 
 GLOBAL_OPTIONS = ("datasets", "explain", "jobs", "scheduler", "quiet")  # These cannot be set for one data set.
@@ -312,7 +313,7 @@ class Options:
 
     def for_reading(self) -> ReadOptions:
         """Return the options that reading depends on."""
-        shared = {option.name for option in fields(ReadOptions)} & {option.name for option in fields(self)}
+        shared = asdict(ReadOptions()).keys() & {option.name for option in fields(self)}
         return ReadOptions(**{name: getattr(self, name) for name in shared})
 
 

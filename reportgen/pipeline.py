@@ -5,7 +5,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reportgen import ledger
@@ -23,12 +22,12 @@ from reportgen.inputs import limits
 from reportgen.inputs.study import read_study
 from reportgen.options import Options
 from reportgen.paths import common_folder, shown_path
+from reportgen.records import Record, field, replace
 from reportgen.request import Request, make_settings
 from reportgen.wording import suggestion
 
 
-@dataclass(frozen=True)
-class ScoredDataset:
+class ScoredDataset(Record):
     """The evaluation of one data set. The name is None unless the report is a suite."""
 
     name: str | None
@@ -36,8 +35,7 @@ class ScoredDataset:
     result: Evaluation
 
 
-@dataclass(frozen=True)
-class Pipeline:
+class Pipeline(Record):
     """What the data sets of one request share while they are read and scored."""
 
     request: Request

@@ -1,7 +1,7 @@
 """Combines the arguments and the config file into a request, and checks it before any results are read."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -24,12 +24,12 @@ from reportgen.inputs.values.names import normalize_text
 from reportgen.options import Options, make_options
 from reportgen.outputs import check_outputs
 from reportgen.paths import common_folder, shown_command
+from reportgen.records import Record, replace
 
 ABOUT_BYTES = 100_000
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Record):
     """The checked options and data sets of one command or call."""
 
     options: Options
@@ -56,7 +56,7 @@ def make_request(given: Mapping[str, Any], *, is_command: bool) -> Request:
     values = stored | (_as_arguments(values) if is_command else values)
     options, findings = _checked(make_options(values)), list[Finding]()
     if is_command and not (options.explain or options.output or options.figures):
-        options = replace(options, output=(Path("scorecard.html"),))
+        options = dataclasses.replace(options, output=(Path("scorecard.html"),))
     datasets = [replace(dataset, options=_checked(dataset.options)) for dataset in find_datasets(values, findings)]
     inputs = list(dict.fromkeys([*(path for dataset in datasets for path in dataset.paths()), *filter(None, [config])]))
     option_sets = [options, *(dataset.options for dataset in datasets)]
@@ -94,8 +94,10 @@ def _checked(options: Options) -> Options:
     if options.label is not None and not (options.ledger or options.datasets):
         raise InputError("--label names an entry of the ledger, but there is no ledger. Add --ledger PATH.")
     slices, sections = dict.fromkeys([*options.slice, *rule_columns]), choose_sections(options.sections)
-    options = replace(options, slice=tuple(slices), sections=tuple(sections))
-    return replace(options, output=(), figures=None, items=None, ledger=None) if options.explain else options
+    options = dataclasses.replace(options, slice=tuple(slices), sections=tuple(sections))
+    return (
+        dataclasses.replace(options, output=(), figures=None, items=None, ledger=None) if options.explain else options
+    )
 
 
 def _as_arguments(values: Mapping[str, Any]) -> dict[str, Any]:

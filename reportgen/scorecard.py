@@ -1,9 +1,9 @@
 """Defines `Scorecard`, which holds a finished evaluation and writes it in any format."""
 
+import dataclasses
 import html
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -29,6 +29,7 @@ from reportgen.outputs import check_outputs, checked_contents
 from reportgen.pipeline import ScoredDataset
 from reportgen.python.frames import flat_metrics, frame_of
 from reportgen.python.messages import in_python_terms, with_keywords
+from reportgen.records import replace
 from reportgen.render import figures, notebook, page, plotly_figure
 from reportgen.request import Request, make_settings
 from reportgen.wording import listed
@@ -103,7 +104,9 @@ class Scorecard:
         -------
         plotly.graph_objects.Figure
         """
-        report = self._composed(replace(self._options, sections=())) if self._options.sections else self._report
+        report = (
+            self._composed(dataclasses.replace(self._options, sections=())) if self._options.sections else self._report
+        )
         context = Context(self._result, Presentation()) if isinstance(self._result, Evaluation) else None
         return plotly_figure.render(picture_of(report, context, name, self._checked_model(model)))
 
@@ -181,7 +184,7 @@ class Scorecard:
             yield path, export.items_file(tables, path.suffix.lower(), self._result.settings.baseline)
         for dataset in self._scored:
             if dataset.name and (dataset.options.output or dataset.options.figures):
-                options = replace(dataset.options, items=None)
+                options = dataclasses.replace(dataset.options, items=None)
                 alone = Scorecard(
                     replace(self._request, options=options), [ScoredDataset(None, options, dataset.result)]
                 )

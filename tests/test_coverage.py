@@ -1,7 +1,5 @@
 """A small seeded part of `python -m benchmarks.coverage`, and proof that it notices bad intervals and tests."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn import metrics as sk
@@ -14,6 +12,7 @@ from benchmarks.coverage.worlds import REPORTING, TUNING, World
 from reportgen.core.metrics import METRICS
 from reportgen.core.replication import single_run
 from reportgen.core.statistics import differences, estimates, measures
+from reportgen.records import replace
 
 pytestmark = pytest.mark.slow
 

@@ -2,7 +2,6 @@ import json
 import re
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from reportgen import InputError
 from reportgen.content.blocks import Text, walk
 from reportgen.core.protocol.reuse import LedgerEntry
 from reportgen.ledger import appending, read
+from reportgen.records import replace
 
 pytestmark = pytest.mark.usefixtures("folder")
 LEDGER = Path("looks.jsonl")

@@ -1,7 +1,5 @@
 """Metrics of counts are computed for all slices or folds at once."""
 
-from dataclasses import astuple
-
 import numpy as np
 import pytest
 from cases import frame, model, scored
@@ -74,5 +72,7 @@ def test_every_metric_agrees_with_a_slice_scored_alone_however_small_it_is(setup
         for metric in (metric for metric in METRICS.values() if metric.applies_to(setup)):
             found, expected = parts.estimate(a, metric, part), alone.estimate(metric, 0.95)
             assert (found.reason, found.method) == (expected.reason, expected.method)
-            assert astuple(found)[:3] == pytest.approx(astuple(expected)[:3], abs=1e-12)
+            assert (found.value, found.low, found.high) == pytest.approx(
+                (expected.value, expected.low, expected.high), abs=1e-12
+            )
         assert parts.difference(a, b, METRICS["accuracy"], part) == alone.against(rival, METRICS["accuracy"], 0.95)

@@ -7,7 +7,6 @@ value on new items, over training sets of the size that the folds have.
 
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import click
@@ -23,6 +22,7 @@ from reportgen.core.outcomes.outcome import Setup, outcome_of
 from reportgen.core.scores import InMemory, Scores
 from reportgen.core.study import Categorical, Items, Run
 from reportgen.core.tasks import BINARY
+from reportgen.records import Record, replace
 
 TRIALS, LEVEL = 1_000, 0.95
 MOST_FALSE_POSITIVES, LEAST_COVERAGE = 0.07, 0.92
@@ -37,8 +37,7 @@ NOISES = {
 }
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(Record):
     learner: str
     items: int
     folds: int

@@ -1,6 +1,5 @@
 """Simulated populations. Test sets are drawn from one with replacement, so its metrics are the true values."""
 
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,14 +17,14 @@ from reportgen.core.scores import InMemory, Scores
 from reportgen.core.study import Categorical, Items, Metadata, Run
 from reportgen.core.tasks import TASKS
 from reportgen.core.weighting import summable
+from reportgen.records import Record, replace
 
 EQUALS = ("model", "twin", "third", "fourth")
 POOL = 30  # The number of runs from which a model with seeds draws.
 SLANT = 0.15  # How much better a model is on its best class than on average, in standard deviations of the noise.
 
 
-@dataclass(frozen=True)
-class Population:
+class Population(Record):
     world: World
     truth: Array
     groups: list[Array] | None  # Each group's items.

@@ -1,7 +1,5 @@
 """How often `--find-slices` reports a slice in noise, and how often it finds one that was planted."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 from scipy.special import expit, logit
 
@@ -13,13 +11,13 @@ from reportgen.core.study import Categorical, Features, Items, Slicing
 from reportgen.core.tasks import EXACT_MATCH
 from reportgen.inputs.build.features import QUANTILES
 from reportgen.inputs.build.slices import binned
+from reportgen.records import Record, replace
 
 TRIALS = 2_000
 CATEGORIES, NUMBERS = 6, 2  # Columns.
 
 
-@dataclass(frozen=True)
-class World:
+class World(Record):
     items: int = 2_000
     error: float = 0.15
     models: int = 1

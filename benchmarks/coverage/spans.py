@@ -4,7 +4,6 @@ Test sets are drawn from a finite population, so the true values are known exact
 """
 
 import sys
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from reportgen.core.outcomes.outcome import Setup, outcome_of
 from reportgen.core.study import Categorical, Items, Run
 from reportgen.core.tagging import Tagging, tag_code
 from reportgen.core.tasks import SPANS
+from reportgen.records import replace
 
 POPULATION = 40_000  # Sentences.
 TYPE_SHARES = [0.45, 0.3, 0.15, 0.1]

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 from typing import NamedTuple
@@ -30,6 +29,7 @@ from reportgen.core.statistics.standard import holm
 from reportgen.core.study import Categorical, Slicing
 from reportgen.core.summaries.calibration import band_effect, curve_span
 from reportgen.core.tasks import TASKS
+from reportgen.records import replace
 
 RIVALS = ("twin", "weaker", "poor")
 BOOTSTRAP_SHARE = 0.25  # The bootstrap is slow, so it runs on only this first share of the trials.
@@ -80,7 +80,6 @@ def _slice_gaps(population: Population, random: np.random.Generator) -> list[Fig
     return list(intervals.values())
 
 
-@dataclass(frozen=True)
 class _OnBand(Coefficient):
     effect: float  # The band has one design effect for all its points.
 

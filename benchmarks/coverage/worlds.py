@@ -1,11 +1,13 @@
 """The simulated settings, called worlds. Methods are tuned on `TUNING`, and the docs report only on `REPORTING`."""
 
-from dataclasses import dataclass, fields
 from typing import Literal
 
+from msgspec.structs import fields
 
-@dataclass(frozen=True)
-class World:
+from reportgen.records import Record
+
+
+class World(Record):
     """A kind of test set and of models. Spreads are in standard deviations of the noise.
 
     The names and values of the fields seed the simulation, so renaming a field changes the published figures.

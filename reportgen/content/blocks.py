@@ -1,7 +1,6 @@
 """A report, its sections, and the blocks that arrange other blocks. `Block` lists all that a section can hold."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from reportgen.content.figure_blocks import Figure, Gallery, SentenceMatrix
@@ -20,18 +19,17 @@ from reportgen.content.text_blocks import (
     Text,
     Verdict,
 )
+from reportgen.records import Record, field
 
 
-@dataclass(frozen=True)
-class Beside:
+class Beside(Record):
     """Columns of blocks, side by side."""
 
     columns: Sequence[Sequence["Block"]]
     shares: Sequence[float]  # Each column's share of the width.
 
 
-@dataclass(frozen=True)
-class View:
+class View(Record):
     blocks: Sequence["Block"]
     title: str = ""
     models: Sequence[Name] = ()
@@ -39,8 +37,7 @@ class View:
     is_tied: bool = False  # Its two models are not significantly different.
 
 
-@dataclass(frozen=True)
-class Views:
+class Views(Record):
     """Alternative views, of which the page shows one. `follows` names the reader's choice that selects it.
 
     - `model`: the highlighted model's, or else that of the best one shown.
@@ -58,8 +55,7 @@ class Views:
     on_paper: int = 1  # How many views the PDF prints.
 
 
-@dataclass(frozen=True)
-class Explorer:
+class Explorer(Record):
     """Static blocks, and the data from which the page's scripts build an interactive replacement."""
 
     kind: Literal["confusion", "thresholds", "shared-mistakes"]
@@ -67,23 +63,20 @@ class Explorer:
     data: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Collapsible:
+class Collapsible(Record):
     """Blocks that the page hides until the reader expands them."""
 
     summary: str
     blocks: Sequence["Block"]
 
 
-@dataclass(frozen=True)
-class PageOnly:
+class PageOnly(Record):
     """Blocks that the PDF leaves out."""
 
     blocks: Sequence["Block"]
 
 
-@dataclass(frozen=True)
-class UnbrokenGroup:
+class UnbrokenGroup(Record):
     """A heading and blocks that the PDF keeps on one page."""
 
     title: str
@@ -112,8 +105,7 @@ Block = (
 )
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Record):
     title: str
     blocks: Sequence[Block]
     summary: str = ""  # If given, the section is in the appendix, and the page collapses it to this line.
@@ -125,8 +117,7 @@ class Section:
         return self.title.partition(" (")[0].lower().replace(" ", "-")
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Record):
     title: str
     summary: str
     test_set: str

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
@@ -17,6 +16,7 @@ from reportgen.core.suite import Suite
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS
 from reportgen.core.summaries.model_result import ModelResult
 from reportgen.core.summaries.test_set import TestSet
+from reportgen.records import Record, field
 from reportgen.wording import counted, listed, reads_as_a_number, shortened, with_class
 
 SHORT, LABEL = 40, 22  # Letters.
@@ -47,8 +47,7 @@ class Named(Protocol):
 M = TypeVar("M", bound=Named)
 
 
-@dataclass(frozen=True)
-class Presentation:
+class Presentation(Record):
     """The options that affect how the report reads, but not its numbers."""
 
     title: str | None = None
@@ -60,7 +59,6 @@ class Presentation:
     item_noun: tuple[str, str] = ("item", "items")
 
 
-@dataclass(frozen=True)
 class BaseContext(NumberFormats):
     """The names of the models and classes, which a test set's report and a suite's share."""
 
@@ -123,7 +121,6 @@ class BaseContext(NumberFormats):
         return f"is not significantly better than {others}"
 
 
-@dataclass(frozen=True)
 class SuiteContext(BaseContext):
     result: Suite
 
@@ -140,7 +137,6 @@ class SuiteContext(BaseContext):
         return dict(zip(self.result.datasets, named(list(self.result.datasets)), strict=True))
 
 
-@dataclass(frozen=True)
 class Context(BaseContext):
     result: Evaluation
     suite: SuiteContext | None = None

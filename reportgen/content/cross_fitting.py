@@ -1,7 +1,5 @@
 """How the report tells cross-fitted figures from in-sample ones, and the table that shows both."""
 
-from dataclasses import replace
-
 from reportgen.content.blocks import Block
 from reportgen.content.context import Context
 from reportgen.content.table_blocks import Cell, Column, Table
@@ -11,6 +9,7 @@ from reportgen.core.metrics import Metric
 from reportgen.core.outcomes.thresholds import Goal
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import replace
 from reportgen.wording import listed
 
 MOST_METRICS = 3

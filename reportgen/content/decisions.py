@@ -1,7 +1,6 @@
 """The outcome of a threshold or a cost: flagged items, true and false positives, and the total cost."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from reportgen.content import cross_fitting, periods
@@ -22,6 +21,7 @@ from reportgen.core.metrics import METRICS
 from reportgen.core.outcomes.thresholds import ThresholdRule
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import replace
 from reportgen.rounding import count, exact, percent
 from reportgen.wording import counted, listed, shortened
 

@@ -2,19 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from reportgen.content.text_blocks import MarkedSentences, Name
+from reportgen.records import Record
 
 LEADERS = 5  # The models that a chart opens on.
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Record):
     title: str
     low: float
     high: float
@@ -37,8 +36,7 @@ class Axis:
         return (value - self.low) / (self.high - self.low)
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(Record):
     """Points, a line through them, or both. A series without a model is a grey reference."""
 
     x: Sequence[float]
@@ -50,8 +48,7 @@ class Series:
     label: str = ""  # For the legend, in place of the model's name.
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(Record):
     name: str  # The name of its exported file.
     title: str
     x: Axis
@@ -65,8 +62,7 @@ class Chart:
         return any(series.model and series.style in ("line", "joined") for series in self.series)
 
 
-@dataclass(frozen=True)
-class Stack:
+class Stack(Record):
     """Charts above one another, on one horizontal axis."""
 
     name: str
@@ -86,8 +82,7 @@ class Tile(NamedTuple):
     hover: str
 
 
-@dataclass(frozen=True)
-class Heatmap:
+class Heatmap(Record):
     name: str
     title: str
     across: str
@@ -99,8 +94,7 @@ class Heatmap:
     models: Sequence[Name] = ()  # The models, if the rows and the columns both stand for them.
 
 
-@dataclass(frozen=True)
-class RankDiagram:
+class RankDiagram(Record):
     """Models along an axis of mean ranks, with a bar across each group that does not differ significantly."""
 
     name: str
@@ -117,8 +111,7 @@ def is_confusion_matrix(picture: Picture) -> bool:
     return isinstance(picture, Heatmap) and picture.name.startswith("confusion-")
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(Record):
     caption: str
     pictures: Sequence[Picture]
 
@@ -133,8 +126,7 @@ class Card(NamedTuple):
     remark: str
 
 
-@dataclass(frozen=True)
-class Gallery:
+class Gallery(Record):
     caption: str
     cards: Sequence[Card]
 
@@ -143,8 +135,7 @@ class Gallery:
         return any(card.picture for card in self.cards)
 
 
-@dataclass(frozen=True)
-class SentenceMatrix:
+class SentenceMatrix(Record):
     """A figure of one heatmap. On the page, each of its cells opens some sentences."""
 
     figure: Figure

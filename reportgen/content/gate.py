@@ -1,13 +1,13 @@
 """The gate's results in words: each value, its bound and the reason, in the units of the tables."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reportgen.content.context import BaseContext, capitalized
 from reportgen.content.sections import checks
 from reportgen.content.text_blocks import GateTestCase, Notice
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.protocol.gate import TOLERANCE, GateRule, RuleResult, worst_of
+from reportgen.records import replace
 from reportgen.rounding import fixed
 from reportgen.wording import counted, listed, shortened, slice_phrase
 

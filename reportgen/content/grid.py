@@ -1,13 +1,13 @@
 """A compact table of models by data sets or slices, with one value in each cell, transposed if it is too wide."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reportgen.content.context import BaseContext
 from reportgen.content.table_blocks import Cell, Column, Row, Table
 from reportgen.content.tables import estimate_cell, model_column
 from reportgen.core.metrics import Metric
 from reportgen.core.statistics.estimates import Estimate
+from reportgen.records import replace
 
 LINE = 88  # About as many letters as fit across a paper's page.
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from reportgen.content.blocks import Report
@@ -10,6 +9,7 @@ from reportgen.content.context import BaseContext
 from reportgen.content.figure_blocks import Card, SentenceMatrix
 from reportgen.content.text_blocks import ItemSet, MarkedSentences, Name, Prose, Reference
 from reportgen.core.suite import Suite
+from reportgen.records import Record, asdict, replace
 
 ITEM = r"(?<![\w-])(?P<article>[Aa]n )?(?P<noun>[Ii]tem)(?P<plural>s)?(?!\w)"
 VERBATIM = Name, Card, Prose, MarkedSentences, SentenceMatrix, ItemSet, Reference
@@ -53,9 +53,9 @@ def _reworded(value: Any, reword: Callable[[str], str]) -> Any:
         return reword(value)
     if isinstance(value, VERBATIM):
         return value
-    if is_dataclass(value) and not isinstance(value, type):
-        names = [member.name for member in fields(value) if member.name not in KEYS]
-        return replace(value, **{name: _reworded(getattr(value, name), reword) for name in names})
+    if isinstance(value, Record):
+        members = asdict(value).items()
+        return type(value)(**{name: member if name in KEYS else _reworded(member, reword) for name, member in members})
     if hasattr(value, "_fields"):
         return value._replace(**{n: _reworded(getattr(value, n), reword) for n in value._fields if n not in KEYS})
     is_text = isinstance(value, list | tuple) and value and not isinstance(value[0], int | float)

@@ -1,7 +1,6 @@
 """The findings, as warnings and notes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import zip_longest
 
 from reportgen.content import leakage
@@ -10,6 +9,7 @@ from reportgen.content.context import BaseContext, Context, SuiteContext
 from reportgen.content.text_blocks import Name, Notice
 from reportgen.core.findings import Finding
 from reportgen.finding_text import text_of, title_of
+from reportgen.records import replace
 from reportgen.wording import counted, listed, shortened
 
 MOST_FINDINGS = 5  # Of one code.

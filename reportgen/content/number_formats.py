@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from reportgen.content.text_blocks import Name
 from reportgen.core.evaluation import Evaluation
@@ -10,11 +9,11 @@ from reportgen.core.metrics import Metric
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.suite import Suite
+from reportgen.records import Record
 from reportgen.rounding import TWO_DECIMALS_FROM, fixed, percent
 
 
-@dataclass(frozen=True)
-class NumberFormats:
+class NumberFormats(Record):
     """The formats of the numbers in one report."""
 
     result: Evaluation | Suite

@@ -1,13 +1,13 @@
 """Finding one of a report's charts by its name, for all models or for one."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from reportgen.content.blocks import Report, walk
 from reportgen.content.context import Context
 from reportgen.content.figure_blocks import Chart, Figure, Picture, Stack, is_confusion_matrix
 from reportgen.content.sections.confusion import heatmap_of
 from reportgen.errors import InputError
+from reportgen.records import replace
 from reportgen.wording import listed
 
 PUBLIC_NAMES = {"threshold": "thresholds"}

@@ -1,11 +1,11 @@
 """A report's tables. Values are in printed units: 95.0 for 95%."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from reportgen.content.figure_blocks import Axis
 from reportgen.content.text_blocks import ItemSet, Name
+from reportgen.records import Record
 
 Tone = Literal["", "good", "bad"]
 
@@ -26,8 +26,7 @@ class Cell(NamedTuple):
     items: ItemSet | None = None  # The items that the cell opens on the page.
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Record):
     """A table's column. A `strip` plots values and intervals along `axis`, and a `bar` plots values from 0 to 1."""
 
     title: str
@@ -58,8 +57,7 @@ class Row(NamedTuple):
     is_tied: bool = False  # Its model is not significantly worse than the best.
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Record):
     caption: str
     columns: Sequence[Column]
     rows: Sequence[Row]

@@ -1,12 +1,12 @@
 """The blocks of a report that hold text, and the names of models and classes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from reportgen.records import Record
 
-@dataclass(frozen=True)
-class Name:
+
+class Name(Record):
     """The name of a model or a class, in three lengths. Each is unique among the names of that length."""
 
     id: int  # A class's index, or the number that selects a model's style, which need not be its rank.
@@ -18,15 +18,13 @@ class Name:
         return self.short
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Record):
     text: str
     style: Literal["lead", "note", "code"] = "lead"
     models: Sequence[Name] = ()  # The page hides the text when all of these models are hidden.
 
 
-@dataclass(frozen=True)
-class Prose:
+class Prose(Record):
     """Markdown that the user wrote."""
 
     markdown: str
@@ -65,8 +63,7 @@ class Citation(NamedTuple):
         return f" ({'; '.join(work.label for work in self.works)})"
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Record):
     """Running text that can cite published works."""
 
     parts: Sequence[str | Citation]
@@ -76,8 +73,7 @@ class Paragraph:
         return "".join(map(str, self.parts))
 
 
-@dataclass(frozen=True)
-class References:
+class References(Record):
     works: Sequence[Reference]
 
 
@@ -95,8 +91,7 @@ class Link(NamedTuple):
     items: ItemSet | None
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(Record):
     parts: Sequence[str | Link]
     style: Literal["lead", "detail", "finding"] = "lead"
 
@@ -105,15 +100,13 @@ class Sentence:
         return "".join(part if isinstance(part, str) else part.text for part in self.parts)
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(Record):
     headline: str
     detail: str
     further: str = ""  # A second paragraph, on a different question.
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(Record):
     severity: Literal["note", "warning", "failure", "success"]
     title: str
     text: str
@@ -149,7 +142,6 @@ class MarkedSentence(NamedTuple):
     predicted: Sequence[TextSegment]
 
 
-@dataclass(frozen=True)
-class MarkedSentences:
+class MarkedSentences(Record):
     caption: str
     sentences: Sequence[MarkedSentence]

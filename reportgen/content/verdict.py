@@ -1,7 +1,6 @@
 """The sentences that open a report: which model is best, and whether the difference is significant."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reportgen.content import changes, decisions, risks
 from reportgen.content.blocks import Block, View, Views
@@ -12,6 +11,7 @@ from reportgen.core.metrics import METRICS
 from reportgen.core.statistics.differences import POWER
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS, Comparison
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import replace
 from reportgen.rounding import roughly
 from reportgen.wording import listed, shortened
 

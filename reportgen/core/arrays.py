@@ -1,12 +1,13 @@
 """Array types, and the few array operations that numpy lacks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from reportgen.records import Record
 
 Array = NDArray[Any]
 Real = Any  # A float, or an array with one value per slice or fold when those are computed together.
@@ -14,8 +15,7 @@ PIECE = 1 << 17  # Work on this many numbers stays in the processor's cache.
 LARGE_PIECE = 1 << 24  # Temporary arrays of this length are small beside the inputs that are longer.
 
 
-@dataclass(frozen=True)
-class Computed:
+class Computed(Record):
     """An array that is computed one slice at a time, so that it is never held in memory as a whole."""
 
     function: Callable[[slice], Array]

@@ -1,7 +1,6 @@
 """Compute each metric on an outcome. A function raises `UndefinedMetric` if the outcome lacks what it needs."""
 
 import math
-from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -26,6 +25,7 @@ from reportgen.core.statistics.losses import LOG_LOSS_ERRORS, BoundedLoss, Brier
 from reportgen.core.statistics.measures import Mean, Measure, PointEstimate, Proportion, UndefinedMetric
 from reportgen.core.statistics.recalibration import Coefficient, ObservedOverExpected
 from reportgen.core.statistics.spans import TokenShare, TypeMean
+from reportgen.records import replace
 
 T = TypeVar("T")
 NO_DECISIONS = "raw scores do not give a predicted class without a threshold"

@@ -1,14 +1,12 @@
 """The costs of correct and incorrect predictions."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 
 from reportgen.core.arrays import Array
+from reportgen.records import Record, replace
 
 
-@dataclass(frozen=True)
-class BinaryCosts:
+class BinaryCosts(Record):
     """The cost of each kind of decision, for two classes or for each label. An array has one cost per item."""
 
     fp: float | Array
@@ -50,8 +48,7 @@ class BinaryCosts:
         return np.asarray(np.where(is_positive, np.maximum(self.fn, self.tp), np.maximum(self.fp, self.tn)), np.float64)
 
 
-@dataclass(frozen=True)
-class CostMatrix:
+class CostMatrix(Record):
     """A cost for each pair of true and predicted class. It has the same methods as `BinaryCosts`."""
 
     costs: Array  # (classes, classes), with a row per true class.

@@ -1,7 +1,6 @@
 """The entry point of the core, which turns a `Study` into an `Evaluation`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from reportgen.core.costs import CostMatrix, Costs
@@ -28,6 +27,7 @@ from reportgen.core.summaries.majority import majority_of, score_majority
 from reportgen.core.summaries.model_result import model_result_of
 from reportgen.core.summaries.test_set import describe_test_set
 from reportgen.core.workers import Workers
+from reportgen.records import replace
 
 
 def evaluate_study(study: Study, settings: Settings, workers: Workers, ledger: Ledger | None) -> Evaluation:

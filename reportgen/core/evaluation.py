@@ -1,7 +1,6 @@
 """The result that the core returns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from propcache import cached_property
 
@@ -22,10 +21,10 @@ from reportgen.core.summaries.leaderboard import Comparison
 from reportgen.core.summaries.majority import MajorityScores
 from reportgen.core.summaries.model_result import ModelResult
 from reportgen.core.summaries.test_set import TestSet
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Record):
     """Every number in a report. Only the optional `review.every_item` grows with the number of items."""
 
     test_set: TestSet

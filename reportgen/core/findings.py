@@ -1,8 +1,9 @@
 """The warnings and notes that a report can give. The codes are stable: `--fail-on` and the JSON use them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Literal
+
+from reportgen.records import Record, field
 
 Severity = Literal["note", "warning"]
 Fact = str | float | Sequence[str]
@@ -60,8 +61,7 @@ KINDS: dict[str, Severity] = {  # The most serious come first.
 }
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Record):
     """A code and the facts behind it. `reportgen.finding_text` has the sentences.
 
     The facts never hold a path or an id, so dropping the examples makes a finding anonymous.

@@ -5,13 +5,13 @@ formula is evaluated for all of them at once. `lift` and `weighted_kappa` do not
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from reportgen.core.arrays import Array, Real, divide
 from reportgen.core.outcomes.confusion_counts import FN, FP, TP
+from reportgen.records import Record
 
 Formula = Callable[[Array], tuple[Real, Array]]
 IS_TP, IS_TRUE = (1, 0, 0), (1, 0, 1)  # For TP, FP and FN.
@@ -23,8 +23,7 @@ def _by_kind(factors: tuple[int, int, int], axes: int) -> Array:
     return np.array(factors, float).reshape((3,) + (1,) * (axes - 1))
 
 
-@dataclass(frozen=True)
-class Rate:
+class Rate(Record):
     """Precision, recall or F1: weighted true positives over a weighted sum of TP, FP and FN."""
 
     weights: tuple[int, int, int]

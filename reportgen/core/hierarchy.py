@@ -1,16 +1,15 @@
 """A class hierarchy. Hierarchical metrics treat a class and its ancestors as a set of labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.core.arrays import Array
 from reportgen.core.outcomes.confusion_counts import ConfusionCounts
+from reportgen.records import Record, replace
 
 
-@dataclass(frozen=True)
-class Hierarchy:
+class Hierarchy(Record):
     nodes: Sequence[str]
     # For each class, the nodes from the top down to the class. A single root is left out.
     paths: Sequence[Sequence[int]]

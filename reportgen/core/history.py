@@ -1,22 +1,20 @@
 """Learning curves, and whether they show overfitting or divergence."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from reportgen.core.arrays import Array
 from reportgen.core.findings import Finding
+from reportgen.records import Record
 
 OVERFIT = 0.05  # The relative rise above its minimum at which the validation curve must end.
 
 
-@dataclass(frozen=True)
-class TrainingCurve:
+class TrainingCurve(Record):
     epochs: Array
     values: Array
 
 
-@dataclass(frozen=True)
-class History:
+class History(Record):
     """A training log. Its curves have the keys `loss` and `accuracy`. Accuracy is a fraction."""
 
     training: Mapping[str, TrainingCurve]

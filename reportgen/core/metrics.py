@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import attrgetter
 from typing import Literal
@@ -16,6 +15,7 @@ from reportgen.core.statistics.areas import AveragePrecision, RocAuc
 from reportgen.core.statistics.measures import Measure
 from reportgen.core.tasks import Task
 from reportgen.errors import InputError
+from reportgen.records import Record, replace
 from reportgen.wording import suggestion, with_class
 
 TaskFilter = Callable[[Task], bool]
@@ -44,15 +44,14 @@ TITLES = {"sensitivity": "Sensitivity", "ppv": "PPV"}
 Flag = Literal["--hierarchy", "--cost", "--ordinal"]
 
 
-@dataclass(frozen=True)
-class Metric:
+class Metric(Record):
     """A metric's name and properties, and the function that computes it."""
 
     key: str
-    name: str = field(compare=False)
+    name: str
     meaning: str
     measure: Callable[[Outcome], Measure]  # Raises `UndefinedMetric` if the outcome lacks an input.
-    suits: TaskFilter = field(default=CLASSES, compare=False)
+    suits: TaskFilter = CLASSES
     higher_is_better: bool = True
     limits: tuple[float, float] = (0.0, 1.0)
     is_share: bool = True  # Printed as a percentage.
@@ -60,15 +59,19 @@ class Metric:
     decimals: int | None = 3
     needs: Flag | None = None
     target: float | None = None  # The ideal value, if it is not a limit. A smaller distance from it is better.
-    has_best: bool = field(default=True, compare=False)  # If false, models are not ranked or compared on the metric.
+    has_best: bool = True  # If false, models are not ranked or compared on the metric.
     is_item_mean: bool = False  # The metric is a mean over items, so a rare class has little effect on it.
     depends_on_positive: bool = False  # In a binary task, swapping the positive class changes the value.
     is_fold_mean: bool = False  # Averaged over folds, since scores are comparable only within one fitted model.
     rank_depth: int = 1  # The k of a top-k accuracy.
     grade: str = ""  # The name of the harness's grade that it averages. Empty for the grade reported as accuracy.
-    keeps_capital: bool = field(default=False, compare=False)  # The title keeps its capital inside a sentence.
-    currency: str = field(default="", compare=False)  # The currency symbol of a cost.
-    class_name: str = field(default="", compare=False)  # The positive class, where the title must name it.
+    keeps_capital: bool = False  # The title keeps its capital inside a sentence.
+    currency: str = ""  # The currency symbol of a cost.
+    class_name: str = ""  # The positive class, where the title must name it.
+
+    def __eq__(self, other: object) -> bool:
+        """Return whether the two compute the same thing, however they are titled or shown."""
+        return isinstance(other, Metric) and (self.key, self.measure) == (other.key, other.measure)
 
     def __hash__(self) -> int:
         return hash(self.key)

@@ -1,7 +1,6 @@
 """A model's runs on one set of items. Splits, slices and the majority baseline are all scored as a `Model`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from propcache import cached_property
 
@@ -13,13 +12,13 @@ from reportgen.core.statistics.differences import Difference, unpaired
 from reportgen.core.statistics.estimates import Estimate, Variance, mean_value, no_interval_reason
 from reportgen.core.statistics.measures import Distance, Measure, UndefinedMetric
 from reportgen.core.study import Items
+from reportgen.records import Record, replace
 
 # With more scores than this, an interval that searches every score is computed only on request.
 FAST_CELLS = 2_000_000
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(Record):
     name: str
     runs: Sequence[Outcome]
 

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from propcache import cached_property
 
 from reportgen.core.arrays import Array
 from reportgen.core.costs import with_no_class
+from reportgen.records import Record
 
 # The digits are limited so that the squares of distances neither overflow nor vanish.
 GRADE = re.compile(r"[-+]?(\d{1,15}(\.\d{0,20})?|\.\d{1,20})(e[-+]?[01]?\d)?", re.IGNORECASE | re.ASCII)
 
 
-@dataclass(frozen=True)
-class OrdinalScale:
+class OrdinalScale(Record):
     """The position of each ordered class on a line."""
 
     positions: tuple[float, ...]

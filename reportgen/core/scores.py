@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal, Protocol, TypeVar
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy.special import expit, logit
 
 from reportgen.core.arrays import Array
 from reportgen.core.workers import Workers
+from reportgen.records import Record, replace
 
 T = TypeVar("T")
 Kind = Literal["probabilities", "logits", "raw"]
@@ -28,8 +28,7 @@ class Matrix(Protocol):
     def read(self) -> Array: ...
 
 
-@dataclass(frozen=True)
-class InMemory:
+class InMemory(Record):
     values: Array
     on_disk = False
 
@@ -44,8 +43,7 @@ class InMemory:
         return self.values
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(Record):
     """A view of a matrix with a row per item and a column per class. A single column scores the positive class."""
 
     matrix: Matrix
@@ -157,8 +155,7 @@ class Scores:
         return whole
 
 
-@dataclass(frozen=True)
-class ScoreProfile:
+class ScoreProfile(Record):
     """The summary statistics from which a matrix is recognized as probabilities, logits or raw scores."""
 
     lowest: float

@@ -1,16 +1,14 @@
 """The options that affect the computation. All of them can be validated before any file is read."""
 
-from dataclasses import dataclass
-
 from reportgen.core.metrics import Metric
 from reportgen.core.outcomes.thresholds import ThresholdRule
 from reportgen.core.protocol.gate import Gate
+from reportgen.records import Record
 
 RISK_METRICS = ("net_benefit", "npv", "specificity", "brier", "calibration_slope", "calibration_intercept")
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Record):
     asked_top_k: tuple[int, ...] = ()
     ece_bins: int = 15
     confidence: float = 0.95

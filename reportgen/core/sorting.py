@@ -5,13 +5,13 @@ in no other bits can then be out of order, and only those are looked up again.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.core.arrays import PIECE, Array, pieces
+from reportgen.records import Record
 
 SPARE_BITS = 29  # The last bits of a float64 that are zero if it was converted from a float32.
 
@@ -72,8 +72,7 @@ class FlaggedSort:
         is_edge[close[1:]] = values[1:] != values[:-1]
 
 
-@dataclass(frozen=True)
-class SortedValues:
+class SortedValues(Record):
     """An array's values by rank, which are looked up through its order. Past either end they are infinite."""
 
     values: Array

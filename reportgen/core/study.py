@@ -1,7 +1,6 @@
 """The input of the core: the test items, and every model's predictions aligned with them."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
@@ -19,6 +18,7 @@ from reportgen.core.scores import Scores
 from reportgen.core.tagging import Tagging
 from reportgen.core.weighting import Weighting
 from reportgen.core.workers import Workers
+from reportgen.records import Record, field, replace
 
 if TYPE_CHECKING:
     from reportgen.core.tasks import Task
@@ -34,8 +34,7 @@ def split_joined(name: str) -> list[str]:
     return name.split(JOINER) if name else []
 
 
-@dataclass(frozen=True)
-class Categorical:
+class Categorical(Record):
     """A text column, stored as an index per item into its distinct values. An empty text is a missing value."""
 
     codes: Array
@@ -51,8 +50,7 @@ class Categorical:
         return names_where(self.names, self.counts())
 
 
-@dataclass(frozen=True)
-class SplitIdentity:
+class SplitIdentity(Record):
     """The identifiers of a split's items, and the fingerprint of the split as a whole."""
 
     fingerprint: str
@@ -72,8 +70,7 @@ class SplitIdentity:
         )
 
 
-@dataclass(frozen=True)
-class Items:
+class Items(Record):
     """A set of test items: a split, or a part of one."""
 
     truth: Array  # (items,) class indices; multi-label: (items, classes) flags; exact match: as `given.codes`.
@@ -129,8 +126,7 @@ class Items:
         return divide(sizes**2, self.weighting.masses(self.truth, classes, power=2))
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(Record):
     """One run of one model on a split. Each array has a row per item. The index past the last class means no class."""
 
     model: str
@@ -149,8 +145,7 @@ class Run:
     tagging: Tagging | None = None  # The predicted tags, where the items are sentences.
 
 
-@dataclass(frozen=True)
-class Slicing:
+class Slicing(Record):
     """A column that divides the items into slices. The names of its values are in display order."""
 
     values: Categorical
@@ -159,8 +154,7 @@ class Slicing:
     asked_as: Sequence[str] = ()  # The names by which the user referred to the column.
 
 
-@dataclass(frozen=True)
-class Features:
+class Features(Record):
     """The columns that are searched for slices with poor performance."""
 
     columns: Mapping[str, Slicing]
@@ -168,8 +162,7 @@ class Features:
     unfit: Sequence[str] = ()  # Columns that are excluded because they have too many values or would identify items.
 
 
-@dataclass(frozen=True)
-class Excerpts:
+class Excerpts(Record):
     """The texts and pictures of the listed items, up to the page's size budget."""
 
     texts: Mapping[str, Sequence[str]] = field(default_factory=dict)  # By column.
@@ -190,8 +183,7 @@ class ItemContent(Protocol):
         """Return every item's texts and numbers, by column and not shortened."""
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(Record):
     name: str
     items: Items
     identity: SplitIdentity
@@ -209,8 +201,7 @@ class Split:
         return all(run.grade is not None for run in self.runs) and len(self.items.given.used()) == 1
 
 
-@dataclass(frozen=True)
-class FileReading:
+class FileReading(Record):
     """A description of how one file was interpreted."""
 
     source: str
@@ -221,8 +212,7 @@ class FileReading:
     is_by_position: bool  # Its rows were matched with the test set's by position.
 
 
-@dataclass(frozen=True)
-class Metadata:
+class Metadata(Record):
     """What the user specified about the weights, the costs and the order of the classes."""
 
     weight_column: str | None = None
@@ -233,8 +223,7 @@ class Metadata:
     amount_column: str = ""  # The column that holds the cost of each false negative.
 
 
-@dataclass(frozen=True)
-class Study:
+class Study(Record):
     """All the input of one evaluation."""
 
     name: str

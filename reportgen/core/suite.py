@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 
 from reportgen.core.evaluation import Evaluation
 from reportgen.core.findings import Finding, sort_by_severity
@@ -14,10 +13,10 @@ from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.standard import holm
 from reportgen.core.summaries.overview import SuiteOverview, SuiteRank, overview_of
 from reportgen.errors import InputError
+from reportgen.records import Record, replace
 
 
-@dataclass(frozen=True)
-class Suite:
+class Suite(Record):
     datasets: Mapping[str, Evaluation]
     given_order: Sequence[str]  # The models' names.
     settings: Settings

@@ -1,12 +1,12 @@
 """Sentences with a tag for each token, and the entities that the tags mark."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from propcache import cached_property
 
 from reportgen.core.arrays import Array, ranges
+from reportgen.records import Record
 
 PREFIXES = "OBIESLU"  # BILOU's L and U mean the same as E and S.
 OUTSIDE = 0
@@ -26,8 +26,7 @@ class Entities(NamedTuple):
     sentence: Array
 
 
-@dataclass(frozen=True)
-class Tagging:
+class Tagging(Record):
     """The tags of some sentences, one sentence after another."""
 
     tags: Array  # (tokens,) from `tag_code`.

@@ -1,6 +1,5 @@
 """Application of `--threshold` to every model's runs on every split."""
 
-from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from reportgen.core.outcomes.thresholds import Threshold, ThresholdRule
 from reportgen.core.outcomes.tie_breakers import TieBreakers, shared_tie_breakers, tie_breakers_of
 from reportgen.core.study import VALIDATION, Categorical, Split
 from reportgen.errors import InputError
+from reportgen.records import Record, replace
 
 Outcomes = dict[str, dict[str, list[Outcome]]]  # By split, then by model. The headline split comes first.
 
@@ -108,8 +108,7 @@ def _decide(
     return replace(cross_fitted, in_sample=decided.predicted)
 
 
-@dataclass(frozen=True)
-class ThresholdSolver:
+class ThresholdSolver(Record):
     """A solver that chooses thresholds on the columns of a `source` run and applies them to those of `run`.
 
     A capacity uses no labels, so it is always solved on all the items that it limits. It gives the lowest threshold

@@ -1,13 +1,13 @@
 """Sampling weights. Every total, mean and variance over items is computed here, so that none ignores the weights."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from propcache import cached_property
 
 from reportgen.core.arrays import Array, Real, count_codes, divide, pieces, squares_about_mean, sum_of_squares
+from reportgen.records import Record
 
 
 def summable(weights: Array) -> Array:
@@ -19,8 +19,7 @@ def summable(weights: Array) -> Array:
     return rounded
 
 
-@dataclass(frozen=True)
-class Weighting:
+class Weighting(Record):
     """The weights of some items. Without weights, every mass is an integer count."""
 
     count: Real
@@ -158,8 +157,7 @@ class Weighting:
         return float((squared_mass * (effects - means[strata]) ** 2).sum())
 
 
-@dataclass(frozen=True, kw_only=True)
-class WeightingByPart(Weighting):
+class WeightingByPart(Weighting, kw_only=True):
     """The weighting of items that are divided into slices or folds. Every total has a last axis of those parts."""
 
     codes: Array  # Each item's part.

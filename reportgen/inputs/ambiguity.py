@@ -1,15 +1,14 @@
 """The error for input that can be read in more than one way, and the readings that compete."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from reportgen.errors import InputError
 from reportgen.inputs.options import Flag
 from reportgen.inputs.schema import Field
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Record):
     """A competing reading, given as the roles and other options in which it differs from the schema so far."""
 
     fields: Sequence[Field] = ()  # A field without columns turns its role off.

@@ -1,9 +1,10 @@
 """The options that affect reading, and flags as a user types them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from reportgen.records import Record, replace
 
 
 class Flag(NamedTuple):
@@ -16,8 +17,7 @@ class Flag(NamedTuple):
         return [f"--{self.name}"] if self.value is None else [f"--{self.name}", self.value]
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(Record):
     """The values of the flags that reading depends on. Each field but the last two has its flag's name."""
 
     classes: Any = None

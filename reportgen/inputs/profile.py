@@ -1,6 +1,5 @@
 """Statistics of a table's columns, from which roles are inferred. Each is computed once, when first needed."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +20,7 @@ from reportgen.inputs.values.ids import (
 )
 from reportgen.inputs.values.labels import Labels, coded, without_case
 from reportgen.inputs.values.matrices import read_rows
+from reportgen.records import Record
 
 MAX_ROWS, MIN_ROWS, MAX_CELLS = 20_000, 200, 4 << 20
 FEW_LABELS = 10  # A short column may have this many distinct values and still hold labels.
@@ -34,8 +34,7 @@ def sample_rows(height: int, width: int = 1) -> Array:
     )
 
 
-@dataclass(frozen=True)
-class _Sample:
+class _Sample(Record):
     table: InputTable
     rows: Array
 

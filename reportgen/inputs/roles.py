@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from reportgen.inputs.values.names import key, words
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class Role:
+class Role(Record):
     """The column names of one role, in the normalized form that `key` returns."""
 
     usual: str = ""  # Names that give a column this role.

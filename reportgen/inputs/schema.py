@@ -1,7 +1,6 @@
 """The result of resolving a table: each column's role, and the reason for it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import polars as pl
@@ -15,6 +14,7 @@ from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.classes import Classes
 from reportgen.inputs.values.labels import Labels, coded, renamed
 from reportgen.inputs.values.names import split_name
+from reportgen.records import Record, field, replace
 
 Tier = Literal["flag", "layout", "name", "values"]
 ROW_NUMBERS = "index"  # The role of a column that only counts the rows. `--column` cannot give it.
@@ -24,8 +24,7 @@ BLOCK_ROLES = (*PART_ROLES, "fold")  # They divide it into blocks, in each of wh
 OUTPUT_ROLES = ("correct", "ranked", "predicted", "score", "confidence")
 
 
-@dataclass(frozen=True)
-class ScoreKind:
+class ScoreKind(Record):
     """The scale of a model's scores: probabilities, logits or raw."""
 
     kind: Kind
@@ -34,8 +33,7 @@ class ScoreKind:
     are_indicators: bool = False  # Every score is 0 or 1.
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Record):
     """The columns that have one role."""
 
     role: str
@@ -47,8 +45,7 @@ class Field:
     score_kind: ScoreKind | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Schema:
+class Schema(Record, eq=False):
     """A table and the roles of its columns."""
 
     profile: TableProfile
@@ -141,8 +138,7 @@ class Schema:
         return replace(self, findings=(*self.findings, finding))
 
 
-@dataclass(frozen=True)
-class Resolution:
+class Resolution(Record):
     """The schemas of one data set's tables, and what follows from their true labels."""
 
     results: Sequence[Schema]

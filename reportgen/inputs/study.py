@@ -1,7 +1,6 @@
 """Reads one data set: loads its sources as tables, resolves their schemas and builds the study."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reportgen.core.study import Study
@@ -23,10 +22,10 @@ from reportgen.inputs.sources.loading import load_tables, read_settings
 from reportgen.inputs.sources.source import Source
 from reportgen.inputs.spans.tags import tag_names
 from reportgen.inputs.suggest import ReadAttempt, Suggestion, suggestions
+from reportgen.records import Record, replace
 
 
-@dataclass(frozen=True)
-class StudyInput:
+class StudyInput(Record):
     """One data set's sources, and how to read them."""
 
     results: Sequence[Source]

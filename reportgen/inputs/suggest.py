@@ -5,7 +5,6 @@ most likely resolve it are added, so that one line is enough.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 
 from reportgen.core.study import Study
@@ -16,13 +15,13 @@ from reportgen.inputs.options import Flag, ReadOptions
 from reportgen.inputs.schema import Field, Resolution
 from reportgen.inputs.values.names import matching, shared_affix
 from reportgen.platforms import shell_quote
+from reportgen.records import Record
 from reportgen.wording import printable
 
 MAX_LINES, MAX_STEPS, MAX_ATTEMPTS = 4, 5, 20
 
 
-@dataclass(frozen=True)
-class ReadAttempt:
+class ReadAttempt(Record):
     """The outcome of reading under some options: a study, or an error and the schemas found before it."""
 
     resolution: Resolution | None
@@ -30,8 +29,7 @@ class ReadAttempt:
     error: InputError | None = None
 
 
-@dataclass(frozen=True)
-class Suggestion:
+class Suggestion(Record):
     """Flags with which the reading succeeds, and the roles that they give."""
 
     flags: tuple[Flag, ...] = ()

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -17,6 +16,7 @@ from reportgen.inputs import limits
 from reportgen.inputs.values.cells import as_lists, is_numeric, numbers, rectangle
 from reportgen.inputs.values.matrices import ColumnSubset, RowSubset
 from reportgen.inputs.values.names import normalize_text
+from reportgen.records import Record, field, replace
 
 SAMPLE_ROWS = 1_000  # Enough to tell what a column is for. Its values are checked in full once it has a role.
 PATH_COLUMNS = {"fold": "{fold}", "repeat": "{repeat}"}  # The column names in `Table.from_path`, by role.
@@ -30,8 +30,7 @@ class NoItemsError(InputError):
         super().__init__(f"{source} holds no items. Save a row for each test item.")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Conventions:
+class Conventions(Record, kw_only=True):
     """The conventions of the program that wrote a table. The defaults assume nothing."""
 
     producer: str = ""
@@ -54,8 +53,7 @@ class Conventions:
     reasons: Mapping[str, str] = field(default_factory=dict)  # The reasons that `--explain` gives, by role.
 
 
-@dataclass(frozen=True)
-class InputTable:
+class InputTable(Record):
     """Named columns. Each is a series, a matrix with a row per item, or a position in the `bulk` of a wide table."""
 
     source: str

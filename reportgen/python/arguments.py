@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from reportgen.conversions import as_pairs
@@ -14,6 +13,7 @@ from reportgen.inputs.values.names import matching
 from reportgen.options import Options, make_options
 from reportgen.python.batches import joined_result, joined_truth
 from reportgen.python.estimators import is_estimator, predictions_of
+from reportgen.records import replace
 from reportgen.wording import suggestion
 
 Values = Mapping[str, Any]

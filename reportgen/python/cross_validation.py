@@ -1,7 +1,6 @@
 """Fits clones of estimators on shared folds, with scikit-learn, and collects their out-of-fold predictions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
@@ -18,13 +17,13 @@ from reportgen.inputs.values.labels import canonical_label
 from reportgen.options import Options
 from reportgen.python.arguments import check_aligned, check_feature_names
 from reportgen.python.estimators import described, predict, with_classes
+from reportgen.records import Record, replace
 from reportgen.wording import suggestion
 
 Split = tuple[Array, Array]  # The training rows and the test rows.
 
 
-@dataclass(frozen=True)
-class Fit:
+class Fit(Record):
     """The predictions and timings of one model on one fold."""
 
     output: DescribedData
@@ -32,8 +31,7 @@ class Fit:
     predict_time: float
 
 
-@dataclass(frozen=True)
-class SplitData:
+class SplitData(Record):
     """The data and its splits, which all models share."""
 
     X: Any

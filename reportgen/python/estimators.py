@@ -1,7 +1,6 @@
 """Gets predictions from fitted estimators, which are recognized by their methods and not by their library."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.formats.memory import DescribedData, as_array
 from reportgen.inputs.table import Conventions
 from reportgen.inputs.values.classes import looks_missing
+from reportgen.records import replace
 
 PREDICTION, PROBABILITIES, DECISIONS = "prediction", "predict_proba", "decision_function"
 PRODUCER = "the estimator"

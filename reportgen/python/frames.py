@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Json = Mapping[str, Any]
-Record = dict[str, Any]
+Row = dict[str, Any]
 UNLOGGABLE = str.maketrans("", "", "(),")  # MLflow refuses these in the name of a metric.
 
 
@@ -60,19 +60,19 @@ def _dataset_metrics(document: Json, name: str) -> Iterator[tuple[Json, Json]]:
         yield from ((dataset, model["metrics"]) for model in dataset["models"] if model["name"] == name)
 
 
-def _with_bounds(estimates: Mapping[str, Json]) -> Record:
+def _with_bounds(estimates: Mapping[str, Json]) -> Row:
     ends = {"value": "", "low": "_low", "high": "_high"}
     cells = ((key + suffix, estimate[end]) for key, estimate in estimates.items() for end, suffix in ends.items())
     return {column: float("nan") if value is None else value for column, value in cells}
 
 
-def _leaderboard(dataset: Json, models: list[Json]) -> Iterator[Record]:
+def _leaderboard(dataset: Json, models: list[Json]) -> Iterator[Row]:
     for model in models:
         headline = {key: model["metrics"][key] for key in dataset["headline"]}
         yield {"model": model["name"], **_with_bounds(headline), **model.get("facts", {})}
 
 
-def _suite_leaderboard(document: Json, model: str | None) -> Iterator[Record]:
+def _suite_leaderboard(document: Json, model: str | None) -> Iterator[Row]:
     for entry in (entry for entry in document["suite"]["models"] if model in (None, entry["name"])):
         scores = {
             dataset["name"]: metrics[dataset["rank_by"]]
@@ -82,21 +82,21 @@ def _suite_leaderboard(document: Json, model: str | None) -> Iterator[Record]:
         yield {"model": entry["name"], **means, **_with_bounds(scores), **entry.get("facts", {})}
 
 
-def _metrics(dataset: Json, models: list[Json]) -> Iterator[Record]:
+def _metrics(dataset: Json, models: list[Json]) -> Iterator[Row]:
     return ({"model": model["name"], **_with_bounds(model["metrics"])} for model in models)
 
 
-def _classes(dataset: Json, models: list[Json]) -> Iterator[Record]:
+def _classes(dataset: Json, models: list[Json]) -> Iterator[Row]:
     for entry in (entry for model in models for entry in model["per_class"]):
         estimates = {key: value for key, value in entry.items() if isinstance(value, Mapping)}
         counts = {key: value for key, value in entry.items() if key not in estimates and key != "name"}
         yield {"class": entry["name"], **_with_bounds(estimates), **counts}
 
 
-def _confusion(dataset: Json, models: list[Json]) -> Iterator[Record]:
+def _confusion(dataset: Json, models: list[Json]) -> Iterator[Row]:
     classes = dataset["classes"]
     for model in (model for model in models if model["confusion"]):
-        rows: list[Record] = [{"true": name, **dict.fromkeys(classes, 0)} for name in classes]
+        rows: list[Row] = [{"true": name, **dict.fromkeys(classes, 0)} for name in classes]
         for true, predicted, count in model["confusion"]:
             rows[true]["(no class)" if predicted is None else classes[predicted]] = count
         yield from rows
@@ -106,7 +106,7 @@ def _confusion(dataset: Json, models: list[Json]) -> Iterator[Record]:
         yield from ({"true": names[t], **{names[p]: cells.get((t, p), 0) for p in names}} for t in names)
 
 
-def _comparisons(dataset: Json, models: list[Json]) -> Iterator[Record]:
+def _comparisons(dataset: Json, models: list[Json]) -> Iterator[Row]:
     names = {model["name"] for model in models}
     for comparison in (
         comparison for comparison in dataset["comparisons"] if names & {comparison["a"], comparison["b"]}
@@ -117,14 +117,14 @@ def _comparisons(dataset: Json, models: list[Json]) -> Iterator[Record]:
         yield pair | _with_bounds({"difference": comparison["difference"]}) | tests
 
 
-def _slices(dataset: Json, models: list[Json]) -> Iterator[Record]:
+def _slices(dataset: Json, models: list[Json]) -> Iterator[Row]:
     for model in models:
         for part in model.get("slices", ()):
             place = {"model": model["name"], "column": part["column"], "value": part["value"]}
             yield place | _with_bounds(part["metrics"]) | {"items": part["items"]}
 
 
-def _folds(dataset: Json, models: list[Json]) -> Iterator[Record]:
+def _folds(dataset: Json, models: list[Json]) -> Iterator[Row]:
     for model in models:
         values = {key: estimate["per_fold"] for key, estimate in model["metrics"].items() if "per_fold" in estimate}
         for number, row in enumerate(zip(*values.values(), strict=False), 1):
@@ -134,7 +134,7 @@ def _folds(dataset: Json, models: list[Json]) -> Iterator[Record]:
 class TableKind(NamedTuple):
     """How to build one of the tables of `Scorecard.table`."""
 
-    records: Callable[[Json, list[Json]], Iterator[Record]]  # Given a data set and the models to include.
+    records: Callable[[Json, list[Json]], Iterator[Row]]  # Given a data set and the models to include.
     keys: list[str]  # The columns of its index.
     needs: str = ""
     is_of_one_model: bool = False

@@ -1,10 +1,10 @@
 """Fitting tables to paper. Widths are set here because WeasyPrint's own take most of its time, and may overflow."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from reportgen.content.table_blocks import Cell, Column, Row, Table
+from reportgen.records import replace
 from reportgen.render.style import text_width
 from reportgen.render.tables import BAR, STRIP, Size
 from reportgen.wording import shortened

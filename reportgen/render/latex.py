@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import dropwhile, product
 
 from reportgen.content.blocks import Report
 from reportgen.content.table_blocks import Cell, Column, Row, Table
 from reportgen.content.text_blocks import Citation
+from reportgen.records import replace
 from reportgen.render.fitting import DENSE_ROWS, column_groups
 from reportgen.render.latex_text import as_printed, escape
 from reportgen.render.plain import text_columns

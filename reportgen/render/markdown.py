@@ -1,10 +1,10 @@
 """A summary for a pull request or a CI job: the gate, the verdict, the leaderboard and the warnings."""
 
 import re
-from dataclasses import replace
 
 from reportgen.content.blocks import Report
 from reportgen.content.table_blocks import Cell, Column, Table
+from reportgen.records import replace
 from reportgen.render.plain import dagger, remarks, text_columns, whole
 from reportgen.wording import counted, printable
 

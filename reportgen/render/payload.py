@@ -2,12 +2,12 @@
 
 import json
 import math
-from dataclasses import asdict
 from typing import Any
 
 from reportgen.content.blocks import Report, View
 from reportgen.content.figure_blocks import Axis, Chart, Figure, Heatmap, Series, Stack
 from reportgen.content.text_blocks import Name
+from reportgen.records import asdict
 from reportgen.render.latex_text import escapes_for
 from reportgen.render.markup import swatch
 from reportgen.render.style import style_of

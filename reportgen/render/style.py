@@ -1,9 +1,9 @@
 """The style of each model in every format: a colour, and a shape and a dash so that colour is never the only cue."""
 
 import unicodedata
-from dataclasses import dataclass
 
 from reportgen.content.text_blocks import Name
+from reportgen.records import Record
 
 COLOURS = (
     "#0072b2",
@@ -29,8 +29,7 @@ GOOD, BAD, QUIET = COLOURS[0], COLOURS[1], "#8a8f99"
 DEEPEST = 0.8  # The opacity of a heatmap's deepest tile, on which text can still be read.
 
 
-@dataclass(frozen=True)
-class ModelStyle:
+class ModelStyle(Record):
     colour: str
     shape: str
     dash: str

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
 from reportgen.core.workers import Workers
+from reportgen.records import Record
 from reportgen.workers.cluster import Cluster
 from reportgen.workers.order import awaited, in_order
 from reportgen.workers.progress import Bar, is_in_notebook
@@ -19,8 +19,7 @@ T = TypeVar("T")
 PARALLEL_ITEMS = range(200_000, 20_000_000)  # With fewer items the GIL prevents a gain. More use too much memory.
 
 
-@dataclass(frozen=True)
-class Pool(Workers):
+class Pool(Workers, Record):
     """Thread pools for score blocks and for models, with an optional cluster and progress bar."""
 
     for_blocks: Executor

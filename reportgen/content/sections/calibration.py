@@ -1,7 +1,6 @@
 """The calibration of the predicted class, or of the probabilities of one class."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from reportgen.content.blocks import Beside, Block, Section, View, Views
 from reportgen.content.charts import share_axis
@@ -14,6 +13,7 @@ from reportgen.content.tables import CALIBRATED_ECE, model_table, share_cell
 from reportgen.core.metrics import METRICS
 from reportgen.core.outcomes.calibration import Reliability
 from reportgen.core.summaries.model_result import CALIBRATED_CLASSES, CALIBRATION_CURVES, ModelResult
+from reportgen.records import replace
 from reportgen.rounding import percent
 from reportgen.wording import counted
 

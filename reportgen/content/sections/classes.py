@@ -1,7 +1,5 @@
 """Precision, recall and F1 of each class."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from reportgen.content import changes
@@ -17,6 +15,7 @@ from reportgen.core.arrays import Array
 from reportgen.core.metrics import METRICS
 from reportgen.core.protocol.changes import Change
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import replace
 from reportgen.wording import listed
 
 TABLE_ROWS = 3_000

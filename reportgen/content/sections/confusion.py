@@ -1,7 +1,6 @@
 """Confusion matrices. For multi-label data, they count which label is predicted when another is omitted."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from reportgen.content.tables import count_cell
 from reportgen.content.text_blocks import Text
 from reportgen.core.summaries.confusion import Confusion, ConfusionLevel
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import asdict
 from reportgen.rounding import count
 from reportgen.wording import counted, listed
 

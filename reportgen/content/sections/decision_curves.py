@@ -1,7 +1,6 @@
 """The cost, gains and decision curves, which the PDF shows when an option calls for them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from reportgen.content.figure_blocks import Chart, Figure, Series
 from reportgen.core.arrays import Array
 from reportgen.core.outcomes.curves import Curve
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import replace
 
 HEIGHT = 11
 TREATING = "Treat all (falling line), treat none (horizontal line)"

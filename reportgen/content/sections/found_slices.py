@@ -1,12 +1,11 @@
 """The results of the search for weak slices, with a sentence for each."""
 
-from dataclasses import replace
-
 from reportgen.content.blocks import Block, Section
 from reportgen.content.context import Context
 from reportgen.content.items import where
 from reportgen.content.text_blocks import ItemSet, Link, Sentence, Text
 from reportgen.core.items.found_slices import ACCURACY, SliceSearch
+from reportgen.records import replace
 from reportgen.wording import counted, listed, shortened
 
 MOST_DESCRIBED = 3  # In the terminal and in Markdown.

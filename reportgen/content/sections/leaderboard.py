@@ -1,7 +1,6 @@
 """The table on the first screen."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reportgen.abbreviation import abbreviations
 from reportgen.content import cross_fitting, decisions, leakage
@@ -29,6 +28,7 @@ from reportgen.content.tables import (
 from reportgen.content.verdict import is_equal
 from reportgen.core.metrics import METRICS
 from reportgen.core.summaries.model_result import Abstention, ModelResult
+from reportgen.records import replace
 from reportgen.wording import counted, shortened
 
 NAME_LETTERS = 100  # Names stand longer here than anywhere else.

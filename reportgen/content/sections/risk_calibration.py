@@ -1,7 +1,6 @@
 """A binary model's calibration: its slope, intercept and O:E, and a smooth curve over a histogram of its risks."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from reportgen.content.figure_blocks import Axis, Chart, Figure, Series, Stack
 from reportgen.content.tables import missing_note, model_table
 from reportgen.core.summaries.calibration import BINS, RiskProfile
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import replace
 from reportgen.rounding import percent
 
 BANDS = 3  # More bands would hide each other.

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
@@ -33,6 +32,7 @@ from reportgen.core.protocol.checks import FEW_POSITIVES, SMALL_CLASS
 from reportgen.core.protocol.slices import SMALLEST_SLICE, Slice, SliceGap, pooled_and_mean
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import replace
 from reportgen.wording import counted, listed, shortened, slice_phrase
 
 RANGE = "Largest gap"

@@ -1,7 +1,6 @@
 """The results on every split side by side, changes of rank between splits, and data leakage."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reportgen.content.blocks import Block, Section
 from reportgen.content.charts import estimates_chart, metric_axis
@@ -21,6 +20,7 @@ from reportgen.core.protocol.splits import Leakage, SplitScores
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import TRAINING, VALIDATION
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import replace
 from reportgen.wording import counted, listed, shortened
 
 

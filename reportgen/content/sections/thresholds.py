@@ -1,7 +1,6 @@
 """Precision against recall, both against the threshold, and ROC."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from reportgen.content.tables import count_cell, model_table, share_cell
 from reportgen.content.text_blocks import Text
 from reportgen.core.outcomes.curves import Curve
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import replace
 from reportgen.rounding import count, exact
 from reportgen.wording import counted
 

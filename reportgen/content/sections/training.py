@@ -1,7 +1,6 @@
 """Learning curves."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from reportgen.content.blocks import Block, Section
 from reportgen.content.charts import axis_over, share_axis
@@ -9,6 +8,7 @@ from reportgen.content.context import Context
 from reportgen.content.figure_blocks import Chart, Figure, Series
 from reportgen.content.text_blocks import Name, Text
 from reportgen.core.history import History, TrainingCurve
+from reportgen.records import replace
 
 DRAWN_POINTS = 500
 SCALES = {"loss": 1, "accuracy": 100}

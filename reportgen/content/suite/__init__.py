@@ -1,7 +1,6 @@
 """The report of a suite: an overview, and behind it a report for each data set."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
 from reportgen.content.blocks import Report
@@ -15,6 +14,7 @@ from reportgen.content.sections import found_slices, trade_offs, trend
 from reportgen.content.suite import datasets, head_to_head, methods, overview
 from reportgen.content.suite.verdict import losses, verdict, verdicts
 from reportgen.finding_text import text_of
+from reportgen.records import replace
 from reportgen.version import __version__
 from reportgen.wording import counted, shortened
 

@@ -1,7 +1,6 @@
 """A short summary of each data set for the PDF. The page has a full report for each instead."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from reportgen.content.blocks import Block, Section, UnbrokenGroup
 from reportgen.content.context import Context
@@ -9,6 +8,7 @@ from reportgen.content.report import summary
 from reportgen.content.sections import confusion, leaderboard
 from reportgen.content.text_blocks import Text
 from reportgen.content.verdict import verdict
+from reportgen.records import replace
 from reportgen.wording import shortened
 
 MOST_DATASETS, MOST_MODELS = 20, 10

@@ -1,7 +1,6 @@
 """The table of models by data sets, where each model gains and loses, and the diagram of their ranks."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import fmean
 
 from reportgen.content.blocks import Beside, Block, PageOnly, Section, View, Views
@@ -23,6 +22,7 @@ from reportgen.content.tables import (
 from reportgen.content.text_blocks import Text
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.summaries.overview import SuiteOverview, SuiteRank
+from reportgen.records import replace
 from reportgen.rounding import p_value
 from reportgen.wording import counted, with_class
 

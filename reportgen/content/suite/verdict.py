@@ -1,7 +1,5 @@
 """The sentences that open a suite's report: which model is best here, and whether that holds on new data sets."""
 
-from dataclasses import replace
-
 from reportgen.content import changes
 from reportgen.content.blocks import View, Views
 from reportgen.content.context import SuiteContext, superlative
@@ -9,6 +7,7 @@ from reportgen.content.text_blocks import Sentence, Verdict
 from reportgen.core.statistics.ranks import datasets_needed
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS
 from reportgen.core.summaries.overview import SuiteComparison, SuiteRank
+from reportgen.records import replace
 from reportgen.wording import counted
 
 

@@ -4,7 +4,6 @@ Candidate slices are found on a random half of the items and tested on the other
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.standard import holm
 from reportgen.core.study import Features, Items, Slicing
 from reportgen.core.tasks import EXACT_MATCH
+from reportgen.records import Record, replace
 
 ACCURACY = METRICS["accuracy"]
 MOST_MODELS = 5
@@ -27,8 +27,7 @@ SAMPLE = 5_000  # The number of items on which a column is compared with the mod
 FLAGS = {"0", "1", "true", "false", "yes", "no"}
 
 
-@dataclass(frozen=True)
-class FoundSlice:
+class FoundSlice(Record):
     """A confirmed slice. Its metrics use all its items, so the search makes them slightly too extreme."""
 
     model: str
@@ -42,8 +41,7 @@ class FoundSlice:
     p_adjusted: float
 
 
-@dataclass(frozen=True)
-class SliceSearch:
+class SliceSearch(Record):
     models: Sequence[str]
     baseline: str | None
     columns: Sequence[str]
@@ -93,8 +91,7 @@ def search_slices(
     )
 
 
-@dataclass(frozen=True)
-class _Subject:
+class _Subject(Record):
     """The quantity that is tested: a model's accuracy, or its change from the baseline's accuracy."""
 
     model: Model

@@ -1,7 +1,6 @@
 """The individual items that a report or the `--items` file lists."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -18,10 +17,10 @@ from reportgen.core.model import Model
 from reportgen.core.outcomes.curves import Curve
 from reportgen.core.settings import Settings
 from reportgen.core.study import Excerpts, Split, Study
+from reportgen.records import Record, replace
 
 
-@dataclass(frozen=True)
-class ChosenItems:
+class ChosenItems(Record):
     """The items that a page lists, most informative first, with the predictions of some models' first runs."""
 
     table: ItemTable
@@ -34,8 +33,7 @@ class ChosenItems:
     costs: Mapping[str, Array]  # With costs and any other task: what each model's prediction costs on each item.
 
 
-@dataclass(frozen=True)
-class EveryItem:
+class EveryItem(Record):
     table: ItemTable
     shown: Mapping[str, Collection[Any]]
     suspicion: Array | None

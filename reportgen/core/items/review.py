@@ -1,7 +1,6 @@
 """The review of individual items: suspected labels, slices with poor performance, and the items to list."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from reportgen.core.findings import Finding
 from reportgen.core.items.found_slices import SliceSearch, search_slices
@@ -13,10 +12,10 @@ from reportgen.core.settings import Settings
 from reportgen.core.study import Study
 from reportgen.core.summaries.majority import Majority
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class ItemReview:
+class ItemReview(Record):
     suspects: Sequence[SuspectedLabel]
     search: SliceSearch | None
     chosen: ChosenItems | None  # The items that the page lists.

@@ -1,7 +1,6 @@
 """Labels that may be incorrect: those for which an ensemble of the models most strongly prefers another label."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -11,6 +10,7 @@ from reportgen.core.items.vocabulary import Vocabulary
 from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.study import SplitIdentity
+from reportgen.records import Record
 
 LISTED = 200
 SHORTLIST = 5_000
@@ -19,8 +19,7 @@ SAMPLE = 50_000  # The number of items on which two runs' errors are compared.
 MOST_ERROR = 0.2  # If the best model's error rate is higher, a suspected label is far more likely to be a model error.
 
 
-@dataclass(frozen=True)
-class SuspectedLabel:
+class SuspectedLabel(Record):
     item: int
     row: int
     id: str | None
@@ -29,8 +28,7 @@ class SuspectedLabel:
     suspicion: float
 
 
-@dataclass(frozen=True)
-class Ensemble:
+class Ensemble(Record):
     """The runs that vote on the labels, and each run's share of the vote."""
 
     runs: Sequence[Outcome]

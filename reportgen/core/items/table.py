@@ -1,7 +1,6 @@
 """A table with a row per item: the truth, and each model's prediction."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from reportgen.core.arrays import Array
@@ -9,10 +8,10 @@ from reportgen.core.items.class_scores import ClassScores
 from reportgen.core.items.vocabulary import Vocabulary
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.study import Categorical, Split
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class RunAnswers:
+class RunAnswers(Record):
     """One run's predictions for the table's items. A field is None if the run lacks it."""
 
     model: str
@@ -22,8 +21,7 @@ class RunAnswers:
     scores: ClassScores | None = None
 
 
-@dataclass(frozen=True)
-class ItemTable:
+class ItemTable(Record):
     rows: Array
     ids: Collection[Any] | None
     vocabulary: Vocabulary

@@ -1,7 +1,5 @@
 """The alignment of a run's predicted entities with the true entities."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from propcache import cached_property
 
@@ -9,13 +7,13 @@ from reportgen.core.arrays import Array, ranges
 from reportgen.core.outcomes.confusion_counts import ConfusionCounts
 from reportgen.core.tagging import Entities
 from reportgen.core.weighting import Weighting
+from reportgen.records import Record
 
 KINDS = ("correct", "wrong_type", "wrong_boundary", "wrong_both", "missed", "spurious")
 CORRECT, WRONG_TYPE, WRONG_BOUNDARY, WRONG_BOTH, MISSED, SPURIOUS = range(len(KINDS))
 
 
-@dataclass(frozen=True)
-class Alignment:
+class Alignment(Record):
     """The true and the predicted entities of the same sentences."""
 
     true: Entities

@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.core.arrays import Array, distinct
 from reportgen.core.study import Categorical, split_joined
 from reportgen.core.weighting import Weighting
+from reportgen.records import Record
 
 PAIRS = {'"': '"', "'": "'", "“": "”", "‘": "’", "«": "»", "`": "`", "(": ")", "[": "]", "{": "}"}
 # A number with thousands separators. In `1,2,300` and `(1,200)` the commas separate the members of a list.
@@ -68,8 +68,7 @@ def commonest_answer(truth: Categorical, weighting: Weighting) -> str:
     return spelling[votes.most_common(1)[0][0]] if votes else ""
 
 
-@dataclass(frozen=True)
-class AnswerSummary:
+class AnswerSummary(Record):
     missing: float
     correct_by_normalization: (
         float | None

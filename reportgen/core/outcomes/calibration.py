@@ -1,6 +1,5 @@
 """Reliability diagrams and the expected calibration error (ECE)."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -9,10 +8,10 @@ from reportgen.core.arrays import Array, divide, pieces
 from reportgen.core.scores import Scores
 from reportgen.core.weighting import Weighting
 from reportgen.core.workers import Workers
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class Reliability:
+class Reliability(Record):
     """A reliability diagram. Each array has an entry per bin that is not empty."""
 
     mass: Array

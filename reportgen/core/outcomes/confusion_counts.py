@@ -1,20 +1,19 @@
 """True positives, false positives and false negatives per class. Tasks differ only in how they produce these."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
 from propcache import cached_property
 
 from reportgen.core.arrays import Array, Real, count_codes, distinct, divide, look_up, ranges, sum_by
 from reportgen.core.weighting import Weighting, WeightingByPart
+from reportgen.records import Record, replace
 
 TP, FP, FN = range(3)
 MOST_PART_CELLS = 2_000_000  # The limit on patterns or classes times parts. More would take too much memory at once.
 
 
-@dataclass(frozen=True)
-class ConfusionCounts:
+class ConfusionCounts(Record):
     """The TP, FP and FN of one run, in a form that also gives each item's influence.
 
     Items with the same truth and prediction share a *pattern*, such as a cell of the confusion matrix. A *mark* is one

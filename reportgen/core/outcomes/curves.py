@@ -4,8 +4,6 @@ The convex hull contains the lowest cost at any prices, and the best F1 (Provost
 constant ratio of TP, FN and FP reach any recall or precision goal to within that ratio.
 """
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 
 from reportgen.core.arrays import Array, divide, pieces
@@ -13,12 +11,12 @@ from reportgen.core.outcomes.sweep import ThresholdSweep, best_cut
 from reportgen.core.outcomes.thresholds import Threshold
 from reportgen.core.ranking import ClassRanking, Cuts, Ranking
 from reportgen.core.scores import Scores
+from reportgen.records import Record, replace
 
 SLACKS = 0.01, 0.02, 0.05, 0.1, 0.2, 0.5
 
 
-@dataclass(frozen=True)
-class Curve:
+class Curve(Record):
     """The exact mass of the true and false positives at each of some ascending thresholds."""
 
     thresholds: Array

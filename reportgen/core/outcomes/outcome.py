@@ -1,7 +1,6 @@
 """The result of one run on each item. Every metric is computed from this, for a whole split or any part of it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +24,7 @@ from reportgen.core.study import Categorical, Items, Metadata, Run
 from reportgen.core.tagging import Tagging
 from reportgen.core.weighting import Weighting
 from reportgen.core.workers import Workers
+from reportgen.records import Record, asdict, field, replace
 
 if TYPE_CHECKING:
     from reportgen.core.tasks import Task
@@ -32,8 +32,7 @@ if TYPE_CHECKING:
 PER_ITEM = np.ndarray, Items, Scores, Categorical, Tagging  # The types of the fields that have a row per item.
 
 
-@dataclass(frozen=True)
-class Setup:
+class Setup(Record):
     """The properties and settings that all the outcomes of a study share."""
 
     task: "Task"
@@ -50,8 +49,7 @@ class Setup:
     grades: Sequence[str] = ()  # As in `Study`.
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Record):
     """One run's result on each item. Each array has a row per item, and is None if the run lacks the input for it."""
 
     setup: Setup
@@ -78,10 +76,9 @@ class Outcome:
     tagging: Tagging | None = None  # As in `Run`.
 
     def take(self, index: Array) -> "Outcome":
-        values = ((attribute.name, getattr(self, attribute.name)) for attribute in fields(self))
         taken: dict[str, Any] = {
             name: value[index] if isinstance(value, np.ndarray) else value.take(index)
-            for name, value in values
+            for name, value in asdict(self).items()
             if isinstance(value, PER_ITEM)
         }
         return replace(self, **taken, grades={name: grade[index] for name, grade in self.grades.items()})

@@ -1,20 +1,19 @@
 """How one repeat of cross-validation divides some items into folds."""
 
 import hashlib
-from dataclasses import dataclass
 
 import numpy as np
 from propcache import cached_property
 
 from reportgen.core.arrays import Array, count_codes, distinct, divide, members
 from reportgen.core.weighting import Weighting, WeightingByPart
+from reportgen.records import Record
 
 MOST_FOLDS = 100  # Beyond this, as in leave-one-out, folds are too small and too many to be scored one by one.
 LARGEST_SIZE_RATIO = 2
 
 
-@dataclass(frozen=True)
-class FoldPartition:
+class FoldPartition(Record):
     """The folds that hold at least one of some items, in the order of their numbers."""
 
     truth: Array  # As in `Items`.

@@ -1,6 +1,5 @@
 """Selective classification: the error rate against the coverage, or share answered (El-Yaniv and Wiener, 2010)."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from propcache import cached_property
 from reportgen.core.arrays import Array
 from reportgen.core.sorting import order_of
 from reportgen.core.weighting import Weighting
+from reportgen.records import Record
 
 POINTS = 100
 TARGETS = 0.9, 0.95, 0.99, 0.999  # The accuracies for which the largest coverage is reported.
@@ -22,8 +22,7 @@ class CoverageCurve(NamedTuple):
     accuracy: Array
 
 
-@dataclass(frozen=True)
-class ConfidenceRanking:
+class ConfidenceRanking(Record):
     """The items with nonzero weight, most confident first. Tied items share their mean weight and mean error."""
 
     weighting: Weighting

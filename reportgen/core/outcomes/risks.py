@@ -1,7 +1,6 @@
 """Logistic recalibration of a binary model: regression of the true label on the predicted log-odds (Cox, 1958)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from reportgen.core.arrays import Array, divide, pieces
 from reportgen.core.scores import Kind, Scores
 from reportgen.core.weighting import Weighting
 from reportgen.core.workers import Workers
+from reportgen.records import Record
 
 CERTAIN = 700  # The log-odds that stand for a probability of exactly 1.
 UNPOOLED = 20_000  # More items than this are pooled into narrow bins of the log-odds.
@@ -30,8 +30,7 @@ class RiskBins(NamedTuple):
     squared_mass: Array
 
 
-@dataclass(frozen=True)
-class Regression:
+class Regression(Record):
     """A logistic regression on terms of the predicted log-odds. With `has_offset`, the log-odds are an offset."""
 
     basis: Callable[[Array], Array]  # Maps (bins,) log-odds to (terms, bins).
@@ -58,8 +57,7 @@ class Regression:
         return np.asarray(solved * ((bins.y_true - fitted) / (1 - leverage.clip(0, 0.9))))
 
 
-@dataclass(frozen=True)
-class Risks:
+class Risks(Record):
     """A binary model's predicted probabilities with the true labels, and the regressions that are fitted to them."""
 
     scores: Scores  # One column of probabilities or log-odds.

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
 
 from reportgen.core.outcomes.thresholds import Goal, ThresholdRule
 from reportgen.errors import InputError
+from reportgen.records import replace
 from reportgen.wording import quoted
 
 NUMBER = r"[-+]?(?:\d{1,20}(?:\.\d*)?|\.\d+)(?:e-\d+|e\+?[01]?\d)?"  # Never infinite.

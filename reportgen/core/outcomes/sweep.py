@@ -1,17 +1,15 @@
 """Every way to cut one column of scores, with the TP, FP and cost of each cut."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from propcache import cached_property
 
 from reportgen.core.arrays import Array
 from reportgen.core.sorting import order_of
 from reportgen.core.weighting import Weighting
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class ThresholdSweep:
+class ThresholdSweep(Record):
     """All cuts of a column. Cut i flags the scores from `steps[i]` up, and the last cut flags only infinite scores."""
 
     scores: Array

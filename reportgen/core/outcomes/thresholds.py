@@ -1,19 +1,18 @@
 """Threshold rules, how each is solved on a column of scores, and the thresholds that result."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from reportgen.core.arrays import Array, divide
 from reportgen.core.outcomes.sweep import ThresholdSweep, are_best
+from reportgen.records import Record
 
 TOLERANCE = 1e-13  # 1 − 0.9 is not quite 0.1 in floating point.
 Goal = Literal["fixed", "max-f1", "cost", "recall", "precision", "fpr", "top", "top-share"]
 
 
-@dataclass(frozen=True)
-class Threshold:
+class Threshold(Record):
     """The thresholds of one run."""
 
     values: Array  # One per score column.
@@ -24,8 +23,7 @@ class Threshold:
     folds: int = 0  # The number of folds in which the decisions were cross-fitted, if they were.
 
 
-@dataclass(frozen=True)
-class ThresholdRule:
+class ThresholdRule(Record):
     """A parsed value of `--threshold`."""
 
     text: str

@@ -1,7 +1,6 @@
 """Checks that the test set is independent: no leakage from other splits, and no repeated evaluation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from reportgen.core.findings import Finding
 from reportgen.core.metrics import Metric
@@ -11,10 +10,10 @@ from reportgen.core.protocol.splits import Leakage, SharedIds, SplitScores, meas
 from reportgen.core.scoring import Scored
 from reportgen.core.study import Study
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import Record, replace
 
 
-@dataclass(frozen=True)
-class Audit:
+class Audit(Record):
     splits: Sequence[SplitScores]  # Empty unless there are several. The headline split comes first.
     leakage: Leakage | None
     reuse: ReuseSummary | None

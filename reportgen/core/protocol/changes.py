@@ -1,7 +1,6 @@
 """The differences between a candidate model and its baseline, on each class and each slice."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,14 +10,14 @@ from reportgen.core.protocol.slices import SMALLEST_SLICE, Slice
 from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.standard import holm
 from reportgen.core.summaries.model_result import ModelResult
+from reportgen.records import Record, replace
 
 MOST_CANDIDATES = 10
 CLASS_CELLS = 20_000_000  # The limit on items × tested classes. The classes that change most are tested.
 FEWEST_CLASSES, MOST_CLASSES = 20, 500
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Record):
     """The candidate minus the baseline, on a class or on a slice."""
 
     part: int | Slice

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
 
 from reportgen.core.arrays import Array, members
@@ -16,6 +15,7 @@ from reportgen.core.protocol.unshared import ALL_SHARED, UnsharedItems
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import Split
 from reportgen.errors import InputError
+from reportgen.records import Record, replace
 from reportgen.wording import natural_order, suggestion
 
 Evidence = Literal["missed", "inconclusive", "met"]
@@ -24,8 +24,7 @@ TOLERANCE = 1e-12  # 0.91 − 0.92 is not quite −0.01 in floating point.
 Place = tuple[str, str] | None  # A slice, as its column and value, or the whole test set.
 
 
-@dataclass(frozen=True)
-class GateRule:
+class GateRule(Record):
     text: str
     metric: Metric
     label: str | None  # A class, or * for every class.
@@ -41,8 +40,7 @@ class GateRule:
         return margin >= -TOLERANCE if self.comparison.endswith("=") else margin > TOLERANCE
 
 
-@dataclass(frozen=True)
-class Gate:
+class Gate(Record):
     rules: tuple[GateRule, ...] = ()
     fail_on: tuple[str, ...] = ()
     mode: str = "value"
@@ -55,8 +53,7 @@ class Gate:
         return replace(self, rules=tuple(rules))
 
 
-@dataclass(frozen=True)
-class RuleResult:
+class RuleResult(Record):
     """The result of one gate rule, or of one `--fail-on` code, for one model."""
 
     text: str
@@ -137,8 +134,7 @@ def check_rules(
     return results
 
 
-@dataclass(frozen=True)
-class _RuleCheck:
+class _RuleCheck(Record):
     """One rule, with the classes and slices on which it must hold."""
 
     rule: GateRule

@@ -1,16 +1,15 @@
 """A check of whether the choice among a harness's grades changes which model is best."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from reportgen.core.findings import Finding
 from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
 from reportgen.core.summaries.leaderboard import ranked
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class OtherLeader:
+class OtherLeader(Record):
     """A model that is ahead of the leader by another grade."""
 
     metric: Metric

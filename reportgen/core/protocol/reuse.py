@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
@@ -15,12 +14,12 @@ from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.statistics.standard import expected_maximum, quantile
 from reportgen.core.study import Items, SplitIdentity
+from reportgen.records import Record, replace
 
 MATTERS = 0.75  # A selection bias of at least this share of the interval's half-width gets a warning.
 
 
-@dataclass(frozen=True)
-class LedgerEntry:
+class LedgerEntry(Record):
     """A line of the ledger: one run's result on one test set."""
 
     time: str
@@ -36,8 +35,7 @@ class LedgerEntry:
     costs: str = ""  # A digest of the costs that the key of the metric does not identify. Early entries lack it.
 
 
-@dataclass(frozen=True)
-class Ledger:
+class Ledger(Record):
     """The ledger's entries, and the time, label and data set with which new entries are recorded."""
 
     entries: Sequence[LedgerEntry]
@@ -54,8 +52,7 @@ class Ledger:
         ]
 
 
-@dataclass(frozen=True)
-class TrendPoint:
+class TrendPoint(Record):
     """One model under one label. Over several runs, its metrics are means."""
 
     label: str
@@ -64,8 +61,7 @@ class TrendPoint:
     metrics: Mapping[str, float]
 
 
-@dataclass(frozen=True)
-class ReuseSummary:
+class ReuseSummary(Record):
     all: Sequence[LedgerEntry]  # The first entry of each distinct result, oldest first.
     values: Sequence[float | None]  # The ranking metric of each of those, or None if it is not comparable.
     new: Sequence[LedgerEntry]  # The entries to append to the ledger, for every split.

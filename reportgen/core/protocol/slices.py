@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 from statistics import fmean
 
@@ -18,14 +17,14 @@ from reportgen.core.statistics.differences import Difference, unpaired
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.standard import holm
 from reportgen.core.study import Items, Slicing
+from reportgen.records import Record, replace
 from reportgen.wording import listed, slice_phrase
 
 SMALLEST_SLICE = 30  # A slice with a smaller effective size is shown, but gets no finding and is left out of gaps.
 Estimates = Mapping[str, Mapping[str, Estimate]]  # By model, then by metric.
 
 
-@dataclass(frozen=True)
-class Slice:
+class Slice(Record):
     column: str
     value: str
     items: int
@@ -48,8 +47,7 @@ class Slice:
         return round(self.effective_size) < SMALLEST_SLICE
 
 
-@dataclass(frozen=True)
-class SliceGap:
+class SliceGap(Record):
     """The difference between a model's highest and lowest slice of a column, corrected for all pairs of slices."""
 
     column: str

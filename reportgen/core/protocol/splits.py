@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -17,13 +16,13 @@ from reportgen.core.statistics.differences import Difference, unpaired
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import TRAINING, VALIDATION, Split
 from reportgen.core.summaries.leaderboard import ranked
+from reportgen.records import Record
 
 MIX_SHIFT = 0.1  # The total variation distance between two splits' class proportions that gets a finding.
 SMALL_GAP, LARGE_GAP = 0.05, 0.2
 
 
-@dataclass(frozen=True)
-class SplitScores:
+class SplitScores(Record):
     name: str
     items: int
     fingerprint: str
@@ -31,8 +30,7 @@ class SplitScores:
     gaps: Mapping[str, Difference | None]  # By model: this split minus the headline one, on the ranking metric.
 
 
-@dataclass(frozen=True)
-class Overlap:
+class Overlap(Record):
     first: str
     second: str
     by: str  # "id" or "group".
@@ -41,8 +39,7 @@ class Overlap:
     examples: Sequence[str]
 
 
-@dataclass(frozen=True)
-class SharedIds:
+class SharedIds(Record):
     """The ids and groups that the splits have in common."""
 
     compared: Sequence[str]  # A phrase for each comparison that was made.
@@ -50,8 +47,7 @@ class SharedIds:
     unshared: UnsharedItems | None  # None if the headline split shares no item.
 
 
-@dataclass(frozen=True)
-class Leakage:
+class Leakage(Record):
     compared: Sequence[str]  # A phrase for each comparison that was made.
     overlaps: Sequence[Overlap]
     clean_items: int

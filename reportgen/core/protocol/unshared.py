@@ -1,7 +1,6 @@
 """The models on the items of the headline split that share no id or group with another split."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,14 +8,14 @@ from reportgen.core.arrays import Array
 from reportgen.core.model import Model
 from reportgen.core.study import Items
 from reportgen.core.weighting import summable
+from reportgen.records import Record, replace
 
 ALL_SHARED = "every item is shared with another split"
 UNMATCHED = "the model's rows cannot be matched to the items that are shared"
 ONE_CLASS = "the unshared items have only one class, so they cannot be weighted to the prevalence"
 
 
-@dataclass(frozen=True)
-class UnsharedItems:
+class UnsharedItems(Record):
     """The items that are not shared, and the models' results on them."""
 
     index: Array  # Their ascending positions in the headline split.

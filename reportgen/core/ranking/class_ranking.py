@@ -3,9 +3,8 @@
 A *step* is a distinct score of a positive item. ROC AUC and average precision need only the counts around the steps.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from reportgen.core.scores import Scores
 from reportgen.core.sorting import SortedValues
 from reportgen.core.weighting import Weighting
 from reportgen.core.workers import Workers
+from reportgen.records import Record
 
 Area = Literal["roc_auc", "average_precision"]
 
@@ -61,8 +61,7 @@ class Effects(NamedTuple):
         return table
 
 
-@dataclass(frozen=True)
-class ClassRanking:
+class ClassRanking(Record):
     """One class against the rest."""
 
     step_counts: Iterable[StepCounts]  # One for each piece, which may have no step. It is iterated several times.
@@ -170,8 +169,7 @@ class ClassRanking:
             yield counts, Effects(of_negative, of_negative[1:], of_positive.astype(np.float32))
 
 
-@dataclass(frozen=True)
-class Ranking(ABC):
+class Ranking(Record):
     """The rankings of all the columns of one run's scores."""
 
     scores: Scores

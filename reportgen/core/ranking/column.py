@@ -5,7 +5,6 @@ one table of `Effects`, which is scattered back to the piece's items as their in
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from operator import setitem
@@ -29,6 +28,7 @@ from reportgen.core.scores import Scores
 from reportgen.core.sorting import FlaggedSort, SortedValues
 from reportgen.core.weighting import Weighting
 from reportgen.core.workers import Workers
+from reportgen.records import Record, field
 
 KEPT_ITEMS = 20_000_000  # With more items, counts and influences are computed again for each use, to save memory.
 PIECES_AT_ONCE = 16  # The limit on the pieces whose effects are held in memory.
@@ -61,8 +61,7 @@ class _Piece(NamedTuple):
         return np.asarray(np.cumsum(rises[:-1]) + is_positive)
 
 
-@dataclass(frozen=True)
-class _StepCounter:
+class _StepCounter(Record):
     """The `StepCounts` of each piece, computed again on every pass. Without weights they are int32, to save memory."""
 
     pieces: Sequence[_Piece]
@@ -93,7 +92,6 @@ class _StepCounter:
             positives_left, total_left = positives_left - positive_mass.sum().item(), total_left - weighting.total
 
 
-@dataclass(frozen=True)
 class ColumnRanking(Ranking):
     pieces: Sequence[_Piece]
     sorted_scores: SortedValues

@@ -5,7 +5,6 @@ Those masses add up across blocks.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial, reduce
 from typing import NamedTuple, get_args
 
@@ -33,7 +32,6 @@ TILE = 64  # Rows to transpose at once, so that they stay in the processor's cac
 AREAS: tuple[Area, ...] = get_args(Area)
 
 
-@dataclass(frozen=True)
 class MatrixRanking(Ranking):
     truth: Array  # Each item's column, or (items, columns) flags.
     column_cuts: Sequence[Cuts]

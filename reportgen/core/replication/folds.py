@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -33,6 +32,7 @@ from reportgen.core.statistics.measures import Measure
 from reportgen.core.statistics.per_class import class_design_effects, class_intervals
 from reportgen.core.statistics.resampled import corrected_difference, corrected_variance, half_width, wider
 from reportgen.core.statistics.standard import Bounds, quantile
+from reportgen.records import replace
 
 
 class Folds(Replication):

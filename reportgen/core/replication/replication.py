@@ -1,9 +1,8 @@
 """The interface of a replication."""
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 
 from reportgen.core.arrays import Array
 from reportgen.core.formulas import Rate
@@ -15,16 +14,16 @@ from reportgen.core.statistics.estimates import UNBOUNDED, Estimate, Variance, m
 from reportgen.core.statistics.measures import Measure, UndefinedMetric
 from reportgen.core.statistics.standard import Bounds
 from reportgen.core.study import Items
+from reportgen.records import Record, field, replace
 
 KEPT_ITEMS = 1_000_000  # With more items than this, measures are recomputed and not cached, to save memory.
 
 
-@dataclass(frozen=True)
-class Replication(ABC):
+class Replication(Record):
     """One model's runs on one set of items, and the way in which they vary."""
 
     runs: Sequence[Outcome]
-    _measures: dict[Metric, list[Measure]] = field(default_factory=dict, compare=False)
+    _measures: dict[Metric, list[Measure]] = field(default_factory=dict)
 
     @property
     def items(self) -> Items:

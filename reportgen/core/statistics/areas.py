@@ -1,7 +1,6 @@
 """Measures that are areas under curves: ROC AUC, average precision, and the area under the risk-coverage curve."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from statistics import fmean
 from typing import ClassVar
 
@@ -18,7 +17,6 @@ from reportgen.core.statistics.standard import Bounds, korn_graubard, quantile
 from reportgen.core.weighting import Weighting
 
 
-@dataclass(frozen=True)
 class AreaMeasure(ScoreMeasure):
     """The mean of an area over the classes that have both positives and negatives."""
 
@@ -89,7 +87,6 @@ class AveragePrecision(AreaMeasure):
         return super().bounds(confidence, design_effect)
 
 
-@dataclass(frozen=True)
 class FoldMean(ScoreMeasure):
     """The mean of an area over the folds in which it is defined (Forman and Scholz, 2010)."""
 
@@ -132,7 +129,6 @@ class FoldMean(ScoreMeasure):
         return influence
 
 
-@dataclass(frozen=True)
 class RiskArea(ScoreMeasure):
     """The area under the risk-coverage curve (AURC)."""
 

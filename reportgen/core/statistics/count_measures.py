@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 from propcache import cached_property
@@ -16,11 +15,11 @@ from reportgen.core.statistics.measures import Measure, share_bounds
 from reportgen.core.statistics.methods import Method
 from reportgen.core.statistics.standard import Bounds, fay_feuer, zou_donner
 from reportgen.core.weighting import WeightingByPart
+from reportgen.records import replace
 
 FEW_PREDICTIONS = 5
 
 
-@dataclass(frozen=True)
 class CountMeasure(Measure):
     """A measure that is computed from `ConfusionCounts`."""
 
@@ -96,7 +95,6 @@ def _mean_counts(confusions: Sequence[ConfusionCounts]) -> Array:
     return mean_of([confusion.counts for confusion in confusions])
 
 
-@dataclass(frozen=True)
 class MicroAverage(GradientMeasure):
     """A rate of the summed counts of several classes. One item can contribute several trials."""
 
@@ -146,7 +144,6 @@ class ErrorRate(ClassRate):
         return 1 - value, -gradient
 
 
-@dataclass(frozen=True)
 class MacroAverage(GradientMeasure):
     """The mean of a rate over the classes that have true items."""
 
@@ -189,7 +186,6 @@ class MacroAverage(GradientMeasure):
         return -(self.confusion.mass * self._solved[1]).sum(axis=0)
 
 
-@dataclass(frozen=True)
 class Agreement(GradientMeasure):
     """MCC or kappa: agreement beyond chance."""
 
@@ -206,7 +202,6 @@ class Agreement(GradientMeasure):
         return divide(typical * sizes.sum(axis=0), (sizes * (sizes.sum(axis=0) - sizes)).sum(axis=0), 1)
 
 
-@dataclass(frozen=True)
 class WeightedKappa(CountMeasure):
     """Weighted kappa for ordered classes. The loss of an error is a power of its distance from the true class."""
 
@@ -230,7 +225,6 @@ class WeightedKappa(CountMeasure):
         return 1 / self.confusion.weighting.effective_size
 
 
-@dataclass(frozen=True)
 class Lift(GradientMeasure):
     positive: int
     limits, method = (0.0, math.inf), methods.GAMMA
@@ -252,7 +246,6 @@ class Lift(GradientMeasure):
         return fay_feuer(self.value, self.variance * design_effect, self.step, confidence)
 
 
-@dataclass(frozen=True)
 class NetBenefit(CountMeasure):
     """Net benefit: the share of true positives, minus `odds` times the share of false positives."""
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 from reportgen.core.arrays import mean_of
 from reportgen.core.statistics import cochran_cox, corrections, methods
@@ -12,12 +11,12 @@ from reportgen.core.statistics.measures import Measure, Proportion
 from reportgen.core.statistics.methods import Method
 from reportgen.core.statistics.standard import mcnemar, p_value, quantile, tango, zou_donner
 from reportgen.core.study import Items
+from reportgen.records import Record, replace
 
 POWER = 0.8
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Record):
     """The first model's value minus the second's."""
 
     value: float

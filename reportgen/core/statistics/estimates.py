@@ -1,7 +1,6 @@
 """Estimates with confidence intervals, and their variances for independent or grouped items."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from reportgen.core.statistics.methods import Method
 from reportgen.core.statistics.standard import NORMAL, quantile
 from reportgen.core.study import Items
 from reportgen.core.weighting import Weighting
+from reportgen.records import Record
 
 ONE_GROUP = "all items are in one group"
 UNBOUNDED = "there are too few independent items to compute an upper bound"
@@ -32,8 +32,7 @@ def summed(variances: Sequence[Variance]) -> Variance:
     return Variance(total, min(NORMAL, 1 / sum((value / total) ** 2 / df for value, df in variances)))
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(Record):
     """A metric's value and its confidence interval."""
 
     value: float | None

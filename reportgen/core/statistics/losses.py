@@ -1,7 +1,6 @@
 """Measures that are the mean of a loss per item."""
 
 import math
-from dataclasses import dataclass
 
 from reportgen.core.arrays import Array, Real, divide, sum_of_squares
 from reportgen.core.statistics import methods
@@ -11,7 +10,6 @@ from reportgen.core.statistics.standard import Bounds, fay_feuer
 LOG_LOSS_ERRORS = 10
 
 
-@dataclass(frozen=True)
 class BoundedLoss(Mean):
     """The mean of a loss that has an upper limit."""
 
@@ -45,7 +43,6 @@ class UnboundedLoss(Mean):
         return fay_feuer(self.value, self.variance * design_effect, self.step, confidence)
 
 
-@dataclass(frozen=True)
 class LogLoss(UnboundedLoss):
     has_few_errors: bool
 
@@ -59,7 +56,6 @@ class LogLoss(UnboundedLoss):
         return 0.0
 
 
-@dataclass(frozen=True)
 class Cost(UnboundedLoss):
     stakes: Array  # (items,) the highest cost that an error could have.
 

@@ -6,7 +6,6 @@ has a step. `reportgen.core` defines these terms.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,13 +18,14 @@ from reportgen.core.statistics import corrections, methods
 from reportgen.core.statistics.methods import Method
 from reportgen.core.statistics.standard import Bounds, clopper_pearson, korn_graubard
 from reportgen.core.weighting import Weighting, WeightingByPart
+from reportgen.records import Record, replace
 
 
 class UndefinedMetric(Exception):
     """The exception for a metric that has no value on some outcome. The message gives the reason."""
 
 
-class Measure:
+class Measure(Record):
     """The base class of measures. Its default interval is Korn and Graubard's, for a metric between two limits."""
 
     @property
@@ -115,7 +115,6 @@ class ScoreMeasure(Measure):
         return float(self.step)
 
 
-@dataclass(frozen=True)
 class PointEstimate(Measure):
     """A value for which no interval is offered."""
 
@@ -139,7 +138,6 @@ class Sums(NamedTuple):
     largest: float
 
 
-@dataclass(frozen=True)
 class Mean(Measure):
     """The mean of a value per item."""
 
@@ -230,7 +228,6 @@ def one_share_bounds(share: float, variance: float, step: float, confidence: flo
     return float(low), float(high)
 
 
-@dataclass(frozen=True)
 class Distance(Measure):
     """The distance of a measure from its target, signed to be positive on the side of the model's mean over runs."""
 

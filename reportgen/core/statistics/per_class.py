@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
@@ -14,13 +13,13 @@ from reportgen.core.statistics.estimates import ONE_GROUP, Estimate, group_df
 from reportgen.core.statistics.measures import one_share_bounds, share_bounds
 from reportgen.core.statistics.standard import quantile
 from reportgen.core.study import Categorical
+from reportgen.records import Record
 
 FEW_CLASSES = 6
 CORRELATION_ITEMS = 100_000  # This many items are enough to estimate the correlation between runs.
 
 
-@dataclass(frozen=True)
-class ClassEstimates:
+class ClassEstimates(Record):
     """One metric's value and interval for each class. An entry is NaN where it is missing."""
 
     value: Array

@@ -1,7 +1,6 @@
 """Measures of a binary model's calibration: its slope, its intercept, O:E, and the points of its smooth curve."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from propcache import cached_property
@@ -17,7 +16,6 @@ from reportgen.core.statistics.standard import Bounds, quantile
 LARGEST_FACTOR = 1e9  # An interval of O:E that extends further than this factor is treated as unbounded.
 
 
-@dataclass(frozen=True)
 class RiskMeasure(Measure):
     """A measure that is computed from the bins of a binary model's predicted probabilities."""
 
@@ -45,7 +43,6 @@ class RiskMeasure(Measure):
         return 0.0
 
 
-@dataclass(frozen=True)
 class Coefficient(RiskMeasure):
     """A contrast of a regression's coefficients: one coefficient, or the fitted log-odds at a predicted risk."""
 

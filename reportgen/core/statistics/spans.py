@@ -1,7 +1,6 @@
 """Measures of sequence labelling, in which the sentence is the independent unit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from propcache import cached_property
@@ -25,7 +24,6 @@ class TypeMean(MacroAverage):
         return value * float(np.mean(shares)), gradient * np.mean(shares)
 
 
-@dataclass(frozen=True)
 class TokenShare(Measure):
     """The share of tokens that have the correct tag: a ratio of two sums over sentences."""
 

@@ -1,7 +1,5 @@
 """The smooth calibration curve of a binary model, with its confidence band and a histogram of the probabilities."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import expit, logit
 
@@ -10,14 +8,14 @@ from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.outcomes.risks import CERTAIN
 from reportgen.core.statistics.estimates import design_effect, no_interval_reason
 from reportgen.core.statistics.recalibration import Coefficient, curve_point
+from reportgen.records import Record
 
 BINS = 1000
 POINTS = 20  # The curve has this many points evenly spaced in probability, and about as many in log-odds.
 OUTLYING = 5  # The number of items at either end that the curve does not extend to.
 
 
-@dataclass(frozen=True)
-class RiskProfile:
+class RiskProfile(Record):
     histogram: Array  # (BINS,) the share of the mass in each equal-width bin from 0 to 1.
     predicted_prob: Array  # (points,) ascending predicted probabilities. Empty if no curve can be fitted.
     observed: Array  # (3, points): the observed frequency, and the lower and upper bound of its interval.

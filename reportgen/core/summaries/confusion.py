@@ -1,7 +1,6 @@
 """Confusion matrices, at each level of a hierarchy, and the label swaps of a multi-label task."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,14 +8,14 @@ from reportgen.core.arrays import Array, distinct
 from reportgen.core.model import Model
 from reportgen.core.outcomes.confusion_counts import FN, FP, ConfusionCounts, count_classes
 from reportgen.core.study import Study
+from reportgen.records import Record
 
 WINDOW = 20  # The most classes in a matrix that is easy to read.
 EXPLORED_CELLS = 150_000  # The budget of cells for all models. The best models are served first.
 SWAP_MODELS, SWAP_LABELS = 10, 1_000
 
 
-@dataclass(frozen=True)
-class Confusion:
+class Confusion(Record):
     """One model's sparse confusion matrix. The column past the last class holds predictions that are not a class."""
 
     model: str
@@ -30,8 +29,7 @@ class Confusion:
         return mistakes_of(self.cells)
 
 
-@dataclass(frozen=True)
-class ConfusionLevel:
+class ConfusionLevel(Record):
     """The models' matrices for the classes, or for one level of the hierarchy."""
 
     depth: int | None

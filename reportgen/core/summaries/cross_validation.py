@@ -1,14 +1,13 @@
 """The design of a cross-validated study."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from reportgen.core.model import Model
 from reportgen.core.study import Split
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class CrossValidation:
+class CrossValidation(Record):
     """The folds of the headline split."""
 
     folds: int | None  # The folds per repeat. This and `repeats` are None if they vary between models or repeats.

@@ -1,7 +1,6 @@
 """Figures about a model's decisions, beside its metrics: in-sample values, recall by cost, and counts by period."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,10 +9,10 @@ from reportgen.core.costs import BinaryCosts
 from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
 from reportgen.core.outcomes.outcome import Outcome
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class DecisionSummary:
+class DecisionSummary(Record):
     """Each figure is a mean over runs, and is empty or None where it does not apply."""
 
     in_sample: dict[str, float | None]  # By metric, where the model's metrics are cross-fitted.

@@ -1,7 +1,6 @@
 """Item-by-item comparisons of pairs of models."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,12 +12,12 @@ from reportgen.core.outcomes.confusion_counts import FP, TP
 from reportgen.core.study import Slicing
 from reportgen.core.summaries.leaderboard import ALL_PAIRS_MODELS
 from reportgen.core.summaries.test_set import TestSet
+from reportgen.records import Record, replace
 
 Part = int | tuple[str, str]  # A class, or a slice as its column and value.
 
 
-@dataclass(frozen=True)
-class McNemarTable:
+class McNemarTable(Record):
     """The mass of the items that both, one or neither of two models predict correctly, in their first runs."""
 
     a: str

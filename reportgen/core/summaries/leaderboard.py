@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -17,6 +16,7 @@ from reportgen.core.statistics.measures import Proportion, UndefinedMetric
 from reportgen.core.statistics.standard import holm
 from reportgen.core.summaries.test_set import TestSet
 from reportgen.errors import InputError
+from reportgen.records import Record, replace
 
 IMBALANCED = 0.75
 ALL_PAIRS_MODELS = 50
@@ -24,8 +24,7 @@ MOST_GRADES = 5  # Columns for a harness's other grades. The table of all metric
 ORDINAL = ("quadratic_kappa", "mae", "accuracy", "linear_kappa", "macro_f1")
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Record):
     """A test of `a` against the lower-ranked `b`. For a metric with a target, it compares their distances from that."""
 
     a: str

@@ -1,7 +1,6 @@
 """The majority baseline, which always predicts the most common answer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from reportgen.core.metrics import Metric
 from reportgen.core.model import Model
@@ -9,10 +8,10 @@ from reportgen.core.outcomes.outcome import Setup, outcome_of
 from reportgen.core.statistics.differences import Difference, unpaired
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.study import Items
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class Majority:
+class Majority(Record):
     """The model that always predicts the most common answer."""
 
     label: str
@@ -31,8 +30,7 @@ def majority_of(items: Items, classes: Sequence[str], setup: Setup) -> Majority 
     return Majority(label, Model("", [outcome_of(run, items, setup)]))
 
 
-@dataclass(frozen=True)
-class MajorityScores:
+class MajorityScores(Record):
     """The metrics of the majority baseline."""
 
     label: str

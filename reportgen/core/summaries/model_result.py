@@ -1,7 +1,6 @@
 """The results of one model on the headline split."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -30,6 +29,7 @@ from reportgen.core.summaries.calibration import RiskProfile, risk_profile
 from reportgen.core.summaries.confusion import summed_cells
 from reportgen.core.summaries.decisions import DecisionSummary, summarise_decisions
 from reportgen.core.summaries.span_errors import SpanErrors, span_errors
+from reportgen.records import Record, replace
 
 T = TypeVar("T")
 LARGEST_K = 10  # The largest k of the top-k accuracy curve, unless --top-k asks for a larger one.
@@ -37,22 +37,19 @@ CALIBRATED_CLASSES = 200
 CALIBRATION_CURVES = 2_000  # Over all models and classes.
 
 
-@dataclass(frozen=True)
-class HierarchyScores:
+class HierarchyScores(Record):
     levels: Sequence[Estimate]  # Accuracy at each depth, from the top.
     near_misses: float | None  # The share of errors whose prediction lies under the true class's parent.
 
 
-@dataclass(frozen=True)
-class Abstention:
+class Abstention(Record):
     """The results of a model that leaves items unanswered. With several runs, they are means."""
 
     missing: float  # The mass of the unanswered items.
     accuracy: Estimate  # On the answered items.
 
 
-@dataclass(frozen=True)
-class ModelResult:
+class ModelResult(Record):
     """One model's results. With several runs, metrics are means, counts are sums, and curves are the first run's."""
 
     name: str

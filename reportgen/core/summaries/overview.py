@@ -1,7 +1,6 @@
 """The comparison of the models on one metric over all the data sets of a suite."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean
 
@@ -15,11 +14,11 @@ from reportgen.core.statistics.differences import Difference
 from reportgen.core.statistics.estimates import Estimate
 from reportgen.core.statistics.means import mean_difference, mean_estimate
 from reportgen.core.statistics.standard import holm
+from reportgen.records import Record, replace
 from reportgen.wording import listed
 
 
-@dataclass(frozen=True)
-class SuiteRank:
+class SuiteRank(Record):
     """One model's results in a suite. It has a mean and a mean rank only if it has a value on every data set."""
 
     name: str
@@ -30,8 +29,7 @@ class SuiteRank:
     tied_with_best: bool = False
 
 
-@dataclass(frozen=True)
-class SuiteComparison:
+class SuiteComparison(Record):
     """A comparison of two models, of which `a` has the better mean."""
 
     a: str
@@ -49,8 +47,7 @@ class SuiteComparison:
     ranks_favour_a: bool  # The signed ranks favour a, which can disagree with the means.
 
 
-@dataclass(frozen=True)
-class SuiteOverview:
+class SuiteOverview(Record):
     metric: Metric  # A generic score if the data sets use different metrics.
     metrics: Mapping[str, Metric]  # By data set.
     models: Sequence[SuiteRank]  # Best mean first.

@@ -1,7 +1,6 @@
 """The errors of a sequence labelling model: by kind, by entity type, and in example sentences."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from reportgen.core.outcomes.alignment import CORRECT, KINDS, SPURIOUS, WRONG_TY
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.study import Split
 from reportgen.core.tagging import Entities
+from reportgen.records import Record
 
 EXAMPLES = 2_400  # Over all the cells of all models.
 MOST_PER_CELL, PER_KIND = 40, 2
@@ -23,8 +23,7 @@ LONGEST_EXAMPLE = 80  # Tokens.
 Span = tuple[int, int, int]  # Start, stop and type.
 
 
-@dataclass(frozen=True)
-class SpanExample:
+class SpanExample(Record):
     """The part of a sentence around one entity."""
 
     name: str  # The sentence's id, or else its number in the test set.
@@ -37,8 +36,7 @@ class SpanExample:
     focus: tuple[int, int]
 
 
-@dataclass(frozen=True)
-class SpanErrors:
+class SpanErrors(Record):
     """Counts are weighted, and summed over runs. Examples are from the first run."""
 
     counts: Mapping[str, float]  # By kind.

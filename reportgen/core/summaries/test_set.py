@@ -1,7 +1,6 @@
 """The description of the test set, which does not depend on the models' predictions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,12 +11,12 @@ from reportgen.core.ordinal import OrdinalScale
 from reportgen.core.study import Items, Metadata, Study
 from reportgen.core.summaries.cross_validation import CrossValidation, describe_cross_validation
 from reportgen.core.tasks import Task
+from reportgen.records import Record, replace
 
 CLASS_NAME_LETTERS = 22  # The longest class name in the title of a metric.
 
 
-@dataclass(frozen=True)
-class TestSet:
+class TestSet(Record):
     """The properties of the headline split."""
 
     name: str

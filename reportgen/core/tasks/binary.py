@@ -1,6 +1,5 @@
 """Binary classification."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,6 +11,7 @@ from reportgen.core.outcomes.thresholds import Threshold
 from reportgen.core.scores import InMemory, Scores
 from reportgen.core.study import Run
 from reportgen.core.tasks.task import SingleLabel
+from reportgen.records import replace
 
 
 class Binary(SingleLabel):

@@ -1,7 +1,6 @@
 """Free-text answers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from reportgen.core.outcomes.answers import commonest_answer, matches
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.study import Categorical, Items, Run
 from reportgen.core.tasks.task import Task
+from reportgen.records import replace
 
 
 class ExactMatch(Task):

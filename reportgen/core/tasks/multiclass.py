@@ -1,7 +1,5 @@
 """Multiclass classification."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from reportgen.core.outcomes.outcome import Outcome
@@ -9,6 +7,7 @@ from reportgen.core.outcomes.score_summary import ScoreSummary, reduce_block
 from reportgen.core.scores import Scores
 from reportgen.core.study import Run
 from reportgen.core.tasks.task import SingleLabel
+from reportgen.records import replace
 
 
 class Multiclass(SingleLabel):

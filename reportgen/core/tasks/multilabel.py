@@ -1,7 +1,6 @@
 """Multi-label classification."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.outcomes.thresholds import Threshold
 from reportgen.core.study import Items, Run, split_joined
 from reportgen.core.tasks.task import Task
+from reportgen.records import replace
 
 
 class Multilabel(Task):

@@ -1,11 +1,11 @@
 """Sequence labelling: named entities, chunks and slots."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.study import Items, Run
 from reportgen.core.tasks.task import Task
+from reportgen.records import replace
 
 
 class Spans(Task):

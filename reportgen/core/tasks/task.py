@@ -1,18 +1,17 @@
 """The interface of a task."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.study import Items, Run
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class Task(ABC):
+class Task(Record):
     """A kind of prediction problem: how a run is scored, its default metrics, and which analyses apply."""
 
     name: ClassVar[str]  # As in `--task` and the JSON.

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -36,6 +35,7 @@ from reportgen.inputs.sources.arguments import test_set_name
 from reportgen.inputs.sources.source import Source
 from reportgen.inputs.values.classes import Classes, with_score_columns
 from reportgen.inputs.values.labels import similar_spellings
+from reportgen.records import replace
 
 
 def build(

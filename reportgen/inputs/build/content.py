@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +18,7 @@ from reportgen.inputs.formats.files import reading
 from reportgen.inputs.formats.streams import open_text
 from reportgen.inputs.option_values import names_text_file, shown_columns
 from reportgen.inputs.options import ReadOptions
+from reportgen.records import Record
 from reportgen.wording import counted
 
 if TYPE_CHECKING:
@@ -30,8 +30,7 @@ BATCH = 32
 MAX_PICTURES = 3_000
 
 
-@dataclass(frozen=True)
-class FileContent:
+class FileContent(Record):
     texts: Mapping[str, pl.Series]
     pictures: "Pictures | None"
     identity: SplitIdentity

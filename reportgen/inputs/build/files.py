@@ -1,7 +1,6 @@
 """Reads the columns of a file that its schema names: ids, splits, models, runs, folds, counts and outputs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -17,10 +16,10 @@ from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.amounts import as_counts
 from reportgen.inputs.values.ids import positions, side_by_side
 from reportgen.inputs.values.labels import Labels
+from reportgen.records import Record, replace
 
 
-@dataclass(frozen=True)
-class ParsedFile:
+class ParsedFile(Record):
     """The values of a file's columns, by role."""
 
     source: Source

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -17,6 +16,7 @@ from reportgen.inputs.resolve.repeats import NEARLY_ALL
 from reportgen.inputs.schema import Field
 from reportgen.inputs.values.ids import distinct_count
 from reportgen.inputs.values.names import split_kind
+from reportgen.records import replace
 from reportgen.wording import natural_order
 
 MOSTLY_DISTINCT = 0.9  # With a smaller share of distinct ids, folds overlap by design and not by mistake.

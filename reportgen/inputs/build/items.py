@@ -1,7 +1,6 @@
 """Builds a split's items: their true labels, groups and identity."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from reportgen.inputs.build.spans import with_true_tags
 from reportgen.inputs.values.classes import Classes
 from reportgen.inputs.values.ids import counts_rows, identify, with_content
 from reportgen.inputs.values.labels import Labels
+from reportgen.records import replace
 from reportgen.wording import quoted
 
 

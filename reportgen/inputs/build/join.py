@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,13 +23,13 @@ from reportgen.inputs.build.matching import (
 from reportgen.inputs.build.run_rows import RunRows
 from reportgen.inputs.build.spans import check_sentences
 from reportgen.inputs.values.classes import Classes
+from reportgen.records import Record, replace
 from reportgen.wording import counted, listed, quoted
 
 MAX_DISAGREEMENT = 0.05
 
 
-@dataclass(frozen=True)
-class _Alignment:
+class _Alignment(Record):
     rows: RunRows
     index: Array | None = None  # The row of each reference item, or -1. None if they are already in order.
     differs: Array | None = None  # Marks the items whose true label differs from the reference's.

@@ -1,7 +1,6 @@
 """Reads a model's columns: labels, top-k labels, scores, a confidence or a grade."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -15,10 +14,10 @@ from reportgen.inputs.schema import OUTPUT_ROLES, Field, Schema, ScoreKind
 from reportgen.inputs.values.cells import are_indicators, as_lists, numbers
 from reportgen.inputs.values.labels import Labels, coded, indicator_sets
 from reportgen.inputs.values.matrices import ColumnSubset
+from reportgen.records import Record, field
 
 
-@dataclass(frozen=True)
-class ScoreColumns:
+class ScoreColumns(Record):
     columns: Sequence[str]
     matrix: Matrix
     labels: Sequence[str] | None = None  # The class of each column, where that is known.
@@ -39,8 +38,7 @@ class ScoreColumns:
         return class_order if len(class_order) == self.width else [str(k) for k in range(self.width)]
 
 
-@dataclass(frozen=True)
-class ModelOutput:
+class ModelOutput(Record):
     """One model's columns of a table, with a row for every row of it."""
 
     name: str | None = None  # The model, where a table holds several side by side.

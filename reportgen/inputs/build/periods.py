@@ -1,7 +1,6 @@
 """Reads the column that a capacity applies to, such as `day` in `--threshold top:500/day`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from reportgen.inputs.build.slices import in_natural_order
 from reportgen.inputs.option_values import period_columns
 from reportgen.inputs.options import ReadOptions
 from reportgen.inputs.values.labels import coded
+from reportgen.records import replace
 
 
 def with_periods(items: Items, row_sets: Sequence[RunRows], options: ReadOptions) -> Items:

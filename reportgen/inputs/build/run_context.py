@@ -1,7 +1,6 @@
 """The state that is shared while the rows of one run are converted to a `Run`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,10 +14,10 @@ from reportgen.inputs.build.run_rows import DEFAULT_SPLIT, RunRows
 from reportgen.inputs.option_values import CostSpec
 from reportgen.inputs.options import ReadOptions
 from reportgen.inputs.values.classes import Classes
+from reportgen.records import Record, field
 
 
-@dataclass(frozen=True)
-class TaskSetup:
+class TaskSetup(Record):
     """The task, classes and costs, which all runs have in common."""
 
     task: Task
@@ -28,8 +27,7 @@ class TaskSetup:
     costs: CostSpec | CostMatrix | None
 
 
-@dataclass(frozen=True)
-class RunContext:
+class RunContext(Record):
     """One run's rows, with what is needed to convert them and the lists that collect findings and notes."""
 
     setup: TaskSetup

@@ -1,7 +1,6 @@
 """Divides a table into the rows of each run on each split."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -20,13 +19,13 @@ from reportgen.inputs.sources.source import Source
 from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.labels import Labels
 from reportgen.inputs.values.names import matching
+from reportgen.records import Record, replace
 from reportgen.wording import natural_order
 
 DEFAULT_SPLIT = "test"
 
 
-@dataclass(frozen=True)
-class RunRows:
+class RunRows(Record):
     """The rows of a file that belong to one run, or to the truth, on one split. Each item occurs once."""
 
     file: ParsedFile

@@ -1,7 +1,6 @@
 """Converts a run's scores to a column per class, or to its confidence in the predicted label."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from reportgen.inputs.build.encoding import counting_from_one
 from reportgen.inputs.build.outputs import ScoreColumns
 from reportgen.inputs.build.run_context import RunContext
 from reportgen.inputs.resolve.score_kinds import SLACK
+from reportgen.records import replace
 from reportgen.wording import quoted
 
 

@@ -1,7 +1,5 @@
 """Converts the predicted labels and scores of one run to a `Run` with class indices."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from reportgen.core.arrays import Array
@@ -11,6 +9,7 @@ from reportgen.inputs.build.encoding import class_of, counting_from_one, encode
 from reportgen.inputs.build.run_context import RunContext
 from reportgen.inputs.build.run_scores import read_confidence, with_scores
 from reportgen.inputs.values.labels import Labels, is_index
+from reportgen.records import replace
 from reportgen.wording import quoted
 
 MIN_ITEMS = 10

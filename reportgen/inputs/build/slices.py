@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +19,7 @@ from reportgen.inputs.values.amounts import amounts
 from reportgen.inputs.values.cells import is_numeric, numbers
 from reportgen.inputs.values.classes import looks_missing
 from reportgen.inputs.values.labels import canonical_label, coded
+from reportgen.records import replace
 from reportgen.wording import natural_order
 
 ORDERED = re.compile(r"(?i)-?([0-9]+(\.[0-9]+)?(e[-+][0-9]+)?|inf)")

@@ -1,7 +1,6 @@
 """Converts each sentence's tags from text to entity types, the true tagging and each run's tagging."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -18,6 +17,7 @@ from reportgen.inputs.spans.sentences import INNER_SPACE, without_padding
 from reportgen.inputs.spans.tags import EXPECTED, PADDING, TAG, TYPED_TAG
 from reportgen.inputs.values.classes import Classes
 from reportgen.inputs.values.labels import coded
+from reportgen.records import replace
 from reportgen.wording import counted, natural_order, quoted
 
 UNTYPED = "entity"  # The type of the bare tags B and I.

@@ -1,7 +1,6 @@
 """Chooses the split on which models are ranked, and joins each split's runs to its truth."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from reportgen.inputs.schema import Resolution
 from reportgen.inputs.values.classes import Classes
 from reportgen.inputs.values.labels import canonical_label
 from reportgen.inputs.values.names import split_kind, split_name
+from reportgen.records import replace
 from reportgen.wording import quoted, suggestion
 
 

@@ -1,7 +1,6 @@
 """Reads each item's sample weight and misclassification costs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from reportgen.inputs.option_values import LARGEST
 from reportgen.inputs.options import ReadOptions
 from reportgen.inputs.values.amounts import ADVICE, amounts, currency_signs, one_currency
 from reportgen.inputs.values.names import matching
+from reportgen.records import replace
 from reportgen.wording import counted
 
 AGREEMENT = 1e-5  # Files may round one number differently.

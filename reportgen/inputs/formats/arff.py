@@ -1,7 +1,6 @@
 """Reads ARFF, as Weka and OpenML write predictions. scipy's reader lacks the string attributes that ids need."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from reportgen.inputs.formats.batches import from_frames
 from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.formats.streams import open_text, read_line
 from reportgen.inputs.table import InputTable
+from reportgen.records import replace
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({QUOTED}|[^\s{{]+)")

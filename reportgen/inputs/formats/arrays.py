@@ -8,7 +8,6 @@ import struct
 import tempfile
 import zipfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -25,10 +24,10 @@ from reportgen.inputs.formats.token_scores import best_tags
 from reportgen.inputs.table import InputTable, NoItemsError, normalize_names, positional
 from reportgen.inputs.values.labels import coded
 from reportgen.inputs.values.matrices import BFLOAT16, OnDisk, file_stamp
+from reportgen.records import Record, replace
 
 
-@dataclass(frozen=True)
-class UnusableArray:
+class UnusableArray(Record):
     """An array that cannot be a column. Its error is raised only if the array is needed."""
 
     problem: InputError

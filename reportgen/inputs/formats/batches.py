@@ -1,7 +1,6 @@
 """Collects batches of rows into a table. Wide numeric data is streamed into a matrix as it arrives."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
 
@@ -14,13 +13,13 @@ from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.table import Column, InputTable, NoItemsError, normalize_names
 from reportgen.inputs.values.cells import as_lists, numbers
 from reportgen.inputs.values.matrices import MatrixWriter
+from reportgen.records import Record
 
 WIDE = 64  # From this many columns, numbers are streamed into one matrix.
 CELL_BYTES = 16  # The memory that polars needs for a cell, besides its text.
 
 
-@dataclass(frozen=True)
-class ColumnPlan:
+class ColumnPlan(Record):
     """Where each column is stored. In a wide table, a column that may hold labels is both held and in the bulk."""
 
     held: Sequence[str]

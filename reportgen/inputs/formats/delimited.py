@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TextIO
@@ -22,6 +21,7 @@ from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.formats.streams import open_text, read_line
 from reportgen.inputs.table import Column, InputTable
 from reportgen.inputs.values.cells import THOUSANDS
+from reportgen.records import replace
 
 CHUNK = 8 << 20  # In characters of up to four bytes, so no line within a chunk can exceed the limit.
 SAMPLE = 1 << 18

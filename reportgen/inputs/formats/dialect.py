@@ -4,7 +4,6 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import islice
 from math import inf
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from reportgen.inputs.formats.header import Row, extent, find_start, has_row_names, holds_units, looks_like_header
 from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.values.cells import is_number
+from reportgen.records import Record, replace
 
 SEPARATORS = ";\t,| "  # A tie goes to the earlier one, since a file with semicolons may have decimal commas.
 ALSO_IN_NAMES = " |"
@@ -19,8 +19,7 @@ SAMPLE_ROWS = 300
 csv.field_size_limit(1 << 30)
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(Record):
     separator: str
     width: int
     header: Row | None

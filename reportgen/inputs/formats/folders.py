@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.formats.files import reading
 from reportgen.inputs.table import PATH_COLUMNS, Column, InputTable, NoItemsError
 from reportgen.inputs.values.matrices import StackedMatrix
+from reportgen.records import replace
 from reportgen.wording import natural_order, quoted
 
 NUMBERING = re.compile(

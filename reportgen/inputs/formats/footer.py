@@ -1,7 +1,6 @@
 """Removes the totals and comments that follow a table's last item."""
 
 import re
-from dataclasses import replace
 
 import polars as pl
 
@@ -9,6 +8,7 @@ from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.cells import is_number
 from reportgen.inputs.values.names import key
+from reportgen.records import replace
 from reportgen.wording import shortened
 
 TOTAL = re.compile(

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,10 +17,10 @@ from reportgen.inputs.formats.records import of_document
 from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.table import Conventions, InputTable, positional
 from reportgen.inputs.values.names import key
+from reportgen.records import Record, field, replace
 
 
-@dataclass(frozen=True)
-class DescribedData:
+class DescribedData(Record):
     """Results in memory, with the metadata that the caller has about them."""
 
     data: Any

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -18,6 +17,7 @@ from reportgen.inputs.formats.batches import from_frames
 from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.formats.streams import open_text
 from reportgen.inputs.table import InputTable, NoItemsError, positional
+from reportgen.records import replace
 from reportgen.wording import natural_order
 
 Records = Sequence[Mapping[Any, Any]]

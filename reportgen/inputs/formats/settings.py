@@ -1,19 +1,18 @@
 """The settings of a format's reader. It is told which column names matter, but not their roles."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
 from reportgen.core.scores import Matrix
 from reportgen.inputs.values.names import matching
+from reportgen.records import Record, replace
 
 Printout = dict[str, pl.Series | Matrix]
 
 
-@dataclass(frozen=True)
-class ReadSettings:
+class ReadSettings(Record):
     scratch: Path
     encoding: str
     is_usual: Callable[[str], bool]  # Whether a name is a usual one for some role.

@@ -4,7 +4,6 @@ import csv
 import io
 import warnings
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from reportgen.inputs.formats.dialect import detect_dialect
 from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.formats.streams import check_xml_archive
 from reportgen.inputs.table import InputTable
+from reportgen.records import replace
 from reportgen.wording import listed, quoted
 
 EXCEL_ROWS = 1 << 20

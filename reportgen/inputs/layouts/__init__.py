@@ -3,7 +3,6 @@
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from fnmatch import filter as matching_names
 from functools import cache
 from importlib import import_module
@@ -15,6 +14,7 @@ from reportgen.inputs.formats.settings import Printout, ReadSettings
 from reportgen.inputs.options import ReadOptions
 from reportgen.inputs.sources.source import Source
 from reportgen.inputs.table import Conventions, InputTable
+from reportgen.records import Record, replace
 
 Json = Mapping[str, Any]
 TOLERANCE = 1e-6  # How far the mean of a log's samples may be from the figure that its harness reports.
@@ -24,8 +24,7 @@ class Reshape(Protocol):
     def __call__(self, table: InputTable, options: ReadOptions, *, has_truth_file: bool) -> InputTable | None: ...
 
 
-@dataclass(frozen=True)
-class LogSearch:
+class LogSearch(Record):
     """The input to a search for a harness's runs, and the list in which the search reports skipped logs."""
 
     findings: list[Finding]
@@ -41,8 +40,7 @@ def of_known_shape(producer: str) -> Iterator[None]:
         raise ValueError(f"a field does not have the type that {producer} writes") from None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Layout(Conventions):
+class Layout(Conventions, kw_only=True):
     """A producer's conventions, how to recognize its tables, and any steps that its files need."""
 
     signature: Sequence[str] = ()  # Columns that all of its tables have. `*` is a wildcard.

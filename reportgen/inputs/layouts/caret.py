@@ -1,12 +1,11 @@
 """caret's saved predictions (`fit$pred`): a row per item, resample and combination of tuning values."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.layouts import Layout
 from reportgen.inputs.table import InputTable
+from reportgen.records import replace
 
 
 def _with_repeats(table: InputTable, settings: ReadSettings) -> InputTable:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import product, takewhile
 
 import numpy as np
@@ -21,6 +20,7 @@ from reportgen.inputs.values.cells import are_counts, numbers
 from reportgen.inputs.values.classes import Classes
 from reportgen.inputs.values.labels import canonical_label
 from reportgen.inputs.values.names import key, matching, words
+from reportgen.records import Record, replace
 
 AXES = ("rows", "columns")  # What `--column truth=` takes for a matrix.
 SUMMARY = re.compile(
@@ -31,8 +31,7 @@ OUTCOMES = ("tn", "fp", "fn", "tp")
 LEADING_COLUMNS = 3  # The column of class names may come after row numbers.
 
 
-@dataclass(frozen=True)
-class CountMatrix:
+class CountMatrix(Record):
     """A matrix of counts, oriented as it is in the file."""
 
     rows: Sequence[str]
@@ -42,8 +41,7 @@ class CountMatrix:
     model: str = ""
 
 
-@dataclass(frozen=True)
-class AxisLabels:
+class AxisLabels(Record):
     """The class labels along one axis of a matrix."""
 
     labels: list[str]

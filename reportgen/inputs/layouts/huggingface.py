@@ -1,6 +1,5 @@
 """Hugging Face: what `Trainer.predict` returns, and the folders that a data set's `save_to_disk` writes."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.layouts import Layout
 from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.labels import canonical_label
+from reportgen.records import replace
 
 STATE, INFO, SPLITS = "state.json", "dataset_info.json", "dataset_dict.json"
 

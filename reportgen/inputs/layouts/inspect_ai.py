@@ -9,7 +9,6 @@ import mmap
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
@@ -25,6 +24,7 @@ from reportgen.inputs.layouts import TOLERANCE, Json, Layout, LogSearch, of_know
 from reportgen.inputs.sources.source import HarnessLog, Source
 from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.names import key, normalize_text
+from reportgen.records import Record, replace
 from reportgen.wording import natural_order
 
 CREDIT = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -43,8 +43,7 @@ class InspectMetric(NamedTuple):
     reported: Sequence[float] = ()  # The log's accuracy or mean or, if it has neither, all its metrics.
 
 
-@dataclass(frozen=True)
-class InspectLog:
+class InspectLog(Record):
     """The parts of a log that are needed to score it."""
 
     header: Json

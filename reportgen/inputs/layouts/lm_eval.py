@@ -7,7 +7,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -23,6 +22,7 @@ from reportgen.inputs.sources.source import HarnessLog, Source
 from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.cells import as_lists, holds_one_answer
 from reportgen.inputs.values.names import key, normalize_text
+from reportgen.records import Record, field, replace
 from reportgen.wording import listed, natural_order, quoted
 
 TIME = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?"
@@ -53,8 +53,7 @@ class SampleSummary(NamedTuple):
     means: Mapping[HarnessMetric, float | None]  # None unless each document has one number from 0 to 1.
 
 
-@dataclass(frozen=True)
-class HarnessRun:
+class HarnessRun(Record):
     """One invocation of the harness."""
 
     summary: Json  # The content of its `results_*.json`, or empty if that is missing.

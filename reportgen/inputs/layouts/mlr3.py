@@ -1,10 +1,9 @@
 """mlr3's predictions as a data.table."""
 
-from dataclasses import replace
-
 from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.layouts import Layout
 from reportgen.inputs.table import InputTable
+from reportgen.records import replace
 
 
 def _with_ids(table: InputTable, settings: ReadSettings) -> InputTable:

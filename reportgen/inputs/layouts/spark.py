@@ -1,7 +1,5 @@
 """Spark's vectors, which arrive as the columns `NAME.type`, `NAME.size`, `NAME.indices` and `NAME.values`."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
@@ -10,6 +8,7 @@ from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.layouts import Layout
 from reportgen.inputs.table import Column, InputTable
 from reportgen.inputs.values.cells import numbers
+from reportgen.records import replace
 
 FIELDS = ("type", "size", "indices", "values")
 

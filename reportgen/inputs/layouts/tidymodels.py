@@ -1,11 +1,11 @@
 """tidymodels' `collect_predictions()`, in which `id` names the resample and not the item."""
 
 import re
-from dataclasses import replace
 
 from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.layouts import Layout
 from reportgen.inputs.table import InputTable
+from reportgen.records import replace
 
 RESAMPLE = re.compile(r"(?i)(fold|resample|repeat|bootstrap|slice)\d+|train/test split|validation")
 

@@ -1,7 +1,6 @@
 """Weka's predictions as CSV, and the confusion matrix in its printed evaluation."""
 
 import re
-from dataclasses import replace
 
 import polars as pl
 
@@ -9,6 +8,7 @@ from reportgen.inputs.formats.printed import square_of
 from reportgen.inputs.formats.settings import Printout, ReadSettings
 from reportgen.inputs.layouts import Layout
 from reportgen.inputs.table import InputTable
+from reportgen.records import replace
 
 MATRIX = re.compile(r"(?m)^[a-z ]+<-- classified as *\n((?:[\d ]+\| +[a-z]+ = .*\n?)+)")
 

@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reportgen.core.workers import Workers
 from reportgen.inputs.ambiguity import AmbiguousInputError
@@ -25,6 +24,7 @@ from reportgen.inputs.resolve.truth import with_true_labels
 from reportgen.inputs.schema import OUTPUT_ROLES, ROW_NUMBERS, Resolution, Schema
 from reportgen.inputs.spans.sentences import as_sentences
 from reportgen.inputs.table import InputTable
+from reportgen.records import replace
 
 KEY_ROLES = ("dataset", "split", "fold", "model", "repeat", "run")
 ITEM_ROLES = ("weight", "id", ROW_NUMBERS, "group", "count")

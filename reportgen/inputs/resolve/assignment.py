@@ -1,11 +1,11 @@
 """Assigns roles to columns, trying four tiers of evidence in order."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from reportgen.inputs.resolve import counts, folds, ids, keys, predictions, ranked, repeats, scores, splits, truth
 from reportgen.inputs.resolve.context import RuleContext
 from reportgen.inputs.schema import ROW_NUMBERS, Field, Schema, Tier
+from reportgen.records import replace
 
 RoleRule = Callable[[Schema, RuleContext], list[Field]]  # Returns a field for each way in which a role could be filled.
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
@@ -13,6 +12,7 @@ from reportgen.inputs.options import Flag, ReadOptions
 from reportgen.inputs.schema import Resolution, Schema
 from reportgen.inputs.values.classes import NEVER_A_CLASS, OPPOSITES, Classes, looks_missing
 from reportgen.inputs.values.labels import canonical_label, folded, is_index, similar_spellings
+from reportgen.records import replace
 from reportgen.wording import counted, natural_order, quoted
 
 MAX_LISTED = 100  # More class names belong in a file than in a flag.

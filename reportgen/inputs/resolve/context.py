@@ -1,17 +1,16 @@
 """The information that a rule has besides its table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from reportgen.inputs.options import ReadOptions
 from reportgen.inputs.profile import ColumnProfile
 from reportgen.inputs.schema import Resolution, Schema
 from reportgen.inputs.values.classes import Classes
 from reportgen.inputs.values.labels import coded
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class RuleContext:
+class RuleContext(Record):
     options: ReadOptions
     others: Sequence[Schema] = ()  # The truth files for a result file, and the result files for a truth file.
     classes: Classes = Classes([])

@@ -1,7 +1,5 @@
 """Rules for a column that says how many items each row stands for, and a check for an unrecognized one."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
@@ -14,6 +12,7 @@ from reportgen.inputs.schema import PART_ROLES, ROW_NUMBERS, Field, Schema
 from reportgen.inputs.values.amounts import as_counts
 from reportgen.inputs.values.ids import side_by_side
 from reportgen.inputs.values.names import key
+from reportgen.records import replace
 
 FEW_ROWS = 10
 MAX_CELLS = 1_000_000  # A longer table lists items.

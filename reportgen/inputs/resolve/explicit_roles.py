@@ -1,7 +1,6 @@
 """The explicit roles, which form the first two tiers: those that flags give, and those that a layout gives."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reportgen.errors import InputError, NoSuchColumn
 from reportgen.inputs.columns import read_indicators, without_affix
@@ -17,6 +16,7 @@ from reportgen.inputs.roles import ROLES, named_for, partners
 from reportgen.inputs.schema import COST, OUTPUT_ROLES, Field, Schema
 from reportgen.inputs.table import PATH_COLUMNS, InputTable
 from reportgen.inputs.values.names import matching, shared_affix
+from reportgen.records import replace
 from reportgen.wording import quoted, suggestion
 
 BY_FLAG = "named by --column"

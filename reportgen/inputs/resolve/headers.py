@@ -1,7 +1,6 @@
 """Decides whether the first row of a text file is an item or a header when it names no role."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
@@ -10,6 +9,7 @@ from reportgen.inputs.options import ReadOptions
 from reportgen.inputs.resolve.context import RuleContext
 from reportgen.inputs.schema import Field, Schema
 from reportgen.inputs.table import InputTable, normalize_names
+from reportgen.records import replace
 
 MIN_ROWS = 20  # With this many rows, a label that occurs once among frequent ones stands out.
 

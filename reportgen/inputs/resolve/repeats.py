@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +22,7 @@ from reportgen.inputs.schema import BLOCK_ROLES, PART_ROLES, ROW_NUMBERS, Field,
 from reportgen.inputs.values.ids import combinations, normalize_ids, side_by_side
 from reportgen.inputs.values.matrices import read_rows
 from reportgen.inputs.values.names import words
+from reportgen.records import replace
 from reportgen.wording import quoted
 
 RESAMPLE = re.compile("k?fold|cv|resample|iter(ation)?|trial|split|batch")  # Their items usually differ.

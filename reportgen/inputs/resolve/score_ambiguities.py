@@ -1,7 +1,5 @@
 """Detects scores that may not belong to the classes that they are assigned to."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from reportgen.inputs.ambiguity import AmbiguousInputError, Candidate, RoleMismatchError, with_option, with_role
@@ -11,6 +9,7 @@ from reportgen.inputs.resolve.scores import looks_like_confidence, predicted_lab
 from reportgen.inputs.schema import Field, Schema
 from reportgen.inputs.values.agreement import separation
 from reportgen.inputs.values.classes import usual_positive
+from reportgen.records import replace
 from reportgen.wording import quoted
 
 MIN_ROWS = 20

@@ -1,7 +1,6 @@
 """Decides whether a model's scores are probabilities, logits or neither, once per file and from all its rows."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +18,7 @@ from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.cells import numbers
 from reportgen.inputs.values.labels import canonical_label
 from reportgen.inputs.values.matrices import RowSubset
+from reportgen.records import replace
 from reportgen.wording import quoted
 
 SLACK = 1e-3  # How far outside [0, 1] rounding may leave a probability.

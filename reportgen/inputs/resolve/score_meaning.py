@@ -1,7 +1,6 @@
 """Decides whether score columns hold a score per class, or the confidence in the predicted labels."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from reportgen.inputs.schema import Field, Schema
 from reportgen.inputs.table import first_rows
 from reportgen.inputs.values.agreement import follows_from, is_threshold_on
 from reportgen.inputs.values.cells import as_lists, holds_lists_of_lists
+from reportgen.records import replace
 
 SORTED_ROWS = 20  # With this many distinct rows, scores are not all sorted by chance.
 

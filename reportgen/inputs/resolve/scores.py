@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from reportgen.inputs.values.agreement import follows_from, is_threshold_on
 from reportgen.inputs.values.classes import Classes, usual_positive
 from reportgen.inputs.values.labels import Labels
 from reportgen.inputs.values.names import key
+from reportgen.records import replace
 
 RANK_SCORE = re.compile(r"(?:(?:pred|prediction|top|guess)(\d+))?(?:score|prob|probability|conf|confidence)(\d+)?")
 MIN_SURE = 20  # With this many rows, a score that never falls below 0.5 is not a coincidence.

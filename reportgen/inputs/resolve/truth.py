@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from reportgen.errors import InputError
 from reportgen.inputs.columns import read_indicators, read_labels, without_affix
@@ -11,6 +10,7 @@ from reportgen.inputs.roles import ROLES, named_for, names_an_output
 from reportgen.inputs.schema import Field, Schema
 from reportgen.inputs.values.labels import canonical_label, folded, indicator_sets, is_index
 from reportgen.inputs.values.names import key
+from reportgen.records import replace
 from reportgen.wording import quoted
 
 FIRST_WORD = re.compile(r"(?i)(y[\W_]?true|[^\W_]+)[\W_]+(?=.)")

@@ -1,7 +1,6 @@
 """Reads a class hierarchy from a table with the columns child and parent."""
 
 from collections import Counter
-from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.values.classes import Classes
 from reportgen.inputs.values.labels import canonical_label
 from reportgen.inputs.values.names import key
+from reportgen.records import replace
 from reportgen.wording import quoted
 
 Parents = dict[str, list[str]]

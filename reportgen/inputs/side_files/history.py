@@ -5,7 +5,6 @@ In the columns of a log, NaN marks a row without a value, and infinity a value t
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +23,7 @@ from reportgen.inputs.sources.patterns import matches
 from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.cells import numbers
 from reportgen.inputs.values.names import key, normalize_text, words
+from reportgen.records import replace
 from reportgen.wording import quoted, suggestion
 
 QUALIFIER = r"(train(ing)?|e?val(id|idation)?\d*|dev|metrics|epoch|step|mean|avg)*"

@@ -1,19 +1,18 @@
 """Determines when each row of a training log was written, and which rows belong to the final model's run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from reportgen.core.arrays import Array
 from reportgen.inputs.values.names import key
+from reportgen.records import Record
 
 CLOCKS = {"epoch": ("epoch", "epochs"), "step": ("step", "steps", "globalstep", "iteration", "iter")}
 
 
-@dataclass(frozen=True)
-class LogTimeline:
+class LogTimeline(Record):
     """The time of each row of a log."""
 
     unit: str

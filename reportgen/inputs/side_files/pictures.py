@@ -6,7 +6,6 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
@@ -17,6 +16,7 @@ from PIL import Image, ImageOps
 
 from reportgen.core.arrays import Array
 from reportgen.errors import InputError
+from reportgen.records import Record
 
 SIDE = 112
 PIXELATED = 20
@@ -33,8 +33,7 @@ class Pictures(Protocol):
         """Open an item's image, or raise an exception if there is none."""
 
 
-@dataclass(frozen=True)
-class InFolder:
+class InFolder(Record):
     """Images in a folder. An id is a path from that folder or the current one, or a unique file name inside it."""
 
     folder: Path
@@ -62,16 +61,14 @@ class InFolder:
         return found
 
 
-@dataclass(frozen=True)
-class InColumn:
+class InColumn(Record):
     files: pl.Series
 
     def open(self, item: int) -> Image.Image:
         return Image.open(io.BytesIO(self.files[item] or b""), formats=FORMATS)
 
 
-@dataclass(frozen=True)
-class InArray:
+class InArray(Record):
     pixels: Array  # (pictures, height, width, channels)
     rows: Array
 

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from reportgen.inputs.sources.logs import with_logs_opened
 from reportgen.inputs.sources.patterns import PathMatch, has_fields, matches, matching_paths, path_key
 from reportgen.inputs.sources.source import Source
 from reportgen.inputs.values.names import normalize_text, split_name
+from reportgen.records import replace
 from reportgen.wording import listed
 
 

@@ -1,7 +1,6 @@
 """Divides tables into data sets by the column that `--column dataset=NAME` names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from reportgen.inputs.sources.loading import load_tables, read_settings
 from reportgen.inputs.sources.source import Source
 from reportgen.inputs.values.ids import normalize_ids, positions
 from reportgen.inputs.values.labels import Labels, renamed
+from reportgen.records import replace
 from reportgen.wording import natural_order
 
 

@@ -1,13 +1,13 @@
 """Pools the files that a pattern with `{fold}` matched."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from reportgen.errors import InputError
 from reportgen.inputs.formats.folders import pool, with_path_column
 from reportgen.inputs.sources.source import Source
 from reportgen.inputs.table import InputTable
+from reportgen.records import replace
 
 Loaded = tuple[Source, InputTable]
 

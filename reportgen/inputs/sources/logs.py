@@ -1,7 +1,6 @@
 """Expands the folders and logs of evaluation harnesses into runs, and makes the runs of each task comparable."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from reportgen.core.findings import Finding
@@ -11,6 +10,7 @@ from reportgen.inputs.formats.files import reading
 from reportgen.inputs.layouts import LogSearch, layouts
 from reportgen.inputs.sources.source import Source
 from reportgen.inputs.values.names import normalize_text
+from reportgen.records import replace
 
 
 def with_logs_opened(sources: Sequence[Source], search: LogSearch) -> list[Source]:

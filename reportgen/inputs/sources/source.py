@@ -1,7 +1,6 @@
 """The source of one run's results, or of the truth, before it is read."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +8,10 @@ from reportgen.core.arrays import Array
 from reportgen.inputs.formats.memory import DescribedData
 from reportgen.inputs.formats.settings import ReadSettings
 from reportgen.inputs.table import InputTable
+from reportgen.records import Record
 
 
-@dataclass(frozen=True)
-class HarnessLog:
+class HarnessLog(Record):
     """An evaluation harness's record of one model on one task."""
 
     grades: Sequence[str]  # The metrics whose mean equals the harness's reported figure. The first ranks the models.
@@ -22,8 +21,7 @@ class HarnessLog:
     failure: str = ""  # Why the run cannot be scored, unless another log replaces it.
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Record):
     data: Any  # A `Path`, or an object in memory.
     name: str = ""
     split: str | None = None

@@ -5,7 +5,6 @@ any other task.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -32,6 +31,7 @@ from reportgen.inputs.spans.token_rows import grouped_by_sentence
 from reportgen.inputs.table import Conventions, InputTable
 from reportgen.inputs.values.cells import as_lists, has_fractions, holds_lists_of_lists, holds_only_numbers
 from reportgen.inputs.values.names import key, matching
+from reportgen.records import replace
 
 INNER_SPACE = "\u00a0"  # Stands for a space within a tag, since spaces separate a sentence's tags.
 PADDING_COLUMN = "{padding}"

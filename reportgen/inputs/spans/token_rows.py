@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -14,6 +13,7 @@ from reportgen.inputs.roles import ROLE_OF_KEY, names_a_group
 from reportgen.inputs.spans.tags import token_column
 from reportgen.inputs.table import InputTable
 from reportgen.inputs.values.names import key
+from reportgen.records import replace
 
 SENTENCE = re.compile("(sentence|sent|seq|sequence|utterance)(id|idx|index|no|nr|num|number)?")
 DOCUMENT = re.compile("(doc|document|article)(id|idx|index|no|nr|num|number)?")

@@ -1,21 +1,20 @@
 """Measures of how well one column predicts another, and tests of whether one is derived from another."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from reportgen.core.arrays import Array
 from reportgen.inputs.values.labels import Labels
+from reportgen.records import Record
 
 STRONG = 0.4  # A feature that a model relies on often agrees with the model up to about this strength.
 FEW_ITEMS = 10
 MIN_MATCHES = 0.1  # The share of correct free-text answers that shows that they answer these questions.
 
 
-@dataclass(frozen=True)
-class Association:
+class Association(Record):
     """How well one column predicts another."""
 
     strength: float  # 0 at chance level, and 1 for a perfect prediction.

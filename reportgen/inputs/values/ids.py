@@ -3,7 +3,6 @@
 import hashlib
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -12,6 +11,7 @@ import polars as pl
 from reportgen.core.arrays import Array
 from reportgen.core.study import Categorical, SplitIdentity
 from reportgen.inputs.values.cells import has_fractions
+from reportgen.records import replace
 
 RECIPE, RECIPE_WITH_CONTENT = "v1", "v2"
 HASHED_AT_ONCE = 1 << 16

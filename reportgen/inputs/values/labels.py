@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from typing import cast
@@ -23,7 +22,6 @@ FEW = 16  # Looking for each of this many codes is faster than counting them all
 WRAPPED = re.compile(r"(?:tensor|np\.(?:int|uint|float)\d+)\(\[?([-\d.e+]+)\]?(?:,.*)?\)")
 
 
-@dataclass(frozen=True)
 class Labels(Categorical):
     """A column of labels, stored as integer codes into `names`."""
 

@@ -3,7 +3,6 @@
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from reportgen.core.arrays import Array
 from reportgen.core.scores import InMemory, Matrix, Scores
 from reportgen.core.workers import Workers
 from reportgen.errors import InputError
+from reportgen.records import Record, replace
 
 BFLOAT16 = "bfloat16"
 HELD_BYTES = 16 << 20  # A parsed matrix larger than this goes to a scratch file.
@@ -39,8 +39,7 @@ def check_unchanged(path: Path | str, stamp: tuple[int, int]) -> None:
         raise InputError(f"{path} changed while it was being read. Run again once it is complete.") from None
 
 
-@dataclass(frozen=True)
-class OnDisk:
+class OnDisk(Record):
     """A range of rows of an array that is stored in a file."""
 
     path: str
@@ -82,8 +81,7 @@ class OnDisk:
         return (values.astype(np.uint32) << 16).view(np.float32) if self.dtype == BFLOAT16 else values
 
 
-@dataclass(frozen=True)
-class StackedMatrix:
+class StackedMatrix(Record):
     """Matrices that are stacked vertically, such as those of shards."""
 
     parts: Sequence[Matrix]
@@ -109,8 +107,7 @@ class StackedMatrix:
         return np.concatenate([part.read() for part in self.parts])
 
 
-@dataclass(frozen=True)
-class ColumnSubset:
+class ColumnSubset(Record):
     """A subset of a matrix's columns."""
 
     matrix: Matrix
@@ -141,8 +138,7 @@ class ColumnSubset:
         return values.take(self.columns, axis=1)
 
 
-@dataclass(frozen=True)
-class RowSubset:
+class RowSubset(Record):
     """A subset of a matrix's rows, in their original order."""
 
     matrix: Matrix

@@ -3,7 +3,6 @@
 import math
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,14 @@ from markupsafe import Markup
 
 from reportgen.content.figure_blocks import Axis, Chart, Picture, Series, Stack
 from reportgen.content.text_blocks import Name
+from reportgen.records import Record, replace
 from reportgen.render.style import style_of
 from reportgen.render.svg.drawing import Drawing, drawing, fitted, widest
 
 Legend = Sequence[tuple[Name | None, str]]
 
 
-@dataclass(frozen=True)
-class PlotArea:
+class PlotArea(Record):
     """The rectangle that holds a chart's data, inside the whole picture."""
 
     chart: Chart

@@ -1,7 +1,6 @@
 """Finds the columns that predict a hypothesized truth column, and measures how well they do."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,12 +14,12 @@ from reportgen.inputs.values.agreement import STRONG, Association, agreement, se
 from reportgen.inputs.values.classes import Classes, looks_missing, usual_positive
 from reportgen.inputs.values.labels import Labels, is_index
 from reportgen.inputs.values.names import key
+from reportgen.records import Record, replace
 
 PLAIN_VALUES = {"yes", "no", "y", "n", ""}  # Any feature may share these, and numbers, with a prediction.
 
 
-@dataclass(frozen=True)
-class Predictor:
+class Predictor(Record):
     """One model's columns, and how well they predict a truth."""
 
     role: str

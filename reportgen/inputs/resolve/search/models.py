@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from reportgen.inputs.resolve.scores import MIN_SURE, looks_like_confidence
 from reportgen.inputs.resolve.search.samples import SamplePair
 from reportgen.inputs.roles import has_keyword, is_a_models_name, names_a_model, names_an_output, names_the_truth
 from reportgen.inputs.values.agreement import agreement, follows_from
 from reportgen.inputs.values.names import key
+from reportgen.records import Record
 
 PROBABILITY_WORD = re.compile("prob|pred|logit")
 
 
-@dataclass(frozen=True)
-class ModelColumns:
+class ModelColumns(Record):
     """The columns of a table that may be a model's output."""
 
     predictions: Sequence[str]  # Labels that are flagged or named as predictions.

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -16,13 +15,13 @@ from reportgen.inputs.values.cells import are_counts, numbers
 from reportgen.inputs.values.ids import positions
 from reportgen.inputs.values.labels import Labels, without_case
 from reportgen.inputs.values.names import words
+from reportgen.records import Record
 
 EDGE_COLUMNS = 200  # In a wider table, only this many at each end and those with suggestive names are examined.
 ENDS = (slice(1), slice(-1, None))  # A name's first word, and its last.
 
 
-@dataclass(frozen=True)
-class TableSample:
+class TableSample(Record):
     """A table's schema, with a profile of the sampled rows."""
 
     schema: Schema
@@ -86,8 +85,7 @@ class TableSample:
         return without_case(Labels(ranked.codes[self.profile.rows, 0], ranked.names))
 
 
-@dataclass(frozen=True)
-class SamplePair:
+class SamplePair(Record):
     """The samples of the truth's table and of the model's table, which may be the same table."""
 
     truth: TableSample
