@@ -94,7 +94,7 @@ def test_the_influences_on_average_precision_are_its_slopes_in_the_weights(kind,
 
 
 def test_the_largest_flagged_values_are_found_across_pieces(monkeypatch):
-    monkeypatch.setattr(arrays, "LARGE_PIECE", PIECE)
+    monkeypatch.setattr(arrays, "PIECE", PIECE // 8)
     rng = np.random.default_rng(0)
     values, flags = rng.random(ITEMS), rng.random(ITEMS) < 0.1
     expected = np.flatnonzero(flags)[np.argsort(-values[flags])]

@@ -11,8 +11,7 @@ from reportgen.records import Record
 
 Array = NDArray[Any]
 Real = Any  # A float, or an array with one value per slice or fold when those are computed together.
-PIECE = 1 << 17  # Work on this many numbers stays in the processor's cache.
-LARGE_PIECE = 1 << 24  # Temporary arrays of this length are small beside the inputs that are longer.
+PIECE = 1 << 18  # Work on this many numbers stays in the processor's cache. With fewer, threads wait for the GIL.
 
 
 class Computed(Record):
@@ -57,7 +56,7 @@ def count_codes(codes: Array, size: int) -> Array:
     """Return `np.bincount(codes)` with `size` entries. It works in pieces, since bincount copies to 64 bits."""
     counts = np.zeros(size, np.int64)
     if size * codes.itemsize <= 16 and len(codes) > PIECE:  # For many items with few codes, comparing is faster.
-        for piece in pieces(len(codes)):
+        for piece in pieces(len(codes), 4 * PIECE):
             counts += np.array([np.count_nonzero(codes[piece] == code) for code in range(size)], np.int64)
         return counts
     return sum((np.bincount(codes[piece], minlength=size) for piece in pieces(len(codes), 4 * size)), counts)
@@ -90,7 +89,7 @@ def distinct(keys: Array, bound: int) -> tuple[Array, Array, Array]:
     found = np.flatnonzero(counts)
     index = np.zeros(bound, np.min_scalar_type(len(found)))
     index[found] = np.arange(len(found))
-    return found, look_up(index, keys), counts[found]
+    return found, keys.astype(index.dtype) if counts.all() else look_up(index, keys), counts[found]
 
 
 def members(codes: Array, size: int) -> list[Array]:
@@ -110,14 +109,16 @@ def largest_where(flags: Array, values_at: Callable[[Array], Array], count: int)
 
     `values_at` maps positions to values. It is called for one piece at a time, to save memory.
     """
-    kept, values = np.zeros(0, np.intp), np.zeros(0, np.float32)
-    for piece in pieces(len(flags), LARGE_PIECE):
+    kept, values, least = np.zeros(0, np.intp), np.zeros(0, np.float32), -np.inf
+    for piece in pieces(len(flags), 4 * PIECE):
         index = piece.start + np.flatnonzero(flags[piece])
-        found = (values_at(index[part]) for part in pieces(len(index)))
-        kept, values = np.append(kept, index), np.concatenate([values, *found])
+        found = values_at(index)
+        large = np.flatnonzero(found >= least)
+        kept, values = np.append(kept, index[large]), np.append(values, found[large])
         if len(kept) > count:
             chosen = np.sort(np.argpartition(-values, count)[:count])
             kept, values = kept[chosen], values[chosen]
+            least = values.min(initial=np.inf)
     ordered: Array = kept[np.argsort(-values, kind="stable")]
     return ordered
 

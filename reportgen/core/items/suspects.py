@@ -94,7 +94,7 @@ def suspects_of(ensemble: Ensemble, identity: SplitIdentity) -> list[SuspectedLa
     def against_label(index: Array) -> Array:
         votes = zip(runs, correct_by_run, ensemble.shares.astype(np.float32), strict=True)
         return np.asarray(
-            sum(np.where(correct[index], -share, share) * _confidence(run, index) for run, correct, share in votes)
+            sum((1 - 2 * correct[index].view(np.int8)) * share * _confidence(run, index) for run, correct, share in votes)
         )
 
     index = np.sort(largest_where(~reduce(np.logical_and, correct_by_run), against_label, SHORTLIST))

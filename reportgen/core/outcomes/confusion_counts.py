@@ -1,6 +1,7 @@
 """True positives, false positives and false negatives per class. Tasks differ only in how they produce these."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from propcache import cached_property
@@ -83,24 +84,28 @@ class ConfusionCounts(Record):
 
         Every possible pair is counted, so call this only if there are no more possible pairs than items.
         """
-        width, size = len(other.repeats), len(self.repeats) * len(other.repeats)
-        counts = count_codes(self.pattern.astype(np.min_scalar_type(size)) * width + other.pattern, size)
-        pairs = np.flatnonzero(counts)
-        return pairs // width, pairs % width, counts[pairs]
+        last = self._last.get("pairs")
+        if last is None or last[0] is not other.pattern:
+            width, size = len(other.repeats), len(self.repeats) * len(other.repeats)
+            counts = count_codes(self.pattern.astype(np.min_scalar_type(size)) * width + other.pattern, size)
+            pairs = np.flatnonzero(counts)
+            last = self._last["pairs"] = other.pattern, pairs // width, pairs % width, counts[pairs]
+        return last[1], last[2], last[3]
 
     def by_part(self, parts: WeightingByPart) -> "ConfusionCounts | None":
         """Return the counts with a last axis of slices or folds, or None unless they are a small confusion matrix."""
         if self.cells is None or max(len(self.repeats), self.size) * parts.size > MOST_PART_CELLS:
             return None
-        if not self._last_by_part or self._last_by_part[0].weighting is not parts:
+        last: ConfusionCounts | None = self._last.get("parts")
+        if last is None or last.weighting is not parts:
             repeats = replace(parts, weights=None).masses(self.pattern, len(self.repeats))
-            self._last_by_part[:] = [replace(self, weighting=parts, repeats=repeats)]
-        return self._last_by_part[0]
+            last = self._last["parts"] = replace(self, weighting=parts, repeats=repeats)
+        return last
 
     @cached_property
-    def _last_by_part(self) -> list["ConfusionCounts"]:
-        """Return the cache that lets all the metrics share the counts of one division into parts."""
-        return []
+    def _last(self) -> dict[str, Any]:
+        """Return the latest results of `paired_with` and `by_part`, which every metric asks for in turn."""
+        return {}
 
     def head(self, count: int) -> "ConfusionCounts":
         """Return the counts of the first `count` items."""
@@ -119,10 +124,10 @@ class ConfusionCounts(Record):
 
 def count_classes(truth: Array, predicted: Array, classes: int, weighting: Weighting) -> ConfusionCounts:
     """Count single-label predictions. The patterns are the cells of the confusion matrix that are not empty."""
-    size = classes + 1
-    cell = truth.astype(np.min_scalar_type(-size * size)) * size + predicted
-    keys, pattern, repeats = distinct(cell, size * size)
-    true, predictions = np.divmod(keys, size)
+    size, width = classes + 1, int(predicted.max(initial=0)) + 1
+    cell = truth.astype(np.min_scalar_type(-size * size)) * width + predicted
+    keys, pattern, repeats = distinct(cell, classes * width)
+    true, predictions = np.divmod(keys, width)
     correct, incorrect = np.flatnonzero(true == predictions), np.flatnonzero(true != predictions)
     marks = (correct, true[correct]), (incorrect, predictions[incorrect]), (incorrect, true[incorrect])
     return ConfusionCounts(weighting, pattern, repeats, marks, size, np.column_stack([true, predictions]))

@@ -143,11 +143,12 @@ def upper_hull(x: Array, y: Array) -> Array:
     """Return the positions of the upper convex hull's vertices, for points that ascend in both coordinates."""
     kept, x, y = np.arange(len(x)), x.astype(np.float64), y.astype(np.float64)
     while True:
-        dx, dy = np.diff(x[kept]), np.diff(y[kept])
+        dx, dy = np.diff(x), np.diff(y)
         is_convex = dy[:-1] * dx[1:] > dy[1:] * dx[:-1]
         if is_convex.all():
             return kept
-        kept = kept[np.concatenate([[True], is_convex, [True]])]
+        left = np.flatnonzero(np.concatenate([[True], is_convex, [True]]))  # Positions index faster than flags.
+        kept, x, y = kept[left], x[left], y[left]
 
 
 def _in_use(threshold: Threshold, k: int, kept: Cuts, column: ClassRanking, scores: Scores) -> float:

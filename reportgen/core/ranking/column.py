@@ -76,7 +76,7 @@ class _StepCounter(Record):
             weighting = self.weighting.take(piece.items)
             mass_below, mass_up_to = _mass_before(weighting, starts, ends)
             step_mass = mass_up_to - mass_below
-            if np.count_nonzero(is_positive) == (ends - starts).sum():  # No negative has a positive's score.
+            if np.count_nonzero(is_positive) == ends.sum() - starts.sum():  # No negative has a positive's score.
                 positive_mass = step_mass
             else:
                 positive_mass = np.diff(_running_sums(weighting.times(is_positive))[ends], prepend=np.int32(0))

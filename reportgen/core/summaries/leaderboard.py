@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -31,9 +32,9 @@ class Comparison(Record):
     b: str
     metric: Metric
     difference: Difference
-    p_adjusted: float
-    is_significant: bool
     only_correct: tuple[float, float] | None  # The mass that only a, and only b, predicts correctly.
+    p_adjusted: float = 1.0  # These two are set once all pairs are tested.
+    is_significant: bool = False
 
     def with_first(self, model: str) -> "Comparison":
         """Return the comparison with the given model as `a`."""
@@ -124,19 +125,23 @@ def compare(
     models: Sequence[Model], rank_by: Metric, headline: Sequence[Metric], settings: Settings
 ) -> list[Comparison]:
     """Test pairs of models. Holm's correction covers all pairs for each metric, even if only some are tested."""
-    every = list(combinations(models, 2))
-    anchors = models[0].name, settings.baseline
-    anchored = [(a, b) for a, b in every if a.name in anchors or b.name in anchors]
-    workers, comparisons = models[0].runs[0].setup.workers, []
-    for metric in (metric for metric in headline if metric.has_best):
-        pairs = every if metric == rank_by or len(models) <= ALL_PAIRS_MODELS else anchored
-        tried = workers.track(f"Comparing {metric.phrase}", pairs, len(pairs))
-        found = [(a, b, gap) for a, b in tried if (gap := a.against(b, metric, settings.confidence))]
-        untested = math.comb(len({model.name for a, b, _ in found for model in (a, b)}), 2) - len(found)
-        for (a, b, gap), p in zip(found, holm([gap.p_value for _, _, gap in found], untested), strict=True):
-            is_significant = p < 1 - settings.confidence
-            comparisons.append(Comparison(a.name, b.name, metric, gap, p, is_significant, only_correct(a, b, metric)))
-    return comparisons
+    pairs, anchors = list(combinations(models, 2)), {models[0].name, settings.baseline}
+    tests: dict[Metric, list[Comparison]] = {metric: [] for metric in headline if metric.has_best}
+    for a, b in models[0].runs[0].setup.workers.track("Comparing", pairs, len(pairs)):
+        has_every_test = len(models) <= ALL_PAIRS_MODELS or bool(anchors & {a.name, b.name})
+        disagreements = cache(partial(_only_correct, a, b))
+        for metric in tests if has_every_test else [rank_by]:
+            if gap := a.against(b, metric, settings.confidence):
+                only_correct = disagreements(metric if metric.rank_depth > 1 or metric.grade else METRICS["accuracy"])
+                tests[metric].append(Comparison(a.name, b.name, metric, gap, only_correct))
+    return [comparison for family in tests.values() for comparison in _adjusted(family, settings.confidence)]
+
+
+def _adjusted(family: Sequence[Comparison], confidence: float) -> list[Comparison]:
+    """Apply Holm's correction to the tests of one metric."""
+    untested = math.comb(len({name for test in family for name in (test.a, test.b)}), 2) - len(family)
+    adjusted = zip(family, holm([test.difference.p_value for test in family], untested), strict=True)
+    return [replace(test, p_adjusted=p, is_significant=p < 1 - confidence) for test, p in adjusted]
 
 
 def tied_with_best(models: Sequence[Model], rank_by: Metric, on_rank: Sequence[Comparison]) -> set[str]:
@@ -145,14 +150,13 @@ def tied_with_best(models: Sequence[Model], rank_by: Metric, on_rank: Sequence[C
     return {model.name for model in models if model.value(rank_by) is not None} - behind
 
 
-def only_correct(a: Model, b: Model, metric: Metric) -> tuple[float, float] | None:
-    """Return the mass that only a, and only b, predicts correctly. For a top-k metric, correct means within k.
+def _only_correct(a: Model, b: Model, accuracy: Metric) -> tuple[float, float] | None:
+    """Return the mass that only a, and only b, predicts correctly. For a top-k accuracy, that is within k.
 
     Return None unless each model has one paired run without partial credit.
     """
     if len(a.runs) > 1 or len(b.runs) > 1 or not a.is_paired_with(b):
         return None
-    accuracy = metric if metric.rank_depth > 1 or metric.grade else METRICS["accuracy"]
     try:
         (first,), (second,) = a.measures(accuracy), b.measures(accuracy)
     except UndefinedMetric:

@@ -88,7 +88,7 @@ def _read_whole(columns: pl.LazyFrame, rows: int) -> list[pl.Series]:
         return [series.rechunk() for series in columns.collect()]
     batches = (frame.to_series() for frame in columns.collect_batches())
     if dtype.is_integer():  # Labels then take one byte each.
-        narrow = [batch.shrink_dtype().to_frame() for batch in batches]
+        narrow = [_narrowed(batch).to_frame() for batch in batches]
         return [pl.concat(narrow, how="vertical_relaxed", rechunk=True).to_series()]
     values: Array = np.empty(rows, FLOATS[dtype])
     start, nulls = 0, []
@@ -99,6 +99,12 @@ def _read_whole(columns: pl.LazyFrame, rows: int) -> list[pl.Series]:
         start += len(batch)
     series = pl.Series(name, values)
     return [series.scatter(pl.concat(nulls), None) if nulls else series]
+
+
+def _narrowed(integers: pl.Series) -> pl.Series:
+    """Return the integers in the smallest type that holds them, several times faster than `shrink_dtype` alone."""
+    extremes = pl.Series([integers.min(), integers.max()], dtype=integers.dtype)
+    return integers.cast(extremes.shrink_dtype().dtype, wrap_numerical=True)
 
 
 def _index_first(scan: pl.LazyFrame) -> pl.LazyFrame:
