@@ -26,22 +26,22 @@ def browser_data(context: Context) -> dict[str, Any] | None:
     names = [name.whole for name in context.classes] + [""] if result.levels else vocabulary.names
     return {
         "total": result.test_set.items,
-        "rows": table.rows.tolist(),
+        "rows": table.rows,
         "ids": None if table.ids is None else [_short(str(item_id)) for item_id in table.ids],
         "names": [] if is_multilabel else list(map(_short, names)),
         "labels": vocabulary.labels if is_multilabel else None,
-        "meanings": vocabulary.normalized_numbers().tolist() if result.test_set.task.has_free_text else None,
+        "meanings": vocabulary.normalized_numbers() if result.test_set.task.has_free_text else None,
         "levels": [
-            {"names": level.classes, "ancestors": level.ancestors.tolist()}
+            {"names": level.classes, "ancestors": level.ancestors}
             for level in result.levels
             if level.ancestors is not None
         ],
-        "truth": table.truth.tolist(),
+        "truth": table.truth,
         "weights": None if table.weights is None else _amounts(table.weights),
         "positive": result.test_set.positive,
         "prices": chosen.prices and list(map(_amounts, chosen.prices)),
         "currency": result.test_set.metadata.currency,
-        "slices": [[column, list(values.names), values.codes.tolist()] for column, values in table.slices.items()],
+        "slices": [[column, list(values.names), values.codes] for column, values in table.slices.items()],
         "models": [_answers(context, chosen, answers) for answers in table.answers],
         "texts": list(chosen.excerpts.texts.items()),
         "pictures": [webp and base64.b64encode(webp).decode() for webp in chosen.excerpts.pictures],
@@ -49,7 +49,7 @@ def browser_data(context: Context) -> dict[str, Any] | None:
             [index, _short(suspect.suggested), suspect.suspicion] for index, suspect in chosen.suspects.items()
         ],
         "found": [
-            [where(found), places.tolist()]
+            [where(found), places]
             for found, places in zip(
                 result.review.search.found if result.review.search else (), chosen.found, strict=True
             )
@@ -61,13 +61,13 @@ def _short(text: str) -> str:
     return printable(shortened(text, LONGEST_TEXT))
 
 
-def _amounts(values: Array) -> list[float]:
+def _amounts(values: Array) -> Array:
     """Return weights or costs: in full if few are distinct, since they then compress well, and else to 8 digits."""
     distinct, inverse = np.unique(values, return_inverse=True)
     kept = (
         distinct if len(distinct) <= FEW_AMOUNTS else np.array([float(f"{amount:.8g}") for amount in distinct.tolist()])
     )
-    amounts: list[float] = kept[inverse].tolist()
+    amounts: Array = kept[inverse]
     return amounts
 
 
@@ -83,17 +83,17 @@ def _answers(context: Context, chosen: ChosenItems, answers: RunAnswers) -> dict
         "mistakes": chosen.mistakes.get(answers.model),
         "predicted": None
         if predicted is None
-        else np.where(predicted == chosen.table.truth, 0, predicted.astype(np.int64) + 1).tolist(),
-        "right": None if right is None else right.view(np.uint8).tolist(),
-        "thousandths": None if stated is None else stated.tolist(),
+        else np.where(predicted == chosen.table.truth, 0, predicted.astype(np.int64) + 1),
+        "right": None if right is None else right.view(np.uint8),
+        "thousandths": stated,
         "confidence": None if confidence is None else "score" if stated is None else _precision(stated, confidence),
         "costs": None if costs is None else _amounts(costs),
         "scores": scores
         and {
-            "counts": np.bincount(scores.places, minlength=len(chosen.table)).tolist(),
-            "classes": scores.classes.tolist(),
-            "values": scores.values.tolist(),
-            "floors": scores.floors.tolist() if len(scores.floors) > 1 else None,
+            "counts": np.bincount(scores.places, minlength=len(chosen.table)),
+            "classes": scores.classes,
+            "values": scores.values,
+            "floors": scores.floors if len(scores.floors) > 1 else None,
             "digits": scores.digits,
             "hasEveryCut": scores.has_every_cut,
         },

@@ -1,8 +1,11 @@
 """Blocks as the page's scripts get them. templates/js/types.d.ts describes the same shapes."""
 
-import json
 import math
 from typing import Any
+
+import msgspec
+import numpy as np
+from markupsafe import Markup
 
 from reportgen.content.blocks import Report, View
 from reportgen.content.figure_blocks import Axis, Chart, Figure, Heatmap, Series, Stack
@@ -19,33 +22,34 @@ SCRIPT_SYMBOLS = "·–“”…←→−≈✗"  # What the scripts may add to 
 
 def report_data(report: Report, body: str, kept: list[Any], *, includes_body: bool) -> bytes:
     """Return the JSON for the HTML in `body`. `kept` holds what its elements refer to by number."""
-    shown = _json(
-        {
-            "models": [
-                _name(model) | asdict(style_of(model)) | {"mark": swatch(model), "key": swatch(model, with_line=True)}
-                for model in report.models
-            ],
-            "baseline": report.baseline and report.baseline.id,
-            "classes": list(map(_name, report.classes)),
-            "datasets": list(map(printable, report.datasets)),
-            "itemNoun": list(map(printable, report.item_noun)),
-            "referenceKey": swatch(None, with_line=True),
-            "kept": kept,
-        }
-    )
-    rest: Json = {"latexEscapes": escapes_for(body + shown + SCRIPT_SYMBOLS), "items": report.items()}
-    if includes_body:
-        rest["body"] = body
-    return _merged(shown, _json(rest)).encode(errors="backslashreplace")  # This gives a lone surrogate a JSON escape.
+    shown = {
+        "models": [
+            _name(model) | asdict(style_of(model)) | {"mark": swatch(model), "key": swatch(model, with_line=True)}
+            for model in report.models
+        ],
+        "baseline": report.baseline and report.baseline.id,
+        "classes": list(map(_name, report.classes)),
+        "datasets": list(map(printable, report.datasets)),
+        "itemNoun": report.item_noun,
+        "referenceKey": swatch(None, with_line=True),
+        "kept": kept,
+    }
+    rest = {"latexEscapes": escapes_for(body + _json(shown).decode() + SCRIPT_SYMBOLS), "items": report.items()}
+    return _json(shown | rest | ({"body": body} if includes_body else {}))
 
 
-def _merged(first: str, second: str) -> str:
-    """Join two JSON objects as text, so that the first need not be serialized again."""
-    return f"{first.removesuffix('}')},{second.removeprefix('{')}"
+def _json(data: Json) -> bytes:
+    """Encode with msgspec, which writes floats eight times faster than the json module. Text must be valid Unicode."""
+    return msgspec.json.encode(data, enc_hook=_plain)
 
 
-def _json(data: Json) -> str:
-    return json.dumps(data, separators=(",", ":"), ensure_ascii=False, allow_nan=False, check_circular=False)
+def _plain(value: Markup | np.ndarray | np.generic) -> Any:
+    """Convert a value that msgspec does not know. It would write NaN as null, which a script would take for 0."""
+    if isinstance(value, str):
+        return str(value)
+    if not np.isfinite(value).all():
+        raise ValueError("The page's data holds a number that is not finite.")
+    return value.tolist()
 
 
 def _name(name: Name) -> Json:

@@ -219,8 +219,8 @@ def _level(context: Context, level: ConfusionLevel, places: Mapping[str, int]) -
                 "model": context.names[matrix.model].id,
                 "runs": context.model_results[matrix.model].runs,
                 "runNoun": context.run_noun,
-                "cells": [matrix.cells[field].tolist() for field in ("true", "predicted", "count")],
-                "rows": matrix.cells["items"].tolist() if context.test_set.is_weighted else None,
+                "cells": [matrix.cells[field] for field in ("true", "predicted", "count")],
+                "rows": matrix.cells["items"] if context.test_set.is_weighted else None,
                 "order": matrix.order,
             }
             for matrix in sorted(level.matrices, key=lambda matrix: places[matrix.model])

@@ -51,7 +51,7 @@ def section(context: Context) -> Section | None:
         "isBinary": result.test_set.positive is not None,
         "assumedPositive": result.test_set.assumed_positive,
         "currency": result.test_set.metadata.currency,
-        "plainCosts": None if result.test_set.trivial_costs is None else result.test_set.trivial_costs.tolist(),
+        "plainCosts": result.test_set.trivial_costs,
     }
     lead = Text(_lead(context, models[0], k, is_hardest=len(offered) > 1))
     still: list[Block] = [
@@ -108,8 +108,8 @@ def _curves(context: Context, model: ModelResult, offered: Sequence[int]) -> dic
     return {
         "model": context.name(model).id,
         "areProbabilities": model.are_probabilities,
-        "curves": [[curve.thresholds.tolist(), curve.tp.tolist(), curve.fp.tolist()] for curve in curves],
-        "costs": None if curves[0].costs is None else curves[0].costs.tolist(),
+        "curves": [[curve.thresholds, curve.tp, curve.fp] for curve in curves],
+        "costs": curves[0].costs,
         "answered": coverage.data(context, model),
         "starts": [_start(model, curve) for curve in curves],
         "slacks": [curve.slack for curve in curves],

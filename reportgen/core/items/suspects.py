@@ -92,10 +92,9 @@ def suspects_of(ensemble: Ensemble, identity: SplitIdentity) -> list[SuspectedLa
     runs, correct_by_run = ensemble.runs, [run.is_correct for run in ensemble.runs if run.is_correct is not None]
 
     def against_label(index: Array) -> Array:
-        votes = zip(runs, correct_by_run, ensemble.shares.astype(np.float32), strict=True)
-        return np.asarray(
-            sum((1 - 2 * correct[index].view(np.int8)) * share * _confidence(run, index) for run, correct, share in votes)
-        )
+        signs = (1 - 2 * correct[index].view(np.int8) for correct in correct_by_run)
+        votes = zip(runs, signs, ensemble.shares.astype(np.float32), strict=True)
+        return np.asarray(sum(sign * share * _confidence(run, index) for run, sign, share in votes))
 
     index = np.sort(largest_where(~reduce(np.logical_and, correct_by_run), against_label, SHORTLIST))
     suspicion, suggested, names = ensemble.suspicion_of(index)

@@ -20,18 +20,21 @@ from reportgen.core.replication.fold_values import (
 )
 from reportgen.core.replication.replication import Replication
 from reportgen.core.statistics import corrections
+from reportgen.core.statistics.count_measures import CountMeasure
 from reportgen.core.statistics.differences import Difference, paired
 from reportgen.core.statistics.estimates import (
+    NO_VARIANCE,
     Variance,
     design_effect,
     independent_variance,
     item_variance,
     mean_value,
 )
-from reportgen.core.statistics.measures import Measure
+from reportgen.core.statistics.measures import Measure, Proportion
 from reportgen.core.statistics.per_class import class_design_effects, class_intervals
 from reportgen.core.statistics.resampled import corrected_difference, corrected_variance, half_width, wider
 from reportgen.core.statistics.standard import Bounds, quantile
+from reportgen.core.study import Items
 from reportgen.records import replace
 
 
@@ -115,7 +118,7 @@ class Folds(Replication):
         It is never narrower than the interval for independent items.
         """
         items, width = self.items, half_width(self._corrected_for(metric, measures), confidence)
-        independent = fmean(independent_variance(measure.influence(), items) for measure in measures)
+        independent = fmean(_independent_variance(measure, items) for measure in measures)
         effect = (width / quantile(confidence)) ** 2 / independent if independent else 1.0
         floors = (design_effect(measure, items, confidence) for measure in measures)
         intervals = [
@@ -170,6 +173,13 @@ class Folds(Replication):
         by_item = [paired([ours[i]], [theirs[j]], self.items, confidence) for i, j in pairs]
         gap, (least, most) = mean_value(ours) - mean_value(theirs), ours[0].limits
         return corrected_difference(gap, corrected, by_item, self._floor, most - least, confidence)
+
+
+def _independent_variance(measure: Measure, items: Items) -> float:
+    """Return `independent_variance`. Counts give it without a pass over the items."""
+    if isinstance(measure, CountMeasure | Proportion):
+        return float(measure.variance) if measure.variance > NO_VARIANCE else 0.0
+    return independent_variance(measure.influence(), items)
 
 
 def _pairs(ours: Sequence[int], theirs: Sequence[int]) -> list[tuple[int, int]]:

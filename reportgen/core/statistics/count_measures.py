@@ -38,7 +38,7 @@ class CountMeasure(Measure):
     def value(self) -> Real:
         return self._solved[0]
 
-    @property
+    @cached_property
     def variance(self) -> Real:
         return self.confusion.variance(self._solved[1])
 

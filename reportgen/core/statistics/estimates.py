@@ -16,6 +16,7 @@ from reportgen.records import Record
 
 ONE_GROUP = "all items are in one group"
 UNBOUNDED = "there are too few independent items to compute an upper bound"
+NO_VARIANCE = 1e-24  # What rounding to 64 bits can leave of a variance of 0.
 ROUNDING = 1e-6  # The share of the influences' squares that rounding to 32 bits can leave as a variance.
 
 
@@ -107,7 +108,7 @@ def _group_count(items: Items) -> int:
 def independent_variance(influence: Array, items: Items) -> float:
     """Return the variance if the items were independent, or 0 if it is no more than a rounding error."""
     variance = items.weighting.variance(influence)
-    return variance if variance > max(1e-24, ROUNDING * sum_of_squares(influence)) else 0.0
+    return variance if variance > max(NO_VARIANCE, ROUNDING * sum_of_squares(influence)) else 0.0
 
 
 def design_effect(measure: Measure, items: Items, confidence: float) -> float:

@@ -25,10 +25,14 @@ class RiskMeasure(Measure):
         """Return the (bins,) effect of a unit of weight on the value."""
         raise NotImplementedError
 
+    @cached_property
+    def _bin_effects(self) -> Array:
+        return self.effects(self.risks.bins)
+
     def half_width(self, confidence: float, design_effect: float) -> float:
         """Return the half-width of the t interval, with fewer degrees of freedom if a few items dominate."""
         bins = self.risks.bins
-        effects, sizes = self.effects(bins), bins.mass**2 / bins.squared_mass
+        effects, sizes = self._bin_effects, bins.mass**2 / bins.squared_mass
         squares = bins.squared_mass * effects**2
         df = float(group_df(squares.sum(), (squares**2 / sizes).sum(), sizes.sum()))
         variance = self.risks.weighting.pooled_variance(effects, bins.mass, bins.squared_mass, bins.y_true)
@@ -37,7 +41,7 @@ class RiskMeasure(Measure):
     def influence(self) -> Array:
         risks = self.risks
         is_unpooled = len(risks.bins.mass) == len(risks.y_true) <= UNPOOLED
-        return risks.weighting.times(self.effects(risks.bins if is_unpooled else risks.of_items))
+        return risks.weighting.times(self._bin_effects if is_unpooled else self.effects(risks.of_items))
 
     def unseen_gap(self, confidence: float) -> float:
         return 0.0
