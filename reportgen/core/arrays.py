@@ -25,10 +25,11 @@ class Computed(Record):
 
 def divide(numerator: ArrayLike, denominator: ArrayLike, otherwise: ArrayLike = 0.0) -> Array:
     """Divide elementwise. The result is `otherwise` where the denominator is zero."""
-    if np.count_nonzero(denominator) == np.size(denominator):  # The usual case, which is twice as fast.
+    is_nonzero = np.asarray(denominator) != 0
+    if np.count_nonzero(is_nonzero) == is_nonzero.size:  # The usual case, which is twice as fast.
         return np.asarray(np.divide(numerator, denominator, dtype=float))
     quotient = np.full(np.broadcast(numerator, denominator).shape, otherwise, float)
-    np.divide(numerator, denominator, out=quotient, where=np.not_equal(denominator, 0), dtype=float)
+    np.divide(numerator, denominator, out=quotient, where=is_nonzero, dtype=float)
     return quotient
 
 

@@ -160,7 +160,7 @@ class ScoreProfile(Record):
 
     lowest: float
     highest: float
-    lowest_sum: float
+    lowest_sum: float  # The sums of the rows are 0 if there is only one column, or a negative score.
     highest_sum: float
     are_integers: bool
     log_probabilities: bool
@@ -198,7 +198,7 @@ def _profile_block(block: Scores) -> ScoreProfile:
         bad = ~np.isfinite(peaks) if block.width > 1 else np.isnan(peaks)
         bad_row = int(bad.argmax()) if bad.any() else None
     with np.errstate(invalid="ignore", over="ignore"):
-        sums = np.einsum("ij->i", values) if lowest >= -1e-3 else np.zeros(1)
+        sums = np.einsum("ij->i", values) if lowest >= -1e-3 and block.width > 1 else np.zeros(1)
         logs = highest <= 1e-4 and bool(np.all(np.abs(np.exp(values).sum(axis=1) - 1) < 0.02))
         # A few rows settle most of these questions, which spares a pass over the rest.
         decimals = next((d for d in range(5) if _has_decimals(values[:8], d) and _has_decimals(values, d)), None)

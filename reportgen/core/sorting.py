@@ -58,7 +58,7 @@ class FlaggedSort:
             packed -= 2
             if not is_exact and not is_edge.all():
                 self._refine(packed, is_edge)
-            flags = (packed & 1).astype(bool)
+            flags = (packed.astype(np.uint8) & 1).view(bool)
             packed >>= 1
             yield SortedPiece(slice(start, stop), flags, is_edge)
 

@@ -79,7 +79,7 @@ def _bin_sums(bins: int, y_prob: Array, y_true: Array, weights: Array | None = N
     """
     # The scale is just under `bins`, so that a value on an edge, such as 0.3, stays in the lower bin.
     scale, columns = bins * (1 - 2 * float(np.finfo(y_prob.dtype).eps)), y_prob.shape[1]
-    probability = y_prob.astype(np.float64).clip(0, 1)
+    probability = y_prob.clip(0, 1, dtype=np.float64)
     index = (probability * scale).astype(np.intp)
     index += bins * np.arange(columns)
     index += index + y_true

@@ -11,6 +11,7 @@ from reportgen.core.weighting import Weighting, WeightingByPart
 from reportgen.records import Record, replace
 
 TP, FP, FN = range(3)
+INFLUENCE_TYPE = np.float32  # It halves the memory of an array of influences.
 MOST_PART_CELLS = 2_000_000  # The limit on patterns or classes times parts. More would take too much memory at once.
 
 
@@ -72,7 +73,7 @@ class ConfusionCounts(Record):
 
     def influence(self, effects: Array) -> Array:
         """Return the (items,) influences, given the (patterns,) effects."""
-        return self.weighting.scale(look_up(effects.astype(np.float32), self.pattern))
+        return self.weighting.scale(look_up(effects.astype(INFLUENCE_TYPE), self.pattern))
 
     def variance(self, effects: Array) -> Real:
         """Return the variance of a metric, given the (patterns,) effects on it."""

@@ -68,7 +68,8 @@ class Risks(Record):
     @property
     def of_items(self) -> RiskBins:
         weights = self.weighting.times(np.ones(len(self.y_true)))
-        return RiskBins(_log_odds(self.scores.read()[:, 0], self.scores.kind), self.y_true, weights, weights**2)
+        squares = weights**2 if self.weighting.is_weighted else weights
+        return RiskBins(_log_odds(self.scores.read()[:, 0], self.scores.kind), self.y_true, weights, squares)
 
     @cached_property
     def bins(self) -> RiskBins:
@@ -116,13 +117,18 @@ class Risks(Record):
 
 
 def _log_odds(scores: Array, kind: Kind) -> Array:
-    values = scores.astype(np.float64)
     if kind != "logits":
-        values.clip(0, 1, out=values)
+        probabilities = scores.clip(0, 1, dtype=np.float64)
         with np.errstate(divide="ignore"):
-            np.log(np.divide(values, 1 - values, out=values), out=values)
-    clipped: Array = values.clip(-CERTAIN, CERTAIN, out=values)
+            scores = np.log(probabilities / (1 - probabilities))
+    clipped: Array = scores.clip(-CERTAIN, CERTAIN, dtype=np.float64)
     return clipped
+
+
+def _probability_against(log_odds: Array) -> Array:
+    """Return `expit(-log_odds)`, in two thirds of scipy's time."""
+    with np.errstate(over="ignore"):
+        return np.asarray(1 / (1 + np.exp(log_odds)))
 
 
 def _bin_block(block: Scores, y_true: Array, weights: Array | None = None) -> Array:
@@ -167,7 +173,7 @@ def _fit(bins: RiskBins, basis_of: Callable[[Array], Array], *, has_offset: bool
         return loss(margins + change) > loss(margins) * (1 + 1e-12)
 
     coefficients, margins = np.zeros(len(basis)), has_offset * signs * bins.log_odds
-    error = expit(-margins)  # The fitted probability of the wrong class.
+    error = _probability_against(margins)  # The fitted probability of the wrong class.
     for _ in range(NEWTON_STEPS):
         weighted_error = shares * error
         information = np.einsum("ji,ki->jk", basis * (weighted_error * (1 - error)), basis)
@@ -179,9 +185,9 @@ def _fit(bins: RiskBins, basis_of: Callable[[Array], Array], *, has_offset: bool
         if np.abs(step).max() < 1e-7:
             return Regression(basis_of, has_offset, coefficients + step, inverse / bins.mass.sum(), bins)
         change = np.einsum("k,ki->i", step, basis)
-        error = expit(-margins - change)
+        error = _probability_against(margins + change)
         while overshoots(margins, change, error):
             step, change = step / 2, change / 2
-            error = expit(-margins - change)
+            error = _probability_against(margins + change)
         coefficients, margins = coefficients + step, margins + change
     return None

@@ -82,7 +82,7 @@ class _StepCounter(Record):
                 positive_mass = np.diff(_running_sums(weighting.times(is_positive))[ends], prepend=np.int32(0))
             tp = positives_left - np.cumsum(positive_mass, dtype=positive_mass.dtype) + positive_mass
             yield StepCounts(
-                score_index=(first_rank + starts).astype(np.int32),  # The rank of the step's first item.
+                score_index=first_rank + starts.astype(np.int32),  # The rank of the step's first item.
                 mass=positive_mass,
                 tp=tp,
                 fp=total_left - mass_below - tp,

@@ -30,7 +30,7 @@ from reportgen.core.statistics.estimates import (
     item_variance,
     mean_value,
 )
-from reportgen.core.statistics.measures import Measure, Proportion
+from reportgen.core.statistics.measures import Measure
 from reportgen.core.statistics.per_class import class_design_effects, class_intervals
 from reportgen.core.statistics.resampled import corrected_difference, corrected_variance, half_width, wider
 from reportgen.core.statistics.standard import Bounds, quantile
@@ -176,9 +176,8 @@ class Folds(Replication):
 
 
 def _independent_variance(measure: Measure, items: Items) -> float:
-    """Return `independent_variance`. Counts give it without a pass over the items."""
-    if isinstance(measure, CountMeasure | Proportion):
-        return float(measure.variance) if measure.variance > NO_VARIANCE else 0.0
+    if isinstance(measure, CountMeasure):
+        return variance if (variance := measure.influence_variance) > NO_VARIANCE else 0.0
     return independent_variance(measure.influence(), items)
 
 

@@ -9,7 +9,7 @@ from propcache import cached_property
 from reportgen.core.arrays import Array, Real, divide, mean_of
 from reportgen.core.formulas import F1, JACCARD, PRECISION, Formula, Rate, lift, support, weighted_kappa
 from reportgen.core.ordinal import OrdinalScale
-from reportgen.core.outcomes.confusion_counts import FP, TP, ConfusionCounts
+from reportgen.core.outcomes.confusion_counts import FP, INFLUENCE_TYPE, TP, ConfusionCounts
 from reportgen.core.statistics import methods
 from reportgen.core.statistics.measures import Measure, share_bounds
 from reportgen.core.statistics.methods import Method
@@ -44,6 +44,11 @@ class CountMeasure(Measure):
 
     def influence(self) -> Array:
         return self.confusion.influence(self._solved[1])
+
+    @property
+    def influence_variance(self) -> float:
+        """Return the variance that `influence` gives for independent items, without a pass over the items."""
+        return float(self.confusion.variance(self._solved[1].astype(INFLUENCE_TYPE)))
 
     def null_influences(self, runs: Sequence[Measure]) -> list[Array]:
         counted = [run for run in runs if isinstance(run, CountMeasure)]

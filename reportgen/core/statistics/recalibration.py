@@ -25,14 +25,10 @@ class RiskMeasure(Measure):
         """Return the (bins,) effect of a unit of weight on the value."""
         raise NotImplementedError
 
-    @cached_property
-    def _bin_effects(self) -> Array:
-        return self.effects(self.risks.bins)
-
     def half_width(self, confidence: float, design_effect: float) -> float:
         """Return the half-width of the t interval, with fewer degrees of freedom if a few items dominate."""
         bins = self.risks.bins
-        effects, sizes = self._bin_effects, bins.mass**2 / bins.squared_mass
+        effects, sizes = self.effects(bins), bins.mass**2 / bins.squared_mass
         squares = bins.squared_mass * effects**2
         df = float(group_df(squares.sum(), (squares**2 / sizes).sum(), sizes.sum()))
         variance = self.risks.weighting.pooled_variance(effects, bins.mass, bins.squared_mass, bins.y_true)
@@ -41,7 +37,7 @@ class RiskMeasure(Measure):
     def influence(self) -> Array:
         risks = self.risks
         is_unpooled = len(risks.bins.mass) == len(risks.y_true) <= UNPOOLED
-        return risks.weighting.times(self._bin_effects if is_unpooled else self.effects(risks.of_items))
+        return risks.weighting.times(self.effects(risks.bins if is_unpooled else risks.of_items))
 
     def unseen_gap(self, confidence: float) -> float:
         return 0.0
@@ -78,8 +74,12 @@ class ObservedOverExpected(RiskMeasure):
     limits, method = (0.0, math.inf), methods.LOG_SCALE
 
     @cached_property
+    def _probabilities(self) -> Array:
+        return np.asarray(expit(self.risks.bins.log_odds))
+
+    @cached_property
     def expected(self) -> float:
-        return float((self.risks.bins.mass * expit(self.risks.bins.log_odds)).sum())
+        return float((self.risks.bins.mass * self._probabilities).sum())
 
     @cached_property
     def value(self) -> float:
@@ -90,7 +90,8 @@ class ObservedOverExpected(RiskMeasure):
         return None if self.value else "no item is positive"
 
     def effects(self, bins: RiskBins) -> Array:
-        effects: Array = (bins.y_true - self.value * expit(bins.log_odds)) / self.expected
+        probabilities = self._probabilities if bins is self.risks.bins else expit(bins.log_odds)
+        effects: Array = (bins.y_true - self.value * probabilities) / self.expected
         return effects
 
     def bounds(self, confidence: float, design_effect: float) -> Bounds:

@@ -24,7 +24,15 @@ RANGE_INDEX = re.compile(r'"index_columns": ?\[(\{"kind": ?"range".*?"step": ?-?
 SCHEMA_BYTES = 1 << 20  # An Arrow file starts with its schema.
 BATCH_CELLS = 8 << 20
 TALL_ROWS = BATCH_CELLS // 2  # A column of numbers with more rows is read in batches.
-FLOATS: dict[pl.DataType, type] = {pl.Float32(): np.float32, pl.Float64(): np.float64}
+# The type in which a tall column starts. Integers are widened only as needed, so labels take one byte each.
+STORAGE: dict[pl.DataType, type] = {
+    pl.Float32(): np.float32,
+    pl.Float64(): np.float64,
+    pl.Int16(): np.uint8,
+    pl.Int32(): np.uint8,
+    pl.UInt32(): np.uint8,
+    pl.Int64(): np.uint8,
+}
 MAX_SLICES = 32  # Each slice of a row group skips through all that comes before it.
 
 
@@ -84,27 +92,27 @@ def _gather(scan: pl.LazyFrame, path: Path, settings: ReadSettings) -> InputTabl
 def _read_whole(columns: pl.LazyFrame, rows: int) -> list[pl.Series]:
     """Read some columns. A tall column of numbers is read in batches, which saves a copy of it."""
     (name, dtype), *others = columns.collect_schema().items()
-    if others or rows <= TALL_ROWS or not (dtype.is_integer() or dtype in FLOATS):
+    if others or rows <= TALL_ROWS or dtype not in STORAGE:
         return [series.rechunk() for series in columns.collect()]
-    batches = (frame.to_series() for frame in columns.collect_batches())
-    if dtype.is_integer():  # Labels then take one byte each.
-        narrow = [_narrowed(batch).to_frame() for batch in batches]
-        return [pl.concat(narrow, how="vertical_relaxed", rechunk=True).to_series()]
-    values: Array = np.empty(rows, FLOATS[dtype])
+    values: Array = np.empty(rows, STORAGE[dtype])
     start, nulls = 0, []
-    for batch in batches:
-        values[start : start + len(batch)] = batch.to_numpy()
+    for batch in (frame.to_series() for frame in columns.collect_batches()):
         if batch.has_nulls():
             nulls.append(batch.is_null().arg_true() + start)
+            batch = batch.fill_null(0)
+        numbers = batch.to_numpy()
+        values = _with_room_for(numbers, values) if dtype.is_integer() else values
+        values[start : start + len(batch)] = numbers
         start += len(batch)
     series = pl.Series(name, values)
     return [series.scatter(pl.concat(nulls), None) if nulls else series]
 
 
-def _narrowed(integers: pl.Series) -> pl.Series:
-    """Return the integers in the smallest type that holds them, several times faster than `shrink_dtype` alone."""
-    extremes = pl.Series([integers.min(), integers.max()], dtype=integers.dtype)
-    return integers.cast(extremes.shrink_dtype().dtype, wrap_numerical=True)
+def _with_room_for(integers: Array, values: Array) -> Array:
+    """Return the values, converted to a wider type if theirs cannot hold the integers."""
+    lowest, highest = int(integers.min(initial=0)), int(integers.max(initial=0))
+    wider = (np.iinfo(kind) for kind in (np.uint8, np.int16, np.int32, np.int64) if np.can_cast(values.dtype, kind))
+    return values.astype(next(kind.dtype for kind in wider if kind.min <= lowest and highest <= kind.max), copy=False)
 
 
 def _index_first(scan: pl.LazyFrame) -> pl.LazyFrame:

@@ -36,7 +36,8 @@ class PlotArea(Record):
         """Return the SVG path of a series, without the points that coincide with the previous one."""
         points = np.column_stack([self.x(np.array(series.x)), self.y(np.array(series.y))]).round(1)
         is_new = np.diff(points, axis=0, prepend=np.inf).any(axis=1)
-        return Markup("M" + "L".join(f"{x} {y}" for x, y in points[is_new].tolist()))
+        path = "M" + "L".join(["%.1f %.1f"] * np.count_nonzero(is_new))  # One call formats all the numbers.
+        return Markup(path % tuple(points[is_new].ravel().tolist()))
 
     def whiskers(self, series: Series) -> Markup:
         if self.chart.x.is_named:
