@@ -51,7 +51,7 @@ class Regression(Record):
     def _effects(self, bins: RiskBins) -> Array:
         """Return the (coefficients, bins) effects, corrected for leverage (MacKinnon and White, 1985)."""
         basis = self.basis(bins.log_odds)
-        fitted = expit(np.einsum("k,ki->i", self.coefficients, basis) + self.has_offset * bins.log_odds)
+        fitted = _probability_against(np.einsum("k,ki->i", -self.coefficients, basis) - self.has_offset * bins.log_odds)
         solved = np.einsum("jk,ki->ji", self.inverse_information, basis)
         leverage = divide(bins.squared_mass, bins.mass) * fitted * (1 - fitted) * np.einsum("ki,ki->i", basis, solved)
         return np.asarray(solved * ((bins.y_true - fitted) / (1 - leverage.clip(0, 0.9))))

@@ -124,8 +124,8 @@ class FoldMean(ScoreMeasure):
     @cached_property
     def _influence(self) -> Array:
         influence = np.zeros(self.weighting.count)
-        for fold, area in self.areas.items():
-            influence[self.members[fold]] = area.influence() / len(self.areas)
+        items = np.concatenate([self.members[fold] for fold in self.areas])
+        influence[items] = np.concatenate([area.influence() for area in self.areas.values()]) / len(self.areas)
         return influence
 
 

@@ -27,7 +27,7 @@ class CountMeasure(Measure):
     test = methods.WALD_AND_SCORE
 
     def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
-        """Return the value at the mean of some runs' counts, and this run's (patterns,) effects at that point."""
+        """Return the value at the mean of some runs' counts, and its slopes there, which are the effects by default."""
         raise NotImplementedError
 
     @cached_property
@@ -39,16 +39,21 @@ class CountMeasure(Measure):
         return self._solved[0]
 
     @cached_property
+    def effects(self) -> Array:
+        """Return the (patterns,) effect of a unit of weight on the value."""
+        return self._solved[1]
+
+    @cached_property
     def variance(self) -> Real:
-        return self.confusion.variance(self._solved[1])
+        return self.confusion.variance(self.effects)
 
     def influence(self) -> Array:
-        return self.confusion.influence(self._solved[1])
+        return self.confusion.influence(self.effects)
 
     @property
     def influence_variance(self) -> float:
         """Return the variance that `influence` gives for independent items, without a pass over the items."""
-        return float(self.confusion.variance(self._solved[1].astype(INFLUENCE_TYPE)))
+        return float(self.confusion.variance(self.effects.astype(INFLUENCE_TYPE)))
 
     def null_influences(self, runs: Sequence[Measure]) -> list[Array]:
         counted = [run for run in runs if isinstance(run, CountMeasure)]
@@ -66,25 +71,21 @@ class CountMeasure(Measure):
         Items with the same pair of patterns have the same influence, so only the pairs are counted.
         """
         ours, theirs, repeats = self.confusion.paired_with(other.confusion)
-        sides = (self._solved[1], other._solved[1]), self.null_effects([self, other])
+        sides = (self.effects, other.effects), self.null_effects([self, other])
         wald, score = (a[ours] - b[theirs] for a, b in sides)
         variances = (self.confusion.weighting.pooled_variance(gaps, repeats, repeats, None) for gaps in (wald, score))
         return float(max(variances)), float(np.abs(wald).max())
 
 
 class GradientMeasure(CountMeasure):
-    """A measure whose effects follow from a gradient in the counts alone."""
+    """A measure whose slopes are its (3, classes + 1) gradient in the counts."""
 
-    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
-        """Return the value at the mean of some runs' counts, and the (3, classes + 1) gradient at that point."""
-        raise NotImplementedError
-
-    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
-        value, gradient = self.gradient(confusions)
-        return value, self.confusion.effect(gradient)
+    @cached_property
+    def effects(self) -> Array:
+        return self.confusion.effect(self._solved[1])
 
     def null_effects(self, runs: Sequence[CountMeasure]) -> list[Array]:
-        _, gradient = self.gradient([run.confusion for run in runs])
+        _, gradient = self.solve([run.confusion for run in runs])
         return [run.confusion.effect(gradient) for run in runs]
 
     def by_part(self, parts: WeightingByPart) -> Measure | None:
@@ -106,7 +107,7 @@ class MicroAverage(GradientMeasure):
     rate: Rate
     classes: slice
 
-    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
+    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
         return self.rate.pooled(self.classes, _mean_counts(confusions))
 
     @cached_property
@@ -144,8 +145,8 @@ class ClassRate(MicroAverage):
 class ErrorRate(ClassRate):
     """One minus a class's rate."""
 
-    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
-        value, gradient = super().gradient(confusions)
+    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
+        value, gradient = super().solve(confusions)
         return 1 - value, -gradient
 
 
@@ -156,7 +157,7 @@ class MacroAverage(GradientMeasure):
     by_support: bool  # Each class is weighted by its true items, and not equally.
     method = methods.JACKKNIFE
 
-    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
+    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
         squares = mean_of([confusion.squares for confusion in confusions])
         return self.rate.mean(_mean_counts(confusions), squares, by_support=self.by_support)
 
@@ -188,7 +189,7 @@ class MacroAverage(GradientMeasure):
 
     @property
     def bias(self) -> Real:
-        return -(self.confusion.mass * self._solved[1]).sum(axis=0)
+        return -(self.confusion.mass * self.effects).sum(axis=0)
 
 
 class Agreement(GradientMeasure):
@@ -197,7 +198,7 @@ class Agreement(GradientMeasure):
     formula: Formula
     limits = -1.0, 1.0
 
-    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
+    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
         return self.formula(_mean_counts(confusions))
 
     @cached_property
@@ -234,7 +235,7 @@ class Lift(GradientMeasure):
     positive: int
     limits, method = (0.0, math.inf), methods.GAMMA
 
-    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[float, Array]:
+    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[float, Array]:
         return lift(self.positive, _mean_counts(confusions))
 
     def by_part(self, parts: WeightingByPart) -> None:

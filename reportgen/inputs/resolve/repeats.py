@@ -88,9 +88,9 @@ def _divides(schema: Schema, column: ColumnProfile, *, needs_same_order: bool = 
     ids = schema.likely("id") or [name for name in schema.free() if is_id_like(name) and not names_a_group(name)]
     ids = [name for name in ids if name != column.name and profile[name].is_flat]
     for name in (name for name in ids if not restarts_in_each_fold(schema, profile[name])):
-        items = profile.combinations(name, *parts)
-        is_crossed = profile.combinations(name, column.name, *parts) >= NEARLY_ALL * len(sizes) * items
-        if is_crossed and profile.combinations(name, *parts, *truth) == items:
+        items = profile.combinations(*parts, id_column=name)
+        is_crossed = profile.combinations(column.name, *parts, id_column=name) >= NEARLY_ALL * len(sizes) * items
+        if is_crossed and profile.combinations(*parts, *truth, id_column=name) == items:
             return True
         if items == schema.table.height and not profile[name].is_row_number:
             return False
