@@ -7,6 +7,7 @@ from scipy.stats import norm
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
+from reportgen import workers
 from reportgen.core.metrics import METRICS
 from reportgen.core.outcomes.outcome import Outcome, Setup
 from reportgen.core.study import Categorical, Items
@@ -36,6 +37,27 @@ def test_p_values_are_adjusted_over_all_pairs_and_decide_the_ties():
     assert [each["p_adjusted"] for each in found] == pytest.approx(expected)
     assert found[1]["p_value"] < 0.05 < found[1]["p_adjusted"]
     assert [each["tied_with_best"] for each in card["models"]] == [True, True, True, False]
+
+
+def three_models(**columns):
+    rng, label = np.random.default_rng(0), np.arange(600) % 2
+    scores = {name: (0.3 * label + 0.7 * rng.random(600)) for name in "abc"}
+    return {name: frame(label=label, score=score, **columns) for name, score in scores.items()}
+
+
+def test_a_pair_has_the_same_test_with_and_without_a_third_model():
+    models = three_models()
+    for found in scored(models)["comparisons"]:
+        (alone,) = on(scored({name: models[name] for name in (found["a"], found["b"])}), found["metric"])
+        assert (found["difference"], found["p_value"]) == (alone["difference"], alone["p_value"])
+
+
+@pytest.mark.parametrize("columns", [{}, {"fold": np.arange(600) // 120}])
+def test_threads_give_the_same_results_as_one_job(monkeypatch, columns):
+    monkeypatch.setattr(workers, "PARALLEL_ITEMS", range(1000))
+    models = three_models(site=np.arange(600) % 3, **columns)
+    threaded, single = (scored(models, slice="site", baseline="b", jobs=jobs) for jobs in (4, 1))
+    assert threaded == single
 
 
 def test_equal_models_keep_the_order_given():
@@ -138,3 +160,4 @@ def test_a_gap_over_pairs_of_patterns_has_the_variance_of_the_items_influences(m
     a, b = (METRICS[metric].measure(Outcome(setup, items, predicted=own)) for own in answers)
     wald, score = a.influence() - b.influence(), np.subtract(*a.null_influences([a, b]))
     assert a.variance_against(b) == pytest.approx((400 * max(wald.var(), score.var()), np.abs(wald).max()), rel=1e-5)
+    assert a.influence_variance == pytest.approx(400 * a.influence().var(dtype=float), rel=1e-12)

@@ -9,12 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from cases import frame, right_on
 
 import reportgen
 from reportgen import InputError
 from reportgen.drafts import replacing
+from reportgen.render import payload
 
 pytestmark = pytest.mark.usefixtures("folder")
 RESULTS = {"m": right_on(6, 8)}
@@ -166,6 +168,17 @@ def test_a_new_output_has_the_usual_permissions():
     Path("usual").touch()
     reportgen.evaluate(RESULTS, output="a.md")
     assert mode("a.md") == mode("usual")
+
+
+@pytest.mark.parametrize("option", ["title", "test_set", "item_noun"])
+def test_an_argument_that_is_not_valid_utf8_gives_a_page(option):
+    reportgen.evaluate(RESULTS, output="a.html", **{option: "caf\udce9"})
+    assert "caf\ufffd" in Path("a.html").read_text(encoding="utf-8")
+
+
+def test_a_number_that_is_not_finite_never_reaches_the_page_as_null():
+    with pytest.raises(ValueError, match="not finite"):
+        payload._json({"tp": np.array([1.0, np.nan])})
 
 
 @pytest.mark.slow

@@ -20,6 +20,8 @@ from scipy.sparse import csr_matrix
 from reportgen import InputError
 from reportgen.inputs import limits
 from reportgen.inputs.formats import columnar, delimited
+from reportgen.inputs.options import ReadOptions
+from reportgen.inputs.sources.loading import read_settings
 from reportgen.inputs.values import matrices
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -266,6 +268,14 @@ def test_tall_columns_keep_their_values(tall, name, dtype):
     assert list(split.identity.ids_of(rows)) == frame["id"].to_list()
     assert np.array_equal(split.items.truth, rows % 2)
     assert np.array_equal(split.runs[0].scores.read()[:, 0], frame["score"].to_numpy())
+
+
+@pytest.mark.parametrize("late", [255, 256, -1, 2**15, -(2**15) - 1, 2**31, 2**63 - 1, None])
+def test_a_tall_integer_column_keeps_a_late_value_that_needs_more_bytes(tall, late):
+    column = pl.Series("x", [*(np.arange(300_000) % 200).tolist(), late, 7])
+    column.to_frame().write_parquet("m.parquet", row_group_size=100_000)
+    table = columnar.read_parquet(Path("m.parquet"), read_settings(ReadOptions(), Path()))
+    assert table.series("x").to_list() == column.to_list()
 
 
 def test_a_tall_column_names_its_missing_score_and_a_damaged_one_is_refused(tall):

@@ -248,6 +248,13 @@ def test_a_file_whose_rows_were_written_twice_has_each_item_once():
     assert (truths(study), codes(study)) == (["0", "1"] * 10, {"duplicates-dropped"})
 
 
+@pytest.mark.parametrize("spelling", ["{}", "{}.0"])
+def test_blocks_of_the_same_items_are_models_however_the_ids_are_spelt(spelling):
+    first = [f"a,{item},{item % 2},0" for item in range(6)]
+    second = [f"b,{spelling.format(item)},{item % 2},1" for item in reversed(range(6))]
+    assert list(one(" / ".join(["model_tag,id,label,pred", *first, *second])).models) == ["a", "b"]
+
+
 @pytest.mark.parametrize("again", ["1", "1.0"])
 def test_a_patient_with_two_rows_is_a_group_however_the_id_is_spelt(again):
     items = one(f"patient_id,label,pred / {TWENTY} / {again},1,0").splits[0].items
