@@ -9,7 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from reportgen.wording import listed, printable
+from reportgen.wording import listed
 
 Pairs = tuple[tuple[str, Any], ...]
 
@@ -48,7 +48,7 @@ def as_commas(value: Any) -> tuple[str, ...]:
 
 def as_noun(value: Any) -> tuple[str, str]:
     """Return a noun's singular and plural. The plural is regular unless it is given."""
-    singular, *rest = map(printable, as_commas(value) or [""])
+    singular, *rest = as_commas(value) or ("",)
     if not singular or len(rest) > 1 or max(map(len, (singular, *rest))) > 40:
         raise ValueError("a noun, or a noun and its plural, such as person,people")
     regular = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|z|ch|sh)$", r"\1e", singular)) + "s"

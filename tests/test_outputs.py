@@ -1,6 +1,7 @@
 """Outputs replace only what they may, all together, and with the earlier permissions."""
 
 import errno
+import json
 import os
 import shutil
 import signal
@@ -174,6 +175,10 @@ def test_a_new_output_has_the_usual_permissions():
 def test_an_argument_that_is_not_valid_utf8_gives_a_page(option):
     reportgen.evaluate(RESULTS, output="a.html", **{option: "caf\udce9"})
     assert "caf\ufffd" in Path("a.html").read_text(encoding="utf-8")
+
+
+def test_a_lone_surrogate_in_the_pages_data_is_escaped():
+    assert json.loads(payload._json({"caf\udce9": np.array([0.5])})) == {"caf\udce9": [0.5]}
 
 
 def test_a_number_that_is_not_finite_never_reaches_the_page_as_null():

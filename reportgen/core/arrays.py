@@ -90,7 +90,8 @@ def distinct(keys: Array, bound: int) -> tuple[Array, Array, Array]:
     found = np.flatnonzero(counts)
     index = np.zeros(bound, np.min_scalar_type(len(found)))
     index[found] = np.arange(len(found))
-    return found, keys.astype(index.dtype) if counts.all() else look_up(index, keys), counts[found]
+    codes = keys.astype(index.dtype) if counts.all() else look_up(index, keys)  # If all keys occur, they are the index.
+    return found, codes, counts[found]
 
 
 def members(codes: Array, size: int) -> list[Array]:

@@ -61,8 +61,8 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, ledger: L
     make_review = partial(review_items, study, models, measured, majority, by_slice, settings)
     # A search for slices stays on this thread, where it can show its progress.
     wait_for_review = make_review if split.features else workers.start(make_review, test_set.items)
-    wait_for_majority = majority and workers.start(
-        partial(score_majority, majority, models[0], metrics, rank_by, confidence), test_set.items
+    wait_for_majority = workers.start(
+        lambda: score_majority(majority, models[0], metrics, rank_by, confidence) if majority else None, test_set.items
     )
     comparisons = compare(models, rank_by, headline, settings)
     on_rank = [comparison for comparison in comparisons if comparison.metric == rank_by]
@@ -99,7 +99,7 @@ def evaluate_study(study: Study, settings: Settings, workers: Workers, ledger: L
         rank_by=rank_by,
         given_order=study.models,
         models=model_results,
-        majority=wait_for_majority() if wait_for_majority else None,
+        majority=wait_for_majority(),
         comparisons=comparisons,
         mcnemar_tables=mcnemar_tables(models, settings.baseline, test_set, split.slices),
         other_leaders=leaders_by_grade,

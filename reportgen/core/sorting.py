@@ -55,10 +55,10 @@ class FlaggedSort:
             leading, is_edge = packed >> self._bits, np.ones(stop - start + 1, bool)
             np.not_equal(leading[1:], leading[:-1], out=is_edge[1:-1])
             packed &= (1 << self._bits) - 1
-            packed -= 2
+            packed -= 2  # This leaves 2 × position + flag.
             if not is_exact and not is_edge.all():
                 self._refine(packed, is_edge)
-            flags = (packed.astype(np.uint8) & 1).view(bool)
+            flags = (packed.astype(np.uint8) & 1).view(bool)  # The cast keeps the last byte, which has the flag.
             packed >>= 1
             yield SortedPiece(slice(start, stop), flags, is_edge)
 

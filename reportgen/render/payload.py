@@ -1,5 +1,6 @@
 """Blocks as the page's scripts get them. templates/js/types.d.ts describes the same shapes."""
 
+import json
 import math
 from typing import Any
 
@@ -30,7 +31,7 @@ def report_data(report: Report, body: str, kept: list[Any], *, includes_body: bo
         "baseline": report.baseline and report.baseline.id,
         "classes": list(map(_name, report.classes)),
         "datasets": list(map(printable, report.datasets)),
-        "itemNoun": report.item_noun,
+        "itemNoun": list(map(printable, report.item_noun)),
         "referenceKey": swatch(None, with_line=True),
         "kept": kept,
     }
@@ -39,12 +40,18 @@ def report_data(report: Report, body: str, kept: list[Any], *, includes_body: bo
 
 
 def _json(data: Json) -> bytes:
-    """Encode with msgspec, which writes floats eight times faster than the json module. Text must be valid Unicode."""
-    return msgspec.json.encode(data, enc_hook=_plain)
+    """Encode with msgspec, which writes floats eight times faster than the json module."""
+    try:
+        return msgspec.json.encode(data, enc_hook=_plain)
+    except UnicodeEncodeError:  # A lone surrogate, as from a file name that is not UTF-8, can only be escaped.
+        return json.dumps(data, default=_plain).encode()
 
 
 def _plain(value: Markup | np.ndarray | np.generic) -> Any:
-    """Convert a value that msgspec does not know. It would write NaN as null, which a script would take for 0."""
+    """Convert markup or numpy's numbers.
+
+    msgspec writes NaN as null, which a script would take for 0. So pass series of numbers as arrays, to be checked.
+    """
     if isinstance(value, str):
         return str(value)
     if not np.isfinite(value).all():
@@ -106,5 +113,5 @@ def _series(series: Series) -> Json:
     }
 
 
-def _short(values: Any) -> list[float]:
-    return [float(f"{value:.7g}") for value in values]
+def _short(values: Any) -> np.ndarray:
+    return np.array([float(f"{value:.7g}") for value in values])

@@ -85,13 +85,15 @@ class ConfusionCounts(Record):
 
         Every possible pair is counted, so call this only if there are no more possible pairs than items.
         """
-        last = self._last.get("pairs")
-        if last is None or last[0] is not other.pattern:
+        other_pattern, found = self._last.get("pairs", (None, None))
+        if other_pattern is not other.pattern:
             width, size = len(other.repeats), len(self.repeats) * len(other.repeats)
             counts = count_codes(self.pattern.astype(np.min_scalar_type(size)) * width + other.pattern, size)
             pairs = np.flatnonzero(counts)
-            last = self._last["pairs"] = other.pattern, pairs // width, pairs % width, counts[pairs]
-        return last[1], last[2], last[3]
+            found = pairs // width, pairs % width, counts[pairs]
+            self._last["pairs"] = other.pattern, found
+        ours, theirs, repeats = found
+        return ours, theirs, repeats
 
     def by_part(self, parts: WeightingByPart) -> "ConfusionCounts | None":
         """Return the counts with a last axis of slices or folds, or None unless they are a small confusion matrix."""
@@ -105,7 +107,10 @@ class ConfusionCounts(Record):
 
     @cached_property
     def _last(self) -> dict[str, Any]:
-        """Return the latest results of `paired_with` and `by_part`, which every metric asks for in turn."""
+        """Return the latest results of `paired_with` and `by_part`, which every metric asks for in turn.
+
+        Threads share them, so read an entry only once.
+        """
         return {}
 
     def head(self, count: int) -> "ConfusionCounts":
@@ -125,7 +130,8 @@ class ConfusionCounts(Record):
 
 def count_classes(truth: Array, predicted: Array, classes: int, weighting: Weighting) -> ConfusionCounts:
     """Count single-label predictions. The patterns are the cells of the confusion matrix that are not empty."""
-    size, width = classes + 1, int(predicted.max(initial=0)) + 1
+    size = classes + 1
+    width = int(predicted.max(initial=0)) + 1  # Leaving out the columns that are surely empty speeds up the count.
     cell = truth.astype(np.min_scalar_type(-size * size)) * width + predicted
     keys, pattern, repeats = distinct(cell, classes * width)
     true, predictions = np.divmod(keys, width)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from propcache import cached_property
-from scipy.special import expit
 
 from reportgen.core.arrays import Array, divide, pieces
 from reportgen.core.scores import Kind, Scores
@@ -51,7 +50,7 @@ class Regression(Record):
     def _effects(self, bins: RiskBins) -> Array:
         """Return the (coefficients, bins) effects, corrected for leverage (MacKinnon and White, 1985)."""
         basis = self.basis(bins.log_odds)
-        fitted = _probability_against(np.einsum("k,ki->i", -self.coefficients, basis) - self.has_offset * bins.log_odds)
+        fitted = _expit(np.einsum("k,ki->i", self.coefficients, basis) + self.has_offset * bins.log_odds)
         solved = np.einsum("jk,ki->ji", self.inverse_information, basis)
         leverage = divide(bins.squared_mass, bins.mass) * fitted * (1 - fitted) * np.einsum("ki,ki->i", basis, solved)
         return np.asarray(solved * ((bins.y_true - fitted) / (1 - leverage.clip(0, 0.9))))
@@ -108,7 +107,7 @@ class Risks(Record):
         """
         order = np.argsort(self.bins.log_odds, kind="stable")
         log_odds = self.bins.log_odds[order]
-        information = np.cumsum(self.bins.mass[order] * expit(log_odds) * expit(-log_odds))
+        information = np.cumsum(self.bins.mass[order] * _expit(log_odds) * _expit(-log_odds))
         for quantiles in KNOTS if self.line else ():
             knots = np.unique(log_odds[information.searchsorted(information[-1] * np.array(quantiles))])
             if len(knots) == len(quantiles) and (fit := _fit(self.bins, partial(_spline, knots), has_offset=False)):
@@ -125,10 +124,10 @@ def _log_odds(scores: Array, kind: Kind) -> Array:
     return clipped
 
 
-def _probability_against(log_odds: Array) -> Array:
-    """Return `expit(-log_odds)`, in two thirds of scipy's time."""
+def _expit(log_odds: Array) -> Array:
+    """Return the logistic function, in two thirds of the time that scipy's takes."""
     with np.errstate(over="ignore"):
-        return np.asarray(1 / (1 + np.exp(log_odds)))
+        return np.asarray(1 / (1 + np.exp(-log_odds)))
 
 
 def _bin_block(block: Scores, y_true: Array, weights: Array | None = None) -> Array:
@@ -173,7 +172,7 @@ def _fit(bins: RiskBins, basis_of: Callable[[Array], Array], *, has_offset: bool
         return loss(margins + change) > loss(margins) * (1 + 1e-12)
 
     coefficients, margins = np.zeros(len(basis)), has_offset * signs * bins.log_odds
-    error = _probability_against(margins)  # The fitted probability of the wrong class.
+    error = _expit(-margins)  # The fitted probability of the wrong class.
     for _ in range(NEWTON_STEPS):
         weighted_error = shares * error
         information = np.einsum("ji,ki->jk", basis * (weighted_error * (1 - error)), basis)
@@ -185,9 +184,9 @@ def _fit(bins: RiskBins, basis_of: Callable[[Array], Array], *, has_offset: bool
         if np.abs(step).max() < 1e-7:
             return Regression(basis_of, has_offset, coefficients + step, inverse / bins.mass.sum(), bins)
         change = np.einsum("k,ki->i", step, basis)
-        error = _probability_against(margins + change)
+        error = _expit(-margins - change)
         while overshoots(margins, change, error):
             step, change = step / 2, change / 2
-            error = _probability_against(margins + change)
+            error = _expit(-margins - change)
         coefficients, margins = coefficients + step, margins + change
     return None

@@ -159,7 +159,7 @@ class ClassRanking(Record):
 
     def _average_precision_effects(self) -> Iterator[tuple[StepCounts, Effects]]:
         """Yield the infinitesimal jackknife's effects. An item changes the precision at every step up to its own."""
-        lost = gained = np.zeros(1)
+        lost = gained = np.zeros(1)  # Running sums over the steps. Their last entries carry into the next piece.
         for counts in self.step_counts:
             precision, share = counts.precision, counts.mass / (counts.tp + counts.fp) / self.positives
             losses = -share * (self._precision_less_one(counts) if self._excess else precision)

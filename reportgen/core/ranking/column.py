@@ -31,7 +31,7 @@ from reportgen.core.workers import Workers
 from reportgen.records import Record, field
 
 KEPT_ITEMS = 20_000_000  # With more items, counts and influences are computed again for each use, to save memory.
-FEW_ITEMS = 20_000  # With up to this many, as in a fold, the indices into the effects are kept for the other area.
+FEW_ITEMS = 20_000  # Up to this size, as in a fold, ROC AUC and average precision share `effect_indices`.
 PIECES_AT_ONCE = 16  # The limit on the pieces whose effects are held in memory.
 
 
@@ -54,7 +54,11 @@ class _Piece(Record):
         return is_positive, edges[runs], edges[runs + 1]
 
     def effect_indices(self) -> Array:
-        """Return each item's entry in `Effects.table`. It rises by 1 at the start of a step, and by 2 at its end."""
+        """Return each item's entry in `Effects.table`.
+
+        The entry rises by 1 at the start of a step and by 2 at its end, and a positive adds 1. Sorted items that are
+        a negative, a negative tied with a positive, that positive, and a negative have the entries 0, 1, 2 and 3.
+        """
         is_positive, starts, ends = self.steps()
         rises = np.zeros(len(is_positive) + 1, np.int64)
         rises[ends] = 2
@@ -160,11 +164,18 @@ def rank_column(
     del sort  # This frees the 64-bit order.
     positives = weighting.sum(is_positive)
     squares = positives if weights is None else weighting.sum(weights * is_positive)
-    sizes = positives, weighting.total - positives, typical_weights(weighting, positives, squares)
     counter, sorted_scores = _StepCounter(pieces, weighting, positives), SortedValues(values, order)
     # Counting with weights is slow, so those counts are always kept.
     counts = list(counter) if len(values) <= KEPT_ITEMS or weighting.is_weighted else counter
-    column = ClassRanking(counts, sorted_scores, SortedValues(values, order, shift=-1), *sizes, thresholds)
+    column = ClassRanking(
+        counts,
+        score_at=sorted_scores,
+        score_below=SortedValues(values, order, shift=-1),
+        positives=positives,
+        negatives=weighting.total - positives,
+        typical=typical_weights(weighting, positives, squares),
+        thresholds=thresholds,
+    )
     return ColumnRanking(scores, weighting, [column], workers, pieces, sorted_scores, divisions)
 
 

@@ -176,7 +176,7 @@ class Folds(Replication):
 
 
 def _independent_variance(measure: Measure, items: Items) -> float:
-    if isinstance(measure, CountMeasure):
+    if isinstance(measure, CountMeasure) and not items.weighting.is_weighted:
         return variance if (variance := measure.influence_variance) > NO_VARIANCE else 0.0
     return independent_variance(measure.influence(), items)
 

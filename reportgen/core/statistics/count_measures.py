@@ -21,13 +21,13 @@ FEW_PREDICTIONS = 5
 
 
 class CountMeasure(Measure):
-    """A measure that is computed from `ConfusionCounts`."""
+    """A measure that is computed from `ConfusionCounts`. A subclass defines `solve`, or is a `GradientMeasure`."""
 
     confusion: ConfusionCounts
     test = methods.WALD_AND_SCORE
 
     def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
-        """Return the value at the mean of some runs' counts, and its slopes there, which are the effects by default."""
+        """Return the value at the mean of some runs' counts, and this run's (patterns,) effects at that point."""
         raise NotImplementedError
 
     @cached_property
@@ -52,7 +52,7 @@ class CountMeasure(Measure):
 
     @property
     def influence_variance(self) -> float:
-        """Return the variance that `influence` gives for independent items, without a pass over the items."""
+        """Return the variance of `influence` for unweighted, independent items, from the counts alone."""
         return float(self.confusion.variance(self.effects.astype(INFLUENCE_TYPE)))
 
     def null_influences(self, runs: Sequence[Measure]) -> list[Array]:
@@ -78,14 +78,26 @@ class CountMeasure(Measure):
 
 
 class GradientMeasure(CountMeasure):
-    """A measure whose slopes are its (3, classes + 1) gradient in the counts."""
+    """A measure whose effects follow from a gradient in the counts alone."""
+
+    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
+        """Return the value at the mean of some runs' counts, and the (3, classes + 1) gradient at that point."""
+        raise NotImplementedError
+
+    @cached_property
+    def _value_and_gradient(self) -> tuple[Real, Array]:
+        return self.gradient([self.confusion])
+
+    @property
+    def value(self) -> Real:
+        return self._value_and_gradient[0]
 
     @cached_property
     def effects(self) -> Array:
-        return self.confusion.effect(self._solved[1])
+        return self.confusion.effect(self._value_and_gradient[1])
 
     def null_effects(self, runs: Sequence[CountMeasure]) -> list[Array]:
-        _, gradient = self.solve([run.confusion for run in runs])
+        _, gradient = self.gradient([run.confusion for run in runs])
         return [run.confusion.effect(gradient) for run in runs]
 
     def by_part(self, parts: WeightingByPart) -> Measure | None:
@@ -107,7 +119,7 @@ class MicroAverage(GradientMeasure):
     rate: Rate
     classes: slice
 
-    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
+    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
         return self.rate.pooled(self.classes, _mean_counts(confusions))
 
     @cached_property
@@ -145,8 +157,8 @@ class ClassRate(MicroAverage):
 class ErrorRate(ClassRate):
     """One minus a class's rate."""
 
-    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
-        value, gradient = super().solve(confusions)
+    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
+        value, gradient = super().gradient(confusions)
         return 1 - value, -gradient
 
 
@@ -157,7 +169,7 @@ class MacroAverage(GradientMeasure):
     by_support: bool  # Each class is weighted by its true items, and not equally.
     method = methods.JACKKNIFE
 
-    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
+    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
         squares = mean_of([confusion.squares for confusion in confusions])
         return self.rate.mean(_mean_counts(confusions), squares, by_support=self.by_support)
 
@@ -198,7 +210,7 @@ class Agreement(GradientMeasure):
     formula: Formula
     limits = -1.0, 1.0
 
-    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
+    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
         return self.formula(_mean_counts(confusions))
 
     @cached_property
@@ -235,7 +247,7 @@ class Lift(GradientMeasure):
     positive: int
     limits, method = (0.0, math.inf), methods.GAMMA
 
-    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[float, Array]:
+    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[float, Array]:
         return lift(self.positive, _mean_counts(confusions))
 
     def by_part(self, parts: WeightingByPart) -> None:

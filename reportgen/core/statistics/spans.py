@@ -16,8 +16,8 @@ from reportgen.core.weighting import Weighting
 class TypeMean(MacroAverage):
     """A macro average as in seqeval, where a type that is predicted but never true counts as 0."""
 
-    def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[float, Array]:
-        value, gradient = super().solve(confusions)
+    def gradient(self, confusions: Sequence[ConfusionCounts]) -> tuple[float, Array]:
+        value, gradient = super().gradient(confusions)
         shares = [
             np.count_nonzero(support(run.counts)) / np.count_nonzero(run.counts.sum(axis=0)) for run in confusions
         ]

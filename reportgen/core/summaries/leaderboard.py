@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cache, partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,8 +34,8 @@ class Comparison(Record):
     metric: Metric
     difference: Difference
     only_correct: tuple[float, float] | None  # The mass that only a, and only b, predicts correctly.
-    p_adjusted: float = 1.0  # These two are set once all pairs are tested.
-    is_significant: bool = False
+    p_adjusted: float
+    is_significant: bool
 
     def with_first(self, model: str) -> "Comparison":
         """Return the comparison with the given model as `a`."""
@@ -42,6 +43,16 @@ class Comparison(Record):
             return self
         only_correct = self.only_correct and self.only_correct[::-1]
         return replace(self, a=model, b=self.a, difference=-self.difference, only_correct=only_correct)
+
+
+class _Test(NamedTuple):
+    """The first fields of a `Comparison`, which are known before its p-value is adjusted."""
+
+    a: str
+    b: str
+    metric: Metric
+    difference: Difference
+    only_correct: tuple[float, float] | None
 
 
 def is_imbalanced(sizes: Array, setup: Setup) -> bool:
@@ -126,22 +137,23 @@ def compare(
 ) -> list[Comparison]:
     """Test pairs of models. Holm's correction covers all pairs for each metric, even if only some are tested."""
     pairs, anchors = list(combinations(models, 2)), {models[0].name, settings.baseline}
-    tests: dict[Metric, list[Comparison]] = {metric: [] for metric in headline if metric.has_best}
+    tests: dict[Metric, list[_Test]] = {metric: [] for metric in headline if metric.has_best}
     for a, b in models[0].runs[0].setup.workers.track("Comparing", pairs, len(pairs)):
         has_every_test = len(models) <= ALL_PAIRS_MODELS or bool(anchors & {a.name, b.name})
+        metrics = list(tests) if has_every_test else [rank_by]
         disagreements = cache(partial(_only_correct, a, b))
-        for metric in tests if has_every_test else [rank_by]:
+        for metric in metrics:
             if gap := a.against(b, metric, settings.confidence):
                 only_correct = disagreements(metric if metric.rank_depth > 1 or metric.grade else METRICS["accuracy"])
-                tests[metric].append(Comparison(a.name, b.name, metric, gap, only_correct))
+                tests[metric].append(_Test(a.name, b.name, metric, gap, only_correct))
     return [comparison for family in tests.values() for comparison in _adjusted(family, settings.confidence)]
 
 
-def _adjusted(family: Sequence[Comparison], confidence: float) -> list[Comparison]:
+def _adjusted(family: Sequence[_Test], confidence: float) -> list[Comparison]:
     """Apply Holm's correction to the tests of one metric."""
     untested = math.comb(len({name for test in family for name in (test.a, test.b)}), 2) - len(family)
     adjusted = zip(family, holm([test.difference.p_value for test in family], untested), strict=True)
-    return [replace(test, p_adjusted=p, is_significant=p < 1 - confidence) for test, p in adjusted]
+    return [Comparison(*test, p_adjusted=p, is_significant=p < 1 - confidence) for test, p in adjusted]
 
 
 def tied_with_best(models: Sequence[Model], rank_by: Metric, on_rank: Sequence[Comparison]) -> set[str]:
