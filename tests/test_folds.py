@@ -15,6 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 from statsmodels.stats.proportion import proportion_confint
 
 import reportgen
+from reportgen.core.outcomes import outcome
 
 pytestmark = pytest.mark.usefixtures("folder")
 Z = stats.norm.ppf(0.975)
@@ -50,6 +51,28 @@ def comparison(card, metric="accuracy"):
 def corrected_p(gaps, folds):
     error = math.sqrt(np.var(gaps, ddof=1) * (1 / len(gaps) + 1 / (folds - 1)))
     return 2 * stats.t.sf(abs(np.mean(gaps)) / error, len(gaps) - 1)
+
+
+@pytest.mark.parametrize("digits", [0, 1, 8])
+@pytest.mark.parametrize("separation", [1, 50])
+def test_areas_of_all_folds_at_once_equal_those_of_each_fold_alone(monkeypatch, digits, separation):
+    rng = np.random.default_rng(digits)
+    fold = rng.choice([0, 1, 2, 5, 9], 400, p=[0.5, 0.3, 0.15, 0.03, 0.02])
+    label = (rng.random(400) < 0.3) & (fold != 5)  # Fold 5 has no positive.
+    scores = {name: (rng.normal(size=400) + separation * label).round(digits) for name in "ab"}
+    results = {name: frame(fold=fold, label=label, logit=score) for name, score in scores.items()}
+    areas = {"roc_auc": sk.roc_auc_score, "average_precision": sk.average_precision_score}
+    together = scored(results, metrics=list(areas))
+    monkeypatch.setattr(outcome, "PIECE", 0)
+    alone = scored(results, metrics=list(areas))
+    for key, area in areas.items():
+        found = model(together, "a")["metrics"][key]
+        expected = [None if k == 5 else area(label[fold == k], scores["a"][fold == k]) for k in np.unique(fold)]
+        assert found["per_fold"] == pytest.approx(expected)
+        assert ends(found) == pytest.approx(ends(model(alone, "a")["metrics"][key]), abs=1e-10)
+        assert ends(comparison(together, key)["difference"]) == pytest.approx(
+            ends(comparison(alone, key)["difference"]), abs=1e-10
+        )
 
 
 def test_per_fold_values_are_those_of_cross_validate_whatever_the_order_of_the_rows():

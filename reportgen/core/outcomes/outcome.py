@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from propcache import cached_property
 
-from reportgen.core.arrays import Array
+from reportgen.core.arrays import PIECE, Array
 from reportgen.core.hierarchy import Hierarchy
 from reportgen.core.ordinal import OrdinalScale
 from reportgen.core.outcomes.alignment import Alignment
@@ -19,6 +19,7 @@ from reportgen.core.outcomes.risks import Risks
 from reportgen.core.outcomes.sweep import ThresholdSweep
 from reportgen.core.outcomes.thresholds import Threshold
 from reportgen.core.ranking import Ranking, rank_scores
+from reportgen.core.ranking.folds import FoldAreas, areas_by_fold
 from reportgen.core.scores import Scores
 from reportgen.core.study import Categorical, Items, Metadata, Run
 from reportgen.core.tagging import Tagging
@@ -197,6 +198,13 @@ class Outcome(Record):
         chosen = self.threshold.values if self.threshold else None
         workers, points = self.setup.workers, self.setup.curve_points
         return rank_scores(self.scores, self.positives, self.weighting, workers, points, chosen)
+
+    @cached_property
+    def fold_areas(self) -> Mapping[str, FoldAreas] | None:
+        """Return ROC AUC and average precision on all the folds, or None if each fold must be ranked on its own."""
+        if self.scores is None or self.setup.positive is None or self.weighting.is_weighted or len(self.items) > PIECE:
+            return None
+        return areas_by_fold(self.scores.comparable()[:, 0], self.positives[:, 0], self.partition.codes)
 
     @cached_property
     def reliability(self) -> Reliability | None:

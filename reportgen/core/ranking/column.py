@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from operator import setitem
+from typing import NamedTuple
 
 import numpy as np
-from propcache import cached_property
 
 from reportgen.core.arrays import Array
 from reportgen.core.ranking.class_ranking import (
@@ -31,11 +31,10 @@ from reportgen.core.workers import Workers
 from reportgen.records import Record, field
 
 KEPT_ITEMS = 20_000_000  # With more items, counts and influences are computed again for each use, to save memory.
-FEW_ITEMS = 20_000  # Up to this size, as in a fold, ROC AUC and average precision share `effect_indices`.
 PIECES_AT_ONCE = 16  # The limit on the pieces whose effects are held in memory.
 
 
-class _Piece(Record):
+class _Piece(NamedTuple):
     """Some consecutive items in sorted order, with their flags packed as bits."""
 
     items: Array
@@ -64,10 +63,6 @@ class _Piece(Record):
         rises[ends] = 2
         rises[starts] += 1
         return np.asarray(np.cumsum(rises[:-1]) + is_positive)
-
-    @cached_property
-    def kept_indices(self) -> Array:
-        return self.effect_indices()
 
 
 class _StepCounter(Record):
@@ -140,8 +135,8 @@ class ColumnRanking(Ranking):
         """Call `write(items, their effects on an area)` for every piece. Threads are safe, as no item is in two."""
 
         def on_piece(piece: _Piece, effects: Effects) -> None:
-            indices = piece.kept_indices if self.weighting.count <= FEW_ITEMS else piece.effect_indices()
-            write(piece.items.astype(np.intp), effects.table().take(indices, mode="clip"))
+            of_items = effects.table().take(piece.effect_indices(), mode="clip")
+            write(piece.items.astype(np.intp), of_items)
 
         calls = zip(self.pieces, (effects for _, effects in self.columns[0].effects(area)), strict=True)
         while batch := list(islice(calls, PIECES_AT_ONCE)):

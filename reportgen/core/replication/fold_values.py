@@ -9,7 +9,7 @@ from reportgen.core.metrics import Metric
 from reportgen.core.outcomes.confusion_counts import ConfusionCounts
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.outcomes.partition import MOST_FOLDS
-from reportgen.core.statistics.areas import FoldMean
+from reportgen.core.statistics.areas import FoldMean, OneFoldArea
 from reportgen.core.statistics.measures import Mean, Measure, UndefinedMetric
 
 ONE_CLASS_FOLDS = (
@@ -20,10 +20,13 @@ ONE_CLASS_FOLDS = (
 
 def fold_mean(metric: Metric, run: Outcome) -> FoldMean:
     """Return the mean of an area over the folds in which it is defined, or raise `UndefinedMetric`."""
-    areas = {}
+    areas: dict[int, Measure] = {}
     for fold in run.partition.rankable:
-        with suppress(UndefinedMetric):
-            areas[fold] = _on_fold(metric, run, fold)
+        if run.fold_areas:
+            areas[fold] = OneFoldArea(run.fold_areas[metric.key], fold, run.partition.members[fold])
+        else:
+            with suppress(UndefinedMetric):
+                areas[fold] = _on_fold(metric, run, fold)
     if not areas:
         metric.measure(run)  # If even the pooled folds have no value, this raises with the more basic reason.
         raise UndefinedMetric(ONE_CLASS_FOLDS)

@@ -10,6 +10,7 @@ from propcache import cached_property
 from reportgen.core.arrays import Array, Real
 from reportgen.core.outcomes.risk_coverage import ConfidenceRanking
 from reportgen.core.ranking import Area, ClassRanking, Ranking
+from reportgen.core.ranking.folds import FoldAreas
 from reportgen.core.statistics import corrections, methods
 from reportgen.core.statistics.estimates import item_df
 from reportgen.core.statistics.measures import Measure, ScoreMeasure
@@ -85,6 +86,29 @@ class AveragePrecision(AreaMeasure):
             df = item_df(self.influence(), self.ranking.weighting)
             design_effect *= (quantile(confidence, df) / quantile(confidence)) ** 2
         return super().bounds(confidence, design_effect)
+
+
+class OneFoldArea(ScoreMeasure):
+    """One fold's entry in `FoldAreas`."""
+
+    areas: FoldAreas
+    fold: int
+    members: Array
+
+    @property
+    def value(self) -> float:
+        return float(self.areas.values[self.fold])
+
+    @property
+    def step(self) -> float:
+        return float(self.areas.steps[self.fold])
+
+    @property
+    def bias(self) -> float:
+        return float(self.areas.biases[self.fold])
+
+    def influence(self) -> Array:
+        return np.asarray(self.areas.influence[self.members])
 
 
 class FoldMean(ScoreMeasure):
