@@ -118,7 +118,9 @@ class Scores(Record):
         values = comparable.astype(np.float64, copy=False)
         if self.normalisers is None:
             return np.asarray(expit(values))
-        return np.where(values > LOG_HALF, expit(values - LOG_HALF), np.exp(np.minimum(values, 0)))
+        probabilities, is_above_half = np.asarray(np.exp(np.minimum(values, 0))), values > LOG_HALF
+        probabilities[is_above_half] = expit(values[is_above_half] - LOG_HALF)
+        return probabilities
 
     def on_threshold_scale(self) -> Array:
         """Return the (items, columns) scores on the scale of thresholds."""

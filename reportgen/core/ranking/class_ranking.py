@@ -153,7 +153,8 @@ class ClassRanking(Record):
         positives_left = self.positives
         for counts in self.step_counts:
             positives_left -= counts.mass.sum()
-            below, tied = of_negative(np.append(counts.tp, positives_left)), of_negative(counts.tp - counts.mass / 2)
+            below = of_negative(np.append(counts.tp, positives_left))
+            tied = of_negative(counts.tp - counts.mass / 2) if counts.tied.any() else below[:-1]  # Else it is unused.
             of_positive = (self._placements(counts) - self.roc_auc) * per_positive
             yield counts, Effects(below, tied, of_positive.astype(np.float32))
 
