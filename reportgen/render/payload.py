@@ -44,7 +44,7 @@ def _json(data: Json) -> bytes:
     try:
         return msgspec.json.encode(data, enc_hook=_plain)
     except UnicodeEncodeError:  # A lone surrogate, as from a file name that is not UTF-8, can only be escaped.
-        return json.dumps(data, default=_plain).encode()
+        return json.dumps(data, default=_plain, allow_nan=False).encode()
 
 
 def _plain(value: Markup | np.ndarray | np.generic) -> Any:

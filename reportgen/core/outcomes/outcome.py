@@ -201,7 +201,10 @@ class Outcome(Record):
 
     @cached_property
     def fold_areas(self) -> Mapping[str, FoldAreas] | None:
-        """Return ROC AUC and average precision on all the folds, or None if each fold must be ranked on its own."""
+        """Return ROC AUC and average precision on all the folds, or None without unweighted binary scores.
+
+        It is also None for a long run, whose folds take less memory if they are ranked one at a time.
+        """
         if self.scores is None or self.setup.positive is None or self.weighting.is_weighted or len(self.items) > PIECE:
             return None
         return areas_by_fold(self.scores.comparable()[:, 0], self.positives[:, 0], self.partition.codes)

@@ -1,6 +1,6 @@
 """ROC AUC and average precision on all the folds of a binary run at once, for unweighted items.
 
-Ranking small folds one at a time is mostly overhead. The results here equal those of a `ClassRanking` for each fold.
+Ranking small folds one at a time is mostly overhead. Up to rounding, the results equal each fold's `ClassRanking`.
 A *level* is a distinct score within a fold. The levels are ordered by fold, and then from the lowest score up.
 """
 
@@ -32,16 +32,18 @@ class _Levels(Record):
     positives: Array
 
     def roc_auc(self) -> FoldAreas:
-        positives, negatives = self._sum(self.positives), self._sum(self.negatives)
-        outscores = 1 - divide(self._fp - self.negatives / 2, negatives[self.fold])
-        outscored_by = divide(self._tp - self.positives / 2, positives[self.fold])
-        values = self._mean(outscores)
-        of_negative, of_positive = (  # DeLong's (1988) effects.
-            (share - values[self.fold]) * divide(1, np.sqrt(size * np.maximum(size - 1, 1)))[self.fold]
-            for share, size in ((outscored_by, negatives), (outscores, positives))
-        )
-        steps = divide(0.5, np.minimum(positives, negatives))
-        return FoldAreas(values, steps, np.zeros(len(values)), self._of_items(of_negative, of_positive))
+        fold_positives, fold_negatives = self._sum(self.positives), self._sum(self.negatives)
+        outscores = 1 - divide(self._fp - self.negatives / 2, fold_negatives[self.fold])
+        outscored_by = divide(self._tp - self.positives / 2, fold_positives[self.fold])
+        values, steps = self._mean(outscores), divide(0.5, np.minimum(fold_positives, fold_negatives))
+
+        def effects(share: Array, size: Array) -> Array:
+            """Return DeLong's (1988) effects for the items of a class that has this size in each fold."""
+            scale = divide(1, np.sqrt(size * np.maximum(size - 1, 1)))
+            return np.asarray((share - values[self.fold]) * scale[self.fold])
+
+        influence = self._of_items(effects(outscored_by, fold_negatives), effects(outscores, fold_positives))
+        return FoldAreas(values, steps, np.zeros(len(values)), influence)
 
     def average_precision(self) -> FoldAreas:
         steps, flagged = divide(1, self._sum(self.positives)), self._tp + self._fp

@@ -21,10 +21,10 @@ ONE_CLASS_FOLDS = (
 def fold_mean(metric: Metric, run: Outcome) -> FoldMean:
     """Return the mean of an area over the folds in which it is defined, or raise `UndefinedMetric`."""
     areas: dict[int, Measure] = {}
-    for fold in run.partition.rankable:
-        if run.fold_areas:
-            areas[fold] = OneFoldArea(run.fold_areas[metric.key], fold, run.partition.members[fold])
-        else:
+    if (rankable := run.partition.rankable) and run.fold_areas:
+        areas = {fold: OneFoldArea(run.fold_areas[metric.key], fold, run.partition.members[fold]) for fold in rankable}
+    else:
+        for fold in rankable:
             with suppress(UndefinedMetric):
                 areas[fold] = _on_fold(metric, run, fold)
     if not areas:

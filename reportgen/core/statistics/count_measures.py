@@ -21,10 +21,52 @@ FEW_PREDICTIONS = 5
 
 
 class CountMeasure(Measure):
-    """A measure that is computed from `ConfusionCounts`. A subclass defines `solve`, or is a `GradientMeasure`."""
+    """A measure that is computed from `ConfusionCounts`."""
 
     confusion: ConfusionCounts
     test = methods.WALD_AND_SCORE
+
+    @cached_property
+    def effects(self) -> Array:
+        """Return the (patterns,) effect of a unit of weight on the value."""
+        raise NotImplementedError
+
+    @cached_property
+    def variance(self) -> Real:
+        return self.confusion.variance(self.effects)
+
+    def influence(self) -> Array:
+        return self.confusion.influence(self.effects)
+
+    @property
+    def influence_variance(self) -> float:
+        """Return the variance of `influence` for unweighted, independent items, from the counts alone."""
+        return float(self.confusion.variance(self.effects.astype(INFLUENCE_TYPE)))  # Rounded as in `influence`.
+
+    def null_influences(self, runs: Sequence[Measure]) -> list[Array]:
+        counted = [run for run in runs if isinstance(run, CountMeasure)]
+        return [
+            run.confusion.influence(effects) for run, effects in zip(counted, self.null_effects(counted), strict=True)
+        ]
+
+    def null_effects(self, runs: Sequence["CountMeasure"]) -> list[Array]:
+        """Return each run's (patterns,) effects at the mean of all the runs' counts, as under the null hypothesis."""
+        raise NotImplementedError
+
+    def variance_against(self, other: "CountMeasure") -> tuple[float, float]:
+        """Return the variance of the difference and the largest influence on it, for unweighted, independent items.
+
+        Items with the same pair of patterns have the same influence, so only the pairs are counted.
+        """
+        ours, theirs, repeats = self.confusion.paired_with(other.confusion)
+        sides = (self.effects, other.effects), self.null_effects([self, other])
+        wald, score = (a[ours] - b[theirs] for a, b in sides)
+        variances = (self.confusion.weighting.pooled_variance(gaps, repeats, repeats, None) for gaps in (wald, score))
+        return float(max(variances)), float(np.abs(wald).max())
+
+
+class SolvedMeasure(CountMeasure):
+    """A measure that gives each pattern's effect directly."""
 
     def solve(self, confusions: Sequence[ConfusionCounts]) -> tuple[Real, Array]:
         """Return the value at the mean of some runs' counts, and this run's (patterns,) effects at that point."""
@@ -40,41 +82,11 @@ class CountMeasure(Measure):
 
     @cached_property
     def effects(self) -> Array:
-        """Return the (patterns,) effect of a unit of weight on the value."""
         return self._solved[1]
 
-    @cached_property
-    def variance(self) -> Real:
-        return self.confusion.variance(self.effects)
-
-    def influence(self) -> Array:
-        return self.confusion.influence(self.effects)
-
-    @property
-    def influence_variance(self) -> float:
-        """Return the variance of `influence` for unweighted, independent items, from the counts alone."""
-        return float(self.confusion.variance(self.effects.astype(INFLUENCE_TYPE)))
-
-    def null_influences(self, runs: Sequence[Measure]) -> list[Array]:
-        counted = [run for run in runs if isinstance(run, CountMeasure)]
-        return [
-            run.confusion.influence(effects) for run, effects in zip(counted, self.null_effects(counted), strict=True)
-        ]
-
-    def null_effects(self, runs: Sequence["CountMeasure"]) -> list[Array]:
-        """Return each run's (patterns,) effects at the mean of all the runs' counts, as under the null hypothesis."""
-        return [run.solve([other.confusion for other in runs])[1] for run in runs]
-
-    def variance_against(self, other: "CountMeasure") -> tuple[float, float]:
-        """Return the variance of the difference and the largest influence on it, for unweighted, independent items.
-
-        Items with the same pair of patterns have the same influence, so only the pairs are counted.
-        """
-        ours, theirs, repeats = self.confusion.paired_with(other.confusion)
-        sides = (self.effects, other.effects), self.null_effects([self, other])
-        wald, score = (a[ours] - b[theirs] for a, b in sides)
-        variances = (self.confusion.weighting.pooled_variance(gaps, repeats, repeats, None) for gaps in (wald, score))
-        return float(max(variances)), float(np.abs(wald).max())
+    def null_effects(self, runs: Sequence[CountMeasure]) -> list[Array]:
+        confusions = [run.confusion for run in runs]
+        return [run.solve(confusions)[1] for run in runs if isinstance(run, SolvedMeasure)]
 
 
 class GradientMeasure(CountMeasure):
@@ -220,7 +232,7 @@ class Agreement(GradientMeasure):
         return divide(typical * sizes.sum(axis=0), (sizes * (sizes.sum(axis=0) - sizes)).sum(axis=0), 1)
 
 
-class WeightedKappa(CountMeasure):
+class WeightedKappa(SolvedMeasure):
     """Weighted kappa for ordered classes. The loss of an error is a power of its distance from the true class."""
 
     scale: OrdinalScale
@@ -264,7 +276,7 @@ class Lift(GradientMeasure):
         return fay_feuer(self.value, self.variance * design_effect, self.step, confidence)
 
 
-class NetBenefit(CountMeasure):
+class NetBenefit(SolvedMeasure):
     """Net benefit: the share of true positives, minus `odds` times the share of false positives."""
 
     positive: int

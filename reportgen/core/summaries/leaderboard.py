@@ -141,11 +141,10 @@ def compare(
     for a, b in models[0].runs[0].setup.workers.track("Comparing", pairs, len(pairs)):
         has_every_test = len(models) <= ALL_PAIRS_MODELS or bool(anchors & {a.name, b.name})
         metrics = list(tests) if has_every_test else [rank_by]
-        disagreements = cache(partial(_only_correct, a, b))
+        disagreements = cache(partial(_only_correct, a, b))  # Most metrics share the counts of plain accuracy.
         for metric in metrics:
             if gap := a.against(b, metric, settings.confidence):
-                only_correct = disagreements(metric if metric.rank_depth > 1 or metric.grade else METRICS["accuracy"])
-                tests[metric].append(_Test(a.name, b.name, metric, gap, only_correct))
+                tests[metric].append(_Test(a.name, b.name, metric, gap, disagreements(_accuracy_for(metric))))
     return [comparison for family in tests.values() for comparison in _adjusted(family, settings.confidence)]
 
 
@@ -153,13 +152,18 @@ def _adjusted(family: Sequence[_Test], confidence: float) -> list[Comparison]:
     """Apply Holm's correction to the tests of one metric."""
     untested = math.comb(len({name for test in family for name in (test.a, test.b)}), 2) - len(family)
     adjusted = zip(family, holm([test.difference.p_value for test in family], untested), strict=True)
-    return [Comparison(*test, p_adjusted=p, is_significant=p < 1 - confidence) for test, p in adjusted]
+    return [Comparison(**test._asdict(), p_adjusted=p, is_significant=p < 1 - confidence) for test, p in adjusted]
 
 
 def tied_with_best(models: Sequence[Model], rank_by: Metric, on_rank: Sequence[Comparison]) -> set[str]:
     """Return the names of the leader and of the models that are not significantly worse on the ranking metric."""
     behind = {comparison.b for comparison in on_rank if comparison.a == models[0].name and comparison.is_significant}
     return {model.name for model in models if model.value(rank_by) is not None} - behind
+
+
+def _accuracy_for(metric: Metric) -> Metric:
+    """Return the accuracy that says which items are correct in a comparison on this metric."""
+    return metric if metric.rank_depth > 1 or metric.grade else METRICS["accuracy"]
 
 
 def _only_correct(a: Model, b: Model, accuracy: Metric) -> tuple[float, float] | None:
