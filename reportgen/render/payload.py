@@ -35,8 +35,14 @@ def report_data(report: Report, body: str, kept: list[Any], *, includes_body: bo
         "referenceKey": swatch(None, with_line=True),
         "kept": kept,
     }
-    rest = {"latexEscapes": escapes_for(body + _json(shown).decode() + SCRIPT_SYMBOLS), "items": report.items()}
-    return _json(shown | rest | ({"body": body} if includes_body else {}))
+    encoded = _json(shown)
+    rest = {"latexEscapes": escapes_for(body + encoded.decode() + SCRIPT_SYMBOLS), "items": report.items()}
+    return _merged(encoded, _json(rest | ({"body": body} if includes_body else {})))
+
+
+def _merged(first: bytes, second: bytes) -> bytes:
+    """Join two JSON objects as text, so that the first need not be serialized again."""
+    return first.removesuffix(b"}") + b"," + second.removeprefix(b"{")
 
 
 def _json(data: Json) -> bytes:
