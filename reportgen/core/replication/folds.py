@@ -23,7 +23,6 @@ from reportgen.core.statistics import corrections
 from reportgen.core.statistics.count_measures import CountMeasure
 from reportgen.core.statistics.differences import Difference, paired
 from reportgen.core.statistics.estimates import (
-    NO_VARIANCE,
     Variance,
     design_effect,
     independent_variance,
@@ -33,7 +32,7 @@ from reportgen.core.statistics.estimates import (
 from reportgen.core.statistics.measures import Measure
 from reportgen.core.statistics.per_class import class_design_effects, class_intervals
 from reportgen.core.statistics.resampled import corrected_difference, corrected_variance, half_width, wider
-from reportgen.core.statistics.standard import Bounds, quantile
+from reportgen.core.statistics.standard import NO_VARIANCE, Bounds, quantile
 from reportgen.core.study import Items
 from reportgen.records import replace
 

@@ -9,14 +9,13 @@ from numpy.typing import ArrayLike
 from reportgen.core.arrays import Array, divide, pieces, sum_of_squares
 from reportgen.core.statistics.measures import Measure
 from reportgen.core.statistics.methods import Method
-from reportgen.core.statistics.standard import NORMAL, quantile
+from reportgen.core.statistics.standard import NO_VARIANCE, NORMAL, quantile
 from reportgen.core.study import Items
 from reportgen.core.weighting import Weighting
 from reportgen.records import Record
 
 ONE_GROUP = "all items are in one group"
 UNBOUNDED = "there are too few independent items to compute an upper bound"
-NO_VARIANCE = 1e-24  # What rounding to 64 bits can leave of a variance of 0.
 ROUNDING = 1e-6  # The share of the influences' squares that rounding to 32 bits can leave as a variance.
 
 

@@ -16,7 +16,7 @@ from propcache import cached_property
 from reportgen.core.arrays import Array, Computed, Real, divide, pieces, sum_of_squares
 from reportgen.core.statistics import corrections, methods
 from reportgen.core.statistics.methods import Method
-from reportgen.core.statistics.standard import Bounds, clopper_pearson, korn_graubard
+from reportgen.core.statistics.standard import NO_VARIANCE, Bounds, clopper_pearson, korn_graubard
 from reportgen.core.weighting import Weighting, WeightingByPart
 from reportgen.records import Record, replace
 
@@ -216,7 +216,7 @@ def share_bounds(share: ArrayLike, variance: ArrayLike, step: ArrayLike, confide
     Without weights, that is the actual number of trials, and `rule_of_three` does not widen the interval.
     """
     shares = np.asarray(share)
-    trials = divide(shares * (1 - shares), np.where(np.greater(variance, 1e-24), variance, 0))
+    trials = divide(shares * (1 - shares), np.where(np.greater(variance, NO_VARIANCE), variance, 0))
     trials = np.where(trials > 0, trials, np.divide(1, step))
     return corrections.rule_of_three(clopper_pearson(shares * trials, trials, confidence), shares, step, confidence)
 

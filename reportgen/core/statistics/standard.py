@@ -12,6 +12,7 @@ from reportgen.core.arrays import Array, Real
 
 Bounds = tuple[float, float]
 NORMAL = 1e9  # Degrees of freedom at which t is the normal distribution.
+NO_VARIANCE = 1e-24  # What rounding to 64 bits can leave of a variance of 0.
 MOST_TRIALS = 1e12  # The beta quantile gets slow with more, and NaN from about 1e17. Fewer only widen an interval.
 
 
@@ -40,10 +41,13 @@ def clopper_pearson(successes: ArrayLike, trials: ArrayLike, confidence: float) 
 
 def korn_graubard(share: Real, variance: Real, confidence: float) -> tuple[Real, Real]:
     """Return Korn and Graubard's (1998) interval: Clopper-Pearson, at the trials that give a share this variance."""
-    trials, tail = np.minimum(share * (1 - share) / np.maximum(variance, 1e-24), MOST_TRIALS), (1 - confidence) / 2
+    trials, tail = (
+        np.minimum(share * (1 - share) / np.maximum(variance, NO_VARIANCE), MOST_TRIALS),
+        (1 - confidence) / 2,
+    )
     successes, failures = np.maximum(share * trials, 1e-9), np.maximum(trials - share * trials, 1e-9)
     ends = betaincinv(successes, failures + 1, tail), betaincinv(successes + 1, failures, 1 - tail)
-    low, high = np.where((variance >= 1e-24) & (share > 0) & (share < 1), ends, share)
+    low, high = np.where((variance >= NO_VARIANCE) & (share > 0) & (share < 1), ends, share)
     return low, high
 
 
@@ -51,7 +55,7 @@ def fay_feuer(total: float, variance: float, largest: float, confidence: float) 
     """Return Fay and Feuer's (1997) gamma interval for a positive sum. The upper bound adds one more `largest` term."""
 
     def gamma_quantile(mean: float, variance: float, share: float) -> float:
-        return float(gammaincinv(mean**2 / variance, share)) * variance / mean if variance > 1e-24 else mean
+        return float(gammaincinv(mean**2 / variance, share)) * variance / mean if variance > NO_VARIANCE else mean
 
     tail = (1 - confidence) / 2
     return gamma_quantile(total, variance, tail), gamma_quantile(total + largest, variance + largest**2, 1 - tail)
