@@ -235,3 +235,48 @@ def test_ties_that_affect_only_top_k_accuracy_are_noted_beside_it_and_not_in_the
 def test_the_sentence_on_splits_says_if_its_difference_is_not_significant(on_train, is_significant):
     scorecard = reportgen.evaluate({"m": right_on(80, 100), "m@train": right_on(on_train, 100)})
     assert ("not significant" not in lead(scorecard, "Splits")) == is_significant
+
+
+def calibration_figure(**tables):
+    (figure,) = blocks(reportgen.evaluate(tables), "Calibration", Figure)
+    chart = figure.pictures[0].charts[0]
+    return figure.caption, chart, {s.model.whole: (s.x, s.y) for s in chart.series if s.style == "dots"}
+
+
+def calibrated(items, highest=0.98):
+    rng = np.random.default_rng(0)
+    probability = rng.uniform(0.02, highest, items)
+    return probability, 1 * (rng.random(items) < probability)
+
+
+@pytest.mark.parametrize("items", [4_000, 30_000])
+@pytest.mark.parametrize("margin", [0, 1e-9])
+def test_probabilities_of_0_and_1_are_drawn_at_their_weighted_observed_rate(items, margin):
+    probability, label = calibrated(items)
+    weight, is_rounded = 1 + np.arange(items) % 3, np.arange(items) % 7 > 0
+    rounded = np.where(is_rounded, probability.round().clip(margin, 1 - margin), probability)
+    caption, _, dots = calibration_figure(
+        rounded=frame(label=label, score=rounded, sample_weight=weight),
+        exact=frame(label=label, score=probability, sample_weight=weight),
+    )
+    ends = is_rounded & (probability < 0.5), is_rounded & (probability > 0.5)
+    rates = [100 * np.average(label[end], weights=weight[end]) for end in ends]
+    assert dots == {"rounded": ([0, 100], pytest.approx(rates))}
+    assert "dots for probabilities of 0% and 100%" in caption
+
+
+@pytest.mark.parametrize(("certain", "is_drawn"), [(39, False), (40, True)])
+def test_the_calibration_axes_reach_a_dot_that_holds_one_percent_of_the_items(certain, is_drawn):
+    probability, label = calibrated(4_000, highest=0.2)
+    caption, chart, dots = calibration_figure(
+        a=frame(label=label, score=np.where(np.arange(4_000) < certain, 1, probability)),
+        b=frame(label=label, score=probability),
+    )
+    assert ("a" in dots, "dots" in caption, chart.x.high == 100) == (is_drawn,) * 3
+
+
+def test_the_calibration_caption_names_no_curve_if_none_is_drawn():
+    probability, label = calibrated(400)
+    caption, chart, dots = calibration_figure(m=frame(label=label, score=(2 * probability).round() / 2))
+    assert caption.startswith("Observed rate for binned probabilities.") and dots["m"][0] == [0, 50, 100]
+    assert not any(series.x for series in chart.series if series.style == "band")
