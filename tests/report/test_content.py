@@ -265,8 +265,8 @@ def test_probabilities_of_0_and_1_are_drawn_at_their_weighted_observed_rate(item
     assert "dots for probabilities of 0% and 100%" in caption
 
 
-@pytest.mark.parametrize(("certain", "is_drawn"), [(39, False), (40, True)])
-def test_the_calibration_axes_reach_a_dot_that_holds_one_percent_of_the_items(certain, is_drawn):
+@pytest.mark.parametrize(("certain", "is_drawn"), [(9, False), (10, True)])
+def test_the_calibration_axes_reach_a_dot_of_ten_items(certain, is_drawn):
     probability, label = calibrated(4_000, highest=0.2)
     caption, chart, dots = calibration_figure(
         a=frame(label=label, score=np.where(np.arange(4_000) < certain, 1, probability)),
@@ -275,8 +275,27 @@ def test_the_calibration_axes_reach_a_dot_that_holds_one_percent_of_the_items(ce
     assert ("a" in dots, "dots" in caption, chart.x.high == 100) == (is_drawn,) * 3
 
 
+@pytest.mark.parametrize("items", [4_000, 30_000])
+def test_the_dots_of_one_model_keep_probabilities_of_0_and_1_apart_from_their_neighbours(items):
+    probability, label = calibrated(items)
+    levels = np.array([0, 0.03, 0.3, 0.5, 0.7, 0.97, 1])
+    score = levels[(probability * 7).astype(int)]
+    caption, _, dots = calibration_figure(m=frame(label=label, score=score))
+    rates = [100 * label[score == level].mean() for level in levels]
+    assert dots == {"m": (pytest.approx(100 * levels), pytest.approx(rates))} and caption.startswith("Smoothed")
+
+
+def test_the_calibration_caption_describes_only_the_models_that_are_drawn():
+    probability, label = calibrated(4_000)
+    good = {
+        name: frame(label=label, score=probability**power) for name, power in zip("abc", (1, 1.1, 0.9), strict=True)
+    }
+    caption, chart, dots = calibration_figure(**good, worst=frame(label=label, score=1 - probability.round(1)))
+    assert chart.leaders == 3 and list(dots) == ["worst"] and "dots" not in caption
+
+
 def test_the_calibration_caption_names_no_curve_if_none_is_drawn():
     probability, label = calibrated(400)
     caption, chart, dots = calibration_figure(m=frame(label=label, score=(2 * probability).round() / 2))
-    assert caption.startswith("Observed rate for binned probabilities.") and dots["m"][0] == [0, 50, 100]
+    assert caption.startswith("Observed rate for binned probabilities.") and dots["m"][0] == pytest.approx([0, 50, 100])
     assert not any(series.x for series in chart.series if series.style == "band")

@@ -10,7 +10,7 @@ from reportgen.content.charts import share_axis
 from reportgen.content.context import Context
 from reportgen.content.figure_blocks import Axis, Chart, Figure, Series, Stack
 from reportgen.content.tables import missing_note, model_table
-from reportgen.content.text_blocks import Name
+from reportgen.core.arrays import Array
 from reportgen.core.summaries.calibration import BINS, RiskProfile
 from reportgen.core.summaries.model_result import ModelResult
 from reportgen.records import replace
@@ -50,16 +50,16 @@ def _lead(context: Context, model: ModelResult) -> str:
 
 def _figure(context: Context, models: Sequence[ModelResult]) -> Figure:
     profiles = {context.name(model): model.risks for model in models if model.risks}
-    lines = [_lines(name, profile) for name, profile in profiles.items()]
-    is_binned = [len(models) == 1 or not curve.x for curve, _ in lines]
-    dots = [_dots(context, model, is_binned=binned) for model, binned in zip(models, is_binned, strict=True)]
-    drawn, tops = [], []
-    for (curve, band), points in zip(lines, dots, strict=True):
-        drawn += [curve, band, points] if points.x else [curve, band]
-        tops.append(max(*curve.x, *curve.y, *points.x, *points.y) if curve.x else 100)
-    across = replace(share_axis(context.of_positive("Predicted probability"), [0, *tops[:BANDS]]), is_fixed=True)
-    curves = [Series([0, across.high], [0, across.high]), *drawn]
-    bars = [Series(*_histogram(profile, across.high), name, "band") for name, profile in profiles.items()]
+    leaders, is_alone = list(profiles.values())[:BANDS], len(profiles) == 1
+    across = replace(share_axis(context.of_positive("Predicted probability"), [0, *map(_top, leaders)]), is_fixed=True)
+    curves, bars = [Series([0, across.high], [0, across.high])], []
+    for name, profile in profiles.items():
+        x, (y, low, high) = (100 * profile.predicted_prob).tolist(), (100 * profile.observed).tolist()
+        curves += [Series(x, y, name), Series(x + x[::-1], low + high[::-1], name, "band")]
+        dots = 100 * _dots(profile, context.test_set.items, is_alone=is_alone)
+        if dots.size:
+            curves.append(Series(dots[0].tolist(), dots[1].tolist(), name, "dots"))
+        bars.append(Series(*_histogram(profile, across.high), name, "band"))
     tallest = max(max(outline.y) for outline in bars[:BANDS])
     items = Axis("Items", 0, tallest, [], is_fixed=True)
     up = replace(across, title=context.of_positive("Observed rate"))
@@ -67,34 +67,36 @@ def _figure(context: Context, models: Sequence[ModelResult]) -> Figure:
         Chart("curve", "Observed", across, up, curves, BANDS, height=13),
         Chart("risks", "Risks", across, items, bars, BANDS, height=3),
     ]
+    return Figure(_caption(context, leaders, is_alone=is_alone), [Stack("calibration", "Calibration", charts)])
+
+
+def _top(profile: RiskProfile) -> float:
+    """Return the highest percentage that the axes must show for a model."""
+    shown = *profile.predicted_prob, *profile.observed[0], *profile.extremes.flat
+    return 100 * float(max(shown)) if profile.has_curve else 100
+
+
+def _dots(profile: RiskProfile, items: int, *, is_alone: bool) -> Array:
+    """Return the (2, dots) points at 0 and 1. Add the bins in between, unless they would crowd several curves."""
+    if profile.between is None or (profile.has_curve and not is_alone):
+        return profile.extremes
+    _, predicted_prob, observed = profile.between.merged(max(10, items // 100))
+    dots = np.hstack([profile.extremes, [predicted_prob, observed]])
+    return dots[:, dots[0].argsort()]
+
+
+def _caption(context: Context, leaders: Sequence[RiskProfile], *, is_alone: bool) -> str:
     marks = f"Smoothed calibration curve with its {context.confidence} confidence band"
-    if not any(curve.x for curve, _ in lines):
+    if not any(profile.has_curve for profile in leaders):
         marks = "Observed rate for binned probabilities"
-    elif any(is_binned):
+    elif is_alone or not all(profile.has_curve for profile in leaders):
         marks += ", and dots for binned probabilities"
-    elif any(points.x for points in dots):
+    elif any(profile.extremes.size for profile in leaders):
         marks += ", and dots for probabilities of 0% and 100%, which the curve leaves out"
-    caption = (
+    return (
         f"{marks}. Below the diagonal, the predicted probability is too high. The histogram of the probabilities has a "
         "square-root scale."
     )
-    return Figure(caption, [Stack("calibration", "Calibration", charts)])
-
-
-def _lines(name: Name, profile: RiskProfile) -> tuple[Series, Series]:
-    """Return the smooth curve and its band. They have no points if no curve can be fitted."""
-    x, (y, low, high) = (100 * profile.predicted_prob).tolist(), (100 * profile.observed).tolist()
-    return Series(x, y, name), Series(x + x[::-1], low + high[::-1], name, "band")
-
-
-def _dots(context: Context, model: ModelResult, *, is_binned: bool) -> Series:
-    """Return a dot for each bin of probabilities, or else only for the probabilities of 0 and 1."""
-    assert model.reliability and model.risks
-    if is_binned:
-        _, predicted_prob, observed = model.reliability.merged(max(10, context.test_set.items // 100))
-    else:
-        predicted_prob, observed = model.risks.extremes
-    return Series((100 * predicted_prob).tolist(), (100 * observed).tolist(), context.name(model), "dots")
 
 
 def _histogram(profile: RiskProfile, top: float) -> tuple[list[float], list[float]]:

@@ -58,6 +58,13 @@ def reliability(y_prob: Array, y_true: Array, weighting: Weighting, bins: int) -
     return _of_sums(np.sum([_bin_sums(bins, *(column[piece] for column in columns))[0] for piece in blocks], axis=0))
 
 
+def pooled_reliability(y_prob: Array, y_true: Array, mass: Array, squared_mass: Array, bins: int) -> Reliability:
+    """Compute the reliability diagram of pooled items, given each pool's sums of weights and of squared weights."""
+    sums, by_squares = (_bin_sums(bins, y_prob[:, None], y_true[:, None], amount)[0] for amount in (mass, squared_mass))
+    sums[1] = by_squares[0]
+    return _of_sums(sums)
+
+
 def class_reliabilities(
     scores: Scores, truth: Array, weighting: Weighting, bins: int, workers: Workers
 ) -> list[Reliability]:

@@ -1,9 +1,10 @@
-"""The smooth calibration curve of a binary model, with its confidence band and a histogram of the probabilities."""
+"""The smooth calibration curve of a binary model, with its confidence band binned points and a histogram."""
 
 import numpy as np
 from scipy.special import expit, logit
 
 from reportgen.core.arrays import Array, divide
+from reportgen.core.outcomes.calibration import Reliability, pooled_reliability
 from reportgen.core.outcomes.outcome import Outcome
 from reportgen.core.outcomes.risks import CERTAIN, RiskBins
 from reportgen.core.statistics.estimates import design_effect, no_interval_reason
@@ -13,8 +14,8 @@ from reportgen.records import Record
 BINS = 1000
 POINTS = 20  # The curve has this many points evenly spaced in probability, and about as many in log-odds.
 OUTLYING = 5  # The number of items at either end that the curve does not extend to.
-EXTREME = 12  # The curve ends at these log-odds, where a probability is within 0.001% of 0 or 1.
-EXTREME_SHARE, EXTREME_SIZE = 0.01, 10  # The least share and effective sample size for a point at 0 or 1.
+EXTREME = 12  # The curve ends at these log-odds, where a probability is about 6e-6 from 0 or 1.
+EXTREME_ITEMS = 10  # The effective sample size that the items beyond one end need for a point of their own.
 
 
 class RiskProfile(Record):
@@ -22,6 +23,11 @@ class RiskProfile(Record):
     predicted_prob: Array  # (points,) ascending predicted probabilities. Empty if no curve can be fitted.
     observed: Array  # (3, points): the observed frequency, and the lower and upper bound of its interval.
     extremes: Array  # (2, up to 2): a predicted probability of 0 or 1, and the observed frequency there.
+    between: Reliability | None  # The binned probabilities of the items that are not in `extremes`.
+
+    @property
+    def has_curve(self) -> bool:
+        return len(self.predicted_prob) > 0
 
 
 def risk_profile(run: Outcome, confidence: float) -> RiskProfile | None:
@@ -31,26 +37,31 @@ def risk_profile(run: Outcome, confidence: float) -> RiskProfile | None:
     # Rounding keeps a probability on an edge, such as 0.3, from falling into the bin below through its log-odds.
     bin_index = (expit(bins.log_odds) * BINS).round(3).astype(np.intp).clip(max=BINS - 1)
     histogram = np.bincount(bin_index, bins.mass, BINS) / bins.mass.sum()
-    predicted_prob, effect = curve_span(run), band_effect(run, confidence)
-    if effect is None or not len(predicted_prob):
-        return RiskProfile(histogram, np.zeros(0), np.zeros((3, 0)), _extremes(bins))
-    points = [curve_point(risks, log_odds) for log_odds in predicted_prob.tolist()]
-    return RiskProfile(
-        histogram,
-        expit(predicted_prob),
-        expit([(point.value, *point.bounds(confidence, effect)) for point in points]).T,
-        _extremes(bins),
-    )
+    extremes, is_between = _extremes(bins)
+    log_odds, y_true, mass, squares = (column[is_between] for column in bins)
+    between = pooled_reliability(expit(log_odds), y_true, mass, squares, run.setup.ece_bins) if len(mass) else None
+    return RiskProfile(histogram, *_curve(run, confidence), extremes, between)
 
 
-def _extremes(bins: RiskBins) -> Array:
-    """Return the points for the probabilities of (nearly) 0 and 1, which the curve does not show."""
-    points = []
+def _curve(run: Outcome, confidence: float) -> tuple[Array, Array]:
+    """Return the curve's predicted probabilities, and the observed frequencies with their bounds."""
+    assert run.risks is not None
+    span, effect = curve_span(run), band_effect(run, confidence)
+    if effect is None or not len(span):
+        return np.zeros(0), np.zeros((3, 0))
+    points = [curve_point(run.risks, log_odds) for log_odds in span.tolist()]
+    return expit(span), expit([(point.value, *point.bounds(confidence, effect)) for point in points]).T
+
+
+def _extremes(bins: RiskBins) -> tuple[Array, Array]:
+    """Return the points at probabilities of (nearly) 0 and 1, which the curve does not show, and the bins left over."""
+    points, is_between = [], np.ones(len(bins.mass), bool)
     for predicted_prob, where in ((0, bins.log_odds < -EXTREME), (1, bins.log_odds > EXTREME)):
-        mass, squared_mass = bins.mass[where].sum(), bins.squared_mass[where].sum()
-        if mass >= EXTREME_SHARE * bins.mass.sum() and mass**2 >= EXTREME_SIZE * squared_mass:
+        mass = bins.mass[where].sum()
+        if mass and round(mass**2 / bins.squared_mass[where].sum()) >= EXTREME_ITEMS:
             points.append((predicted_prob, bins.mass[where & bins.y_true].sum() / mass))
-    return np.reshape(points, (-1, 2)).T
+            is_between &= ~where
+    return np.reshape(points, (-1, 2)).T, is_between
 
 
 def curve_span(run: Outcome) -> Array:
