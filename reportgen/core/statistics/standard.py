@@ -41,10 +41,8 @@ def clopper_pearson(successes: ArrayLike, trials: ArrayLike, confidence: float) 
 
 def korn_graubard(share: Real, variance: Real, confidence: float) -> tuple[Real, Real]:
     """Return Korn and Graubard's (1998) interval: Clopper-Pearson, at the trials that give a share this variance."""
-    trials, tail = (
-        np.minimum(share * (1 - share) / np.maximum(variance, NO_VARIANCE), MOST_TRIALS),
-        (1 - confidence) / 2,
-    )
+    trials = np.minimum(share * (1 - share) / np.maximum(variance, NO_VARIANCE), MOST_TRIALS)
+    tail = (1 - confidence) / 2
     successes, failures = np.maximum(share * trials, 1e-9), np.maximum(trials - share * trials, 1e-9)
     ends = betaincinv(successes, failures + 1, tail), betaincinv(successes + 1, failures, 1 - tail)
     low, high = np.where((variance >= NO_VARIANCE) & (share > 0) & (share < 1), ends, share)

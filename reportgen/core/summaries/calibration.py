@@ -1,4 +1,4 @@
-"""The smooth calibration curve of a binary model, with its confidence band binned points and a histogram."""
+"""The smooth calibration curve of a binary model, with its confidence band, binned points and a histogram."""
 
 import numpy as np
 from scipy.special import expit, logit
@@ -34,12 +34,13 @@ def risk_profile(run: Outcome, confidence: float) -> RiskProfile | None:
     if (risks := run.risks) is None:
         return None
     bins = risks.bins
+    y_prob = expit(bins.log_odds)
     # Rounding keeps a probability on an edge, such as 0.3, from falling into the bin below through its log-odds.
-    bin_index = (expit(bins.log_odds) * BINS).round(3).astype(np.intp).clip(max=BINS - 1)
+    bin_index = (y_prob * BINS).round(3).astype(np.intp).clip(max=BINS - 1)
     histogram = np.bincount(bin_index, bins.mass, BINS) / bins.mass.sum()
     extremes, is_between = _extremes(bins)
-    log_odds, y_true, mass, squares = (column[is_between] for column in bins)
-    between = pooled_reliability(expit(log_odds), y_true, mass, squares, run.setup.ece_bins) if len(mass) else None
+    y_true, mass, squares = bins.y_true[is_between], bins.mass[is_between], bins.squared_mass[is_between]
+    between = pooled_reliability(y_prob[is_between], y_true, mass, squares, run.setup.ece_bins) if len(mass) else None
     return RiskProfile(histogram, *_curve(run, confidence), extremes, between)
 
 
