@@ -60,9 +60,7 @@ def reliability(y_prob: Array, y_true: Array, weighting: Weighting, bins: int) -
 
 def pooled_reliability(y_prob: Array, y_true: Array, mass: Array, squared_mass: Array, bins: int) -> Reliability:
     """Compute the reliability diagram of pooled items, given each pool's sums of weights and of squared weights."""
-    sums, by_squares = (_bin_sums(bins, y_prob[:, None], y_true[:, None], amount)[0] for amount in (mass, squared_mass))
-    sums[1] = by_squares[0]
-    return _of_sums(sums)
+    return _of_sums(_bin_sums(bins, y_prob[:, None], y_true[:, None], mass, squared_mass)[0])
 
 
 def class_reliabilities(
@@ -79,10 +77,13 @@ def _class_block(bins: int, block: Scores, truth: Array, weights: Array | None =
     return _bin_sums(bins, block.on_threshold_scale(), y_true, weights)
 
 
-def _bin_sums(bins: int, y_prob: Array, y_true: Array, weights: Array | None = None) -> Array:
+def _bin_sums(
+    bins: int, y_prob: Array, y_true: Array, weights: Array | None = None, squares: Array | None = None
+) -> Array:
     """Return (columns, 4, 2, bins) sums from (items, columns) arrays. The third axis is negatives, then positives.
 
     The four sums are of the weights, their squares, and the weighted probabilities and their squares.
+    If a row pools several items, `squares` gives the sum of their squared weights.
     """
     # The scale is just under `bins`, so that a value on an edge, such as 0.3, stays in the lower bin.
     scale, columns = bins * (1 - 2 * float(np.finfo(y_prob.dtype).eps)), y_prob.shape[1]
@@ -100,7 +101,7 @@ def _bin_sums(bins: int, y_prob: Array, y_true: Array, weights: Array | None = N
     return np.stack(
         [
             mass,
-            mass if item_weights is None else sums(item_weights**2),
+            mass if item_weights is None else sums(item_weights**2 if squares is None else squares[:, None]),
             sums(predicted_prob),
             sums(predicted_prob * probability),
         ],
